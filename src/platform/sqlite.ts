@@ -1,0 +1,79 @@
+// The only module that knows which SQLite driver is in use.
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+
+/** The driver cuts bound strings at NUL, so text that may hold one must be bound as bytes. */
+type Parameter = string | number | Uint8Array | null;
+
+export class Database {
+  private readonly connection: DatabaseSyncInstance;
+  private readonly statements = new Map<string, StatementSyncInstance>();
+
+  constructor(path: string, { busyMs }: { busyMs: number }) {
+    this.connection = new DatabaseSync(path, { timeout: busyMs });
+  }
+
+  exec(sql: string): void {
+    this.connection.exec(sql);
+  }
+
+  run(sql: string, ...parameters: Parameter[]): { changes: number; id: number } {
+    const { changes, lastInsertRowid } = this.prepare(sql).run(...parameters);
+    return { changes: Number(changes), id: Number(lastInsertRowid) };
+  }
+
+  all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
+    return this.prepare(sql).all(...parameters) as Row[];
+  }
+
+  /** The first column of the first row. */
+  value<T>(sql: string, ...parameters: Parameter[]): T | undefined {
+    const [row] = this.all<Record<string, T>>(sql, ...parameters);
+    return row && Object.values(row)[0];
+  }
+
+  /** Runs `work` under the write lock. All of it is committed on return, or none. */
+  transaction<T>(work: () => T): T {
+    this.exec('BEGIN IMMEDIATE');
+    try {
+      const result = work();
+      this.exec('COMMIT');
+      return result;
+    } finally {
+      if (this.connection.isTransaction) this.exec('ROLLBACK');
+    }
+  }
+
+  close(): void {
+    if (this.connection.isOpen) this.connection.close();
+  }
+
+  private prepare(sql: string): StatementSyncInstance {
+    let statement = this.statements.get(sql);
+    if (!statement) {
+      statement = this.connection.prepare(sql);
+      this.statements.set(sql, statement);
+    }
+    return statement;
+  }
+}
+
+export type SqliteFailure = 'busy' | 'damaged' | 'unwritable' | 'other';
+
+const FAILURES: Record<number, SqliteFailure> = {
+  3: 'unwritable', // PERM
+  5: 'busy',
+  6: 'busy', // LOCKED
+  8: 'unwritable', // READONLY
+  10: 'unwritable', // IOERR
+  11: 'damaged', // CORRUPT
+  13: 'unwritable', // FULL
+  14: 'unwritable', // CANTOPEN
+  15: 'busy', // PROTOCOL
+  26: 'damaged', // NOTADB
+};
+
+/** What kind of SQLite failure this is, or `undefined` for any other error. */
+export function sqliteFailure(error: unknown): SqliteFailure | undefined {
+  const code = (error as { errcode?: unknown } | null)?.errcode;
+  return typeof code === 'number' ? (FAILURES[code & 0xff] ?? 'other') : undefined;
+}

@@ -1,0 +1,24 @@
+// The fixed limits. docs/receipts.md states them for users; the adjustable ones are in config.ts.
+const MIB = 1024 * 1024;
+
+export const LIMITS = {
+  /** A larger source file is not parsed. */
+  fileBytes: 16 * MIB,
+  /** A larger one is not even searched for a name, so it is a gap of every answer. */
+  searchedFileBytes: 256 * MIB,
+  argumentCharacters: 8192,
+  requestBytes: MIB,
+  /** `grep` refuses a pattern that matches more lines. */
+  matches: 100_000,
+  /** Items on a page, unless the caller says otherwise. */
+  pageItems: 100,
+  /** Characters in an MCP answer, unless the caller says otherwise. */
+  mcpCharacters: 2000,
+  /** Characters kept of a line or a signature in a result. */
+  lineCharacters: 200,
+  gapsListed: 20,
+} as const;
+
+export function mebibytes(bytes: number): string {
+  return `${bytes / MIB} MiB`;
+}

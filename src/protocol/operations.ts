@@ -1,0 +1,168 @@
+// Every operation, declared once. The CLI, the MCP tools, the library and the reference page come from
+// this table. Handlers are bound in `app`, so reading it loads no parser and no database.
+import { PAGING } from './paging.ts';
+import type { InputOf, Parameters } from './parameters.ts';
+import * as render from './render/results.ts';
+import { DEFINITION_KINDS } from './results.ts';
+
+export interface Operation<Result = never> {
+  summary: string;
+  /** More for help and the reference page. */
+  details?: string;
+  /** `tree` operations pass the freshness barrier; `daemon` ones manage daemons. */
+  scope: 'tree' | 'daemon';
+  /** Only `read` operations are MCP tools. */
+  effect: 'read' | 'write';
+  parameters: Parameters;
+  examples: readonly string[];
+  /** The result as lines of text. Its parameter also declares the operation's result type. */
+  render(result: Result): string[];
+}
+
+const SYMBOL = {
+  symbol: { type: 'string', positional: true, about: 'name, Class.method, path:name or path:line' },
+  ...PAGING,
+} as const;
+
+const UNDER = { type: 'string', placeholder: 'PATH', about: 'Only in this file, folder or glob.' } as const;
+
+const EVERY_DAEMON = { all: { type: 'boolean', about: 'Every daemon under this home.' } } as const;
+
+export const operations = {
+  find: {
+    summary: 'Find the definitions of an exact name.',
+    details: 'No match is an empty list with `suggestions`.',
+    scope: 'tree',
+    effect: 'read',
+    parameters: {
+      name: { type: 'string', positional: true, about: 'name or Class.method' },
+      kind: { type: 'string', placeholder: 'KIND', choices: DEFINITION_KINDS, about: 'Only this kind.' },
+      path: UNDER,
+      ...PAGING,
+    },
+    examples: ['find checkout', 'find save --kind method --path src/models'],
+    render: render.found,
+  },
+  outline: {
+    summary: "List a file's definitions in order.",
+    scope: 'tree',
+    effect: 'read',
+    parameters: { path: { type: 'string', positional: true, placeholder: 'FILE', about: 'A source file.' }, ...PAGING },
+    examples: ['outline src/cart.ts'],
+    render: render.outline,
+  },
+  show: {
+    summary: "Show a definition's source and doc comment.",
+    scope: 'tree',
+    effect: 'read',
+    parameters: SYMBOL,
+    examples: ['show Cart.total', 'show src/cart.ts:42'],
+    render: render.shown,
+  },
+  refs: {
+    summary: 'List every use of a symbol, imports included.',
+    details: 'Import and export renames are followed. `const b = a` is a use of `a` and a definition of its own.',
+    scope: 'tree',
+    effect: 'read',
+    parameters: SYMBOL,
+    examples: ['refs TAX_RATE', 'refs src/tax.ts:rate --all'],
+    render: render.references,
+  },
+  callers: {
+    summary: 'List the places that call a symbol.',
+    details: 'Calls, `new`, JSX elements, decorators and tagged templates count. An import is only a ref.',
+    scope: 'tree',
+    effect: 'read',
+    parameters: SYMBOL,
+    examples: ['callers checkout', 'callers Cart.total --json'],
+    render: render.callers,
+  },
+  callees: {
+    summary: 'List what a symbol calls.',
+    details: 'A call that cannot be settled is listed once for each definition that it could reach.',
+    scope: 'tree',
+    effect: 'read',
+    parameters: SYMBOL,
+    examples: ['callees checkout'],
+    render: render.callees,
+  },
+  grep: {
+    summary: 'Search all text files by regular expression, naming the definition around each match.',
+    details: "The syntax is ripgrep's. Put `--` before a pattern that starts with a dash.",
+    scope: 'tree',
+    effect: 'read',
+    parameters: {
+      pattern: { type: 'string', positional: true, about: 'A regular expression.' },
+      fixed: { type: 'boolean', about: 'Take the pattern literally.' },
+      ignoreCase: { type: 'boolean', about: 'Ignore case.' },
+      path: UNDER,
+      ...PAGING,
+    },
+    examples: ["grep 'retry(ing)?' --path src", "grep --fixed 'items[0]'"],
+    render: render.matches,
+  },
+  status: {
+    summary: 'Report files by language, skipped files and the daemon.',
+    details: 'It does not wait for a large backlog: it answers at once, as `behind`.',
+    scope: 'tree',
+    effect: 'read',
+    parameters: { all: { type: 'boolean', about: 'List every skipped file.', unlisted: true } },
+    examples: ['status'],
+    render: render.status,
+  },
+  index: {
+    summary: 'Analyse everything now. Never required.',
+    details: 'It also tries again the files on which a parser crashed or ran out of time.',
+    scope: 'tree',
+    effect: 'write',
+    parameters: {},
+    examples: ['index', 'index --root ../other-worktree'],
+    render: render.indexed,
+  },
+  'daemon status': {
+    summary: 'Say whether a daemon is running, without starting one.',
+    scope: 'daemon',
+    effect: 'read',
+    parameters: EVERY_DAEMON,
+    examples: ['daemon status', 'daemon status --all'],
+    render: render.daemons,
+  },
+  'daemon stop': {
+    summary: 'Stop the daemon once it has answered the calls under way.',
+    scope: 'daemon',
+    effect: 'write',
+    parameters: EVERY_DAEMON,
+    examples: ['daemon stop --all'],
+    render: render.daemons,
+  },
+  'daemon restart': {
+    summary: 'Replace the daemon with one of this build.',
+    scope: 'daemon',
+    effect: 'write',
+    parameters: EVERY_DAEMON,
+    examples: ['daemon restart'],
+    render: render.daemons,
+  },
+} as const satisfies Record<string, Operation>;
+
+type Table = typeof operations;
+
+export type OperationName = keyof Table;
+export type Scoped<Scope extends Operation['scope']> = {
+  [Name in OperationName]: Table[Name]['scope'] extends Scope ? Name : never;
+}[OperationName];
+export type Input<Name extends OperationName> = InputOf<Table[Name]['parameters']>;
+export type Result<Name extends OperationName> = Table[Name]['render'] extends (result: infer R) => string[]
+  ? R
+  : never;
+
+export const operationNames = Object.keys(operations) as OperationName[];
+
+/** An operation for code that handles all of them alike. */
+export function operation(name: OperationName): Operation<unknown> {
+  return operations[name];
+}
+
+export function hasScope<Scope extends Operation['scope']>(name: string, scope: Scope): name is Scoped<Scope> {
+  return Object.hasOwn(operations, name) && operations[name as OperationName].scope === scope;
+}

@@ -1,0 +1,58 @@
+import { replacingBuild } from '../platform/build.ts';
+import { errorCode, errorMessage } from '../platform/errors.ts';
+import { clip } from '../platform/text.ts';
+import type { Failure } from './receipt.ts';
+
+/** Every error code, with its meaning for the reference page. */
+export const PROBLEMS = {
+  'bad-usage': 'An argument is missing, unknown or of the wrong type.',
+  'request-too-large': 'An argument or a request is over its size limit.',
+  'no-such-root': 'The root is not a readable folder.',
+  'root-refused': 'The home folder or `/` was not named explicitly, or an MCP call named a root it may not use.',
+  'outside-root': 'A path leads out of the root.',
+  'no-such-file': 'The path is not an indexed source file.',
+  'no-such-symbol': 'No definition matches the symbol.',
+  'bad-pattern': 'The `grep` pattern is not a valid regular expression.',
+  'stale-cursor': 'The list changed since the cursor was given out.',
+  'not-an-index': 'The file named by `--db` is not a Candor index. It is left untouched.',
+  'wrong-database': 'The daemon at this address serves another database, or does not say which.',
+  'daemon-unavailable': 'A daemon could not be started, reached or stopped.',
+  'build-replaced': 'Candor was upgraded or removed under this process.',
+  'tool-failed': 'A parser process or ripgrep could not be run.',
+  internal: 'An unexpected failure. Its cause is given.',
+} as const;
+
+export type ProblemCode = keyof typeof PROBLEMS;
+
+/** An error that a caller can act on: a stable code, the facts, and a way forward. */
+export class Problem extends Error {
+  readonly remedy: string;
+
+  constructor(
+    readonly code: ProblemCode,
+    { cause, remedy }: { cause: string; remedy: string },
+  ) {
+    super(cause);
+    this.remedy = remedy;
+  }
+}
+
+export function buildReplaced(installed: string): Problem {
+  return new Problem('build-replaced', {
+    cause: `The installed build is now ${installed}, and this process will not load its code.`,
+    remedy: 'Restart the program that runs Candor.',
+  });
+}
+
+/** Turns anything thrown into the error of a reply. */
+export function toFailure(error: unknown): Failure {
+  if (error instanceof Problem) return { code: error.code, cause: clip(error.message, 2000), remedy: error.remedy };
+  // Chunks are named by their content, so after an upgrade a lazy import fails rather than mix builds.
+  const installed = errorCode(error) === 'ERR_MODULE_NOT_FOUND' ? replacingBuild() : undefined;
+  if (installed) return toFailure(buildReplaced(installed));
+  return {
+    code: 'internal',
+    cause: clip(errorMessage(error), 2000),
+    remedy: 'Try again with --no-daemon. If it fails again, report this message as a bug.',
+  };
+}

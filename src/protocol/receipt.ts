@@ -1,0 +1,62 @@
+// What every answer and every error says about itself.
+
+export type DaemonState =
+  /** Answered in the caller's process. `why` is given when a daemon was wanted. */
+  | { state: 'none'; why?: string }
+  | { state: 'matched' | 'skewed'; build: string; pid: number }
+  | { state: 'unknown'; why: string; pid?: number };
+
+export type Freshness =
+  /** Every write that finished before the request is reflected. */
+  | { state: 'current'; checkedBy: 'sweep' }
+  /** `pending` files that could matter were not analysed in time. */
+  | { state: 'behind'; checkedBy: 'sweep'; pending: number; why: string }
+  | { state: 'unknown'; why: string };
+
+/** A file or folder that was not fully analysed. */
+export interface Gap {
+  path: string;
+  why: string;
+}
+
+export interface Receipt {
+  /** The caller's build: the version plus a hash of the built code. */
+  build: string;
+  /** The build that is installed now, when it is no longer the caller's. */
+  installed?: string;
+  daemon: DaemonState;
+  root?: string;
+  db?: string;
+  tree?: { digest: string; head: string | null };
+  freshness?: Freshness;
+  /** The gaps that could affect this answer. */
+  gaps?: Gap[];
+  /** How many gaps there are in all, when `gaps` was cut short. */
+  gapsTotal?: number;
+  /** Anything unusual in how the answer was made, such as a rebuilt index. */
+  notes?: string[];
+}
+
+export interface Failure {
+  code: string;
+  cause: string;
+  remedy: string;
+}
+
+export interface Answer<Result> {
+  result: Result;
+  receipt: Receipt;
+}
+
+export type Reply<Result = unknown> = Answer<Result> | { error: Failure; receipt: Receipt };
+
+/** The part of a receipt that comes from whoever did the work. The caller adds the builds and the daemon. */
+export type Evidence = Omit<Receipt, 'build' | 'installed' | 'daemon'>;
+
+export type Outcome = ({ result: unknown } | { error: Failure }) & { evidence: Evidence };
+
+/** How many of the files that a call waits for have been analysed. */
+export interface Progress {
+  done: number;
+  total: number;
+}

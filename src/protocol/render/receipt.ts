@@ -1,0 +1,44 @@
+import { clip } from '../../platform/text.ts';
+import type { DaemonState, Freshness, Receipt } from '../receipt.ts';
+import { counted } from './words.ts';
+
+const GAPS_NAMED = 3;
+
+export function describeDaemon(daemon: DaemonState): string {
+  switch (daemon.state) {
+    case 'none':
+      return daemon.why ? `none (${daemon.why})` : 'none';
+    case 'matched':
+      return `pid ${daemon.pid}, build ${daemon.build}`;
+    case 'skewed':
+      return `skewed, pid ${daemon.pid} runs build ${daemon.build} (\`candor daemon restart\` replaces it)`;
+    case 'unknown':
+      return `unknown${daemon.pid ? `, pid ${daemon.pid}` : ''} (${daemon.why})`;
+  }
+}
+
+function describeFreshness(freshness: Freshness): string {
+  switch (freshness.state) {
+    case 'current':
+      return 'current';
+    case 'behind':
+      return `BEHIND by ${counted(freshness.pending, 'file')} (${freshness.why})`;
+    case 'unknown':
+      return `freshness unknown (${freshness.why})`;
+  }
+}
+
+/** One line that names the root, and is longer only when something is off. */
+export function receiptLine(receipt: Receipt): string {
+  const { build, installed, daemon, root, freshness, gaps = [], gapsTotal = gaps.length, notes = [] } = receipt;
+  const parts = [...(freshness ? [describeFreshness(freshness)] : []), root ?? `candor ${build}`];
+  if (daemon.state === 'skewed' || 'why' in daemon) {
+    parts.push(`client build ${build}, daemon ${describeDaemon(daemon)}`);
+  }
+  if (installed) parts.push(`this process runs ${build} but ${installed} is installed; restart it`);
+  if (gapsTotal > 0) {
+    const named = gaps.slice(0, GAPS_NAMED).map(({ path, why }) => `${path} (${clip(why, 90)})`);
+    parts.push(`${counted(gapsTotal, 'gap')}: ${named.join(', ')}${gapsTotal > named.length ? ', …' : ''}`);
+  }
+  return `[${[...parts, ...notes].join(' | ')}]`;
+}

@@ -1,0 +1,103 @@
+// The shapes of results. They are public: fields may be added, and never changed or removed.
+import type { DaemonState, Gap } from './receipt.ts';
+
+export interface List<Item> {
+  items: Item[];
+  total: number;
+  /** The cursor of the next page, when the list was cut short. */
+  next?: string;
+}
+
+export const DEFINITION_KINDS = [
+  'function',
+  'method',
+  'constructor',
+  'class',
+  'interface',
+  'type',
+  'enum',
+  'namespace',
+  'variable',
+  'property',
+] as const;
+
+export type DefinitionKind = (typeof DEFINITION_KINDS)[number];
+
+export interface Definition {
+  name: string;
+  qualifiedName: string;
+  kind: DefinitionKind;
+  path: string;
+  /** The line of the name. */
+  line: number;
+  endLine: number;
+  signature: string;
+}
+
+export interface ShownDefinition extends Definition {
+  /** The first line of `source`, which includes the doc comment. */
+  startLine: number;
+  source: string;
+}
+
+export interface Match {
+  path: string;
+  line: number;
+  text: string;
+  /** The qualified name of the enclosing definition, or null at the top level. */
+  within: string | null;
+}
+
+export interface Site extends Match {
+  /** The name as it is spelled at this site. */
+  name: string;
+  confidence: 'certain' | 'possible';
+  /** Null when the target is outside the tree. */
+  target: { path: string; line: number } | null;
+}
+
+export interface FindResult extends List<Definition> {
+  /** Near names, when nothing matched. */
+  suggestions?: string[];
+}
+
+export interface SitesResult extends List<Site> {
+  /** How many of the `total` sites are certain. They come first. */
+  certain: number;
+  /** How many definitions the symbol matched. */
+  definitions: number;
+}
+
+export interface IndexResult {
+  /** Source files in the tree: the sum of the next three. */
+  files: number;
+  /** Analysed by this call. */
+  parsed: number;
+  /** Their content was analysed before, here or in another worktree. */
+  reused: number;
+  /** Not analysed; `status` says why. */
+  skipped: number;
+}
+
+export interface StatusResult {
+  files: number;
+  /** Files whose analysis is still to come. Questions do not have to wait for it. */
+  pending: number;
+  /** Source files by language. */
+  languages: Record<string, number>;
+  skipped: Gap[];
+  skippedTotal: number;
+  daemon: DaemonState;
+}
+
+export interface DaemonInfo {
+  db: string | null;
+  /** `unresponsive` means that something holds the address and does not answer. */
+  state: 'running' | 'stopped' | 'unresponsive';
+  pid?: number;
+  build?: string;
+  startedAt?: string;
+  /** The worktrees that it has been asked about. */
+  roots?: string[];
+  why?: string;
+}
