@@ -1,0 +1,151 @@
+// One index database and the worktrees that are asked about through it. Every question goes through `ask`:
+// past the barrier, onto a view of that moment, and back with the evidence for its receipt.
+import { LRUCache } from 'lru-cache';
+import { errorMessage } from '../platform/errors.ts';
+import type { Evidence, Progress } from '../protocol/receipt.ts';
+import { Analyser } from './analyser.ts';
+import { ParserPool } from './parse/pool.ts';
+import { Catalogue } from './query/catalogue.ts';
+import { View } from './query/view.ts';
+import { FactsRemoved } from './store/facts-store.ts';
+import type { IndexFile } from './store/index-file.ts';
+import { type IndexPlace, Storage } from './store/storage.ts';
+import { Contents, FileMoved } from './tree/content.ts';
+import type { Snapshot } from './tree/snapshot.ts';
+import { type Tree, Worktree } from './tree/worktree.ts';
+
+export interface CodeIndexOptions {
+  place: IndexPlace;
+  /** Whether a path is one of Candor's own files, which must never be read as part of a tree. */
+  isOwn(absolutePath: string): boolean;
+  /** Whether to analyse the rest of a tree after answering. Only a long-lived process should. */
+  background: boolean;
+}
+
+export interface Question<Result> {
+  root: string;
+  /** How long to wait for analysis before answering `behind`. */
+  waitMs: number;
+  /** How long a parser may take over one file. */
+  parseMs: number;
+  onProgress(progress: Progress): void;
+  answer(view: View): Promise<Result>;
+  /** Filled in as it is learnt, so that an error has a receipt too. */
+  evidence: Evidence;
+}
+
+/** A tree that changes under this many attempts in a row is answered as `behind`. */
+const ATTEMPTS = 4;
+const WORKTREES_KEPT = 64;
+
+export class CodeIndex {
+  private readonly storage: Storage;
+  private readonly contents = new Contents();
+  private readonly pool = new ParserPool(() => this.parseMs);
+  private readonly worktrees = new LRUCache<string, Worktree>({ max: WORKTREES_KEPT });
+  private readonly catalogues = new WeakMap<Snapshot, Catalogue>();
+  private analyser: Analyser | undefined;
+  private parseMs = 0;
+  private backlogFailure: string | undefined;
+  private isClosed = false;
+
+  constructor(private readonly options: CodeIndexOptions) {
+    this.storage = new Storage(options.place);
+  }
+
+  get isOnDisk(): boolean {
+    return this.storage.isOnDisk;
+  }
+
+  async ask<Result>(question: Question<Result>): Promise<Result> {
+    this.parseMs = question.parseMs;
+    const deadline = performance.now() + question.waitMs;
+    const { evidence } = question;
+    try {
+      for (let attempt = 1; ; attempt++) {
+        const index = this.storage.current();
+        try {
+          return await this.attempt(question, index, deadline, attempt >= ATTEMPTS);
+        } catch (error) {
+          const mayRetry =
+            error instanceof FileMoved || error instanceof FactsRemoved || this.storage.recover(error, index);
+          if (!mayRetry || attempt > ATTEMPTS || this.isClosed) throw error;
+        }
+      }
+    } finally {
+      const backlog = this.backlogFailure ? [`background analysis stopped: ${this.backlogFailure}`] : [];
+      this.backlogFailure = undefined;
+      evidence.notes = [...(evidence.notes ?? []), ...this.storage.takeNotes(), ...backlog];
+    }
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.pool.close();
+    this.storage.close();
+  }
+
+  private async attempt<Result>(
+    question: Question<Result>,
+    index: IndexFile,
+    deadline: number,
+    isLast: boolean,
+  ): Promise<Result> {
+    const worktree = this.worktree(question.root, index);
+    const tree = await worktree.sweep();
+    index.write(() => index.manifests.save(tree.root, worktree.files, worktree.unsaved));
+    worktree.unsaved.clear();
+    index.facts.refresh();
+
+    if (this.analyser?.index !== index) this.analyser = new Analyser(index, this.pool, this.contents);
+    const { analyser, contents } = this;
+    const catalogue = this.catalogue(tree, index);
+    const view = new View({
+      tree,
+      catalogue,
+      analyser,
+      contents,
+      deadline,
+      toleratesChange: isLast,
+      onProgress: question.onProgress,
+    });
+    try {
+      const result = await view.complete(question.answer);
+      if (index.facts.refresh()) throw new FactsRemoved();
+      return result;
+    } finally {
+      Object.assign(question.evidence, view.evidence());
+      if (this.options.background && !this.isClosed) this.workOffBacklog(tree, catalogue, analyser);
+    }
+  }
+
+  private worktree(root: string, index: IndexFile): Worktree {
+    const worktree =
+      this.worktrees.get(root) ?? new Worktree(root, index.manifests.load(root), this.contents, this.options.isOwn);
+    this.worktrees.set(root, worktree);
+    return worktree;
+  }
+
+  private catalogue({ snapshot }: Tree, index: IndexFile): Catalogue {
+    const known = this.catalogues.get(snapshot);
+    const catalogue = known?.store === index.facts ? known : new Catalogue(snapshot, index.facts);
+    this.catalogues.set(snapshot, catalogue);
+    return catalogue;
+  }
+
+  private workOffBacklog({ root }: Tree, catalogue: Catalogue, analyser: Analyser): void {
+    if (catalogue.isQueued) return;
+    catalogue.isQueued = true;
+    // After the reply has gone out.
+    setImmediate(async () => {
+      try {
+        const pending = this.isClosed ? [] : catalogue.pending();
+        await analyser.analyse(root, pending, false);
+        if (pending.length > 0 && analyser.isIdle && !this.isClosed) analyser.index.compact();
+      } catch (error) {
+        if (analyser === this.analyser) this.backlogFailure = errorMessage(error);
+      }
+      catalogue.isQueued = false;
+    });
+  }
+}

@@ -1,0 +1,102 @@
+// Collects facts while an extractor walks a syntax tree. Binding names to symbols is the language's own
+// business and happens before `finish`.
+import type { Lines } from '../../platform/text.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { DefinitionKind } from '../../protocol/results.ts';
+import { type Export, type Expr, type Facts, Flag, has, newSymbol, Space, type SymbolFact, type Use } from './facts.ts';
+
+/** Where a declaration stands, as offsets into the text. */
+export interface Extent {
+  /** The name. */
+  at: number;
+  /** Its first character, which is where its doc comment or decorators start. */
+  from: number;
+  start: number;
+  signatureEnd: number;
+  end: number;
+}
+
+export class FactsBuilder {
+  readonly exports: Export[] = [];
+  readonly stars: string[] = [];
+  starNames: string[] | undefined;
+  readonly symbols: SymbolFact[] = [];
+  /** The innermost symbol whose declaration is being walked. */
+  parent: SymbolFact | undefined;
+  private readonly uses: Use[] = [];
+
+  constructor(readonly lines: Lines) {}
+
+  /** Adds a symbol whose name stands at `at`. A definition also needs `place`. */
+  declare(name: string, kind: DefinitionKind, flags: number, at: number, space: Space = Space.value): SymbolFact {
+    const symbol = newSymbol(name, kind, flags, space);
+    symbol.line = this.lines.lineAt(at);
+    if (this.parent) this.adopt(this.parent, symbol);
+    this.symbols.push(symbol);
+    return symbol;
+  }
+
+  adopt(parent: SymbolFact, symbol: SymbolFact): void {
+    symbol.parent = parent;
+    if (has(symbol, Flag.member)) parent.members.push(symbol);
+  }
+
+  /** Placing a symbol again, as for each overload, keeps its first line and moves the rest. */
+  place(symbol: SymbolFact, { at, from, start, signatureEnd, end }: Extent): void {
+    symbol.line = this.lines.lineAt(at);
+    symbol.startLine ||= this.lines.lineAt(from);
+    symbol.endLine = this.lines.lineAt(Math.max(at, end - 1));
+    symbol.signatureStart = start;
+    // Room for white space, which is folded when the signature is shown.
+    symbol.signatureEnd = Math.min(Math.max(start, signatureEnd), start + 4 * LIMITS.lineCharacters);
+  }
+
+  /** Runs `walk` with `symbol` as the parent of whatever it declares and uses. */
+  inside<T>(symbol: SymbolFact | undefined, walk: () => T): T {
+    const outer = this.parent;
+    this.parent = symbol ?? outer;
+    const result = walk();
+    this.parent = outer;
+    return result;
+  }
+
+  use(expr: Expr, at: number, call: boolean, space: Space = Space.value): Expr {
+    this.useOnLine(expr, this.lines.lineAt(at), call, space);
+    return expr;
+  }
+
+  useOnLine(expr: Expr, line: number, call: boolean, space: Space = Space.value): void {
+    this.uses.push({ expr, line, call, space, within: this.parent });
+  }
+
+  get useCount(): number {
+    return this.uses.length;
+  }
+
+  /** Puts the uses since `first` within `symbol`, for a definition that is declared after its value is walked. */
+  creditUses(first: number, symbol: SymbolFact): void {
+    for (const use of this.uses.slice(first)) if (use.within === symbol.parent) use.within = symbol;
+  }
+
+  finish(): Facts {
+    for (const { expr } of this.exports) markExported(expr);
+    const uses = this.uses.filter(canBeAskedFor);
+    for (const use of uses) {
+      while (use.within && !has(use.within, Flag.definition)) use.within = use.within.parent;
+    }
+    return { symbols: this.symbols, uses, exports: this.exports, stars: this.stars, starNames: this.starNames };
+  }
+}
+
+function markExported(expr: Expr): void {
+  if (expr.op === 'symbol') expr.symbol.flags |= Flag.exported;
+  if (expr.op !== 'either') return;
+  markExported(expr.of);
+  markExported(expr.other);
+}
+
+/** Reads of a plain local are most of a file's uses, and no question is about them. */
+function canBeAskedFor({ expr, call }: Use): boolean {
+  if (call || expr.op !== 'symbol') return true;
+  return has(expr.symbol, Flag.definition | Flag.alias) || expr.symbol.forwards !== undefined;
+}

@@ -1,0 +1,186 @@
+// What an extractor learns from one file's bytes. Facts know nothing of paths or of other files: names are
+// bound as far as the file's own scopes allow, and the rest is left as expressions for a query to evaluate.
+import type { DefinitionKind } from '../../protocol/results.ts';
+
+export interface Facts {
+  /** Definitions in source order, and the locals and imports that expressions mention. */
+  symbols: SymbolFact[];
+  uses: Use[];
+  exports: Export[];
+  /** Modules whose exports are all passed on. In Python they are also in scope. */
+  stars: string[];
+  /** The names that a star import of this module gives, if it lists them. `*` among them means that there may be more. */
+  starNames?: string[];
+  /** Why these facts are incomplete. */
+  gap?: string;
+}
+
+/** A value and a type may share a name. */
+export const Space = { value: 1, type: 2, both: 3 } as const;
+export type Space = (typeof Space)[keyof typeof Space];
+
+export const Flag = {
+  /** Listed by `find` and `outline`, unlike locals, imports and anonymous owners. */
+  definition: 1 << 0,
+  /** Reached as `parent.name`. */
+  member: 1 << 1,
+  /** A member of the parent itself, not of its instances. */
+  static: 1 << 2,
+  /** Another name for `value`, as an import is. Uses of it are uses of that. */
+  alias: 1 << 3,
+  exported: 1 << 4,
+  /** Visible in other files with no import. */
+  global: 1 << 5,
+  /** Runs when its parent is instantiated. */
+  constructs: 1 << 6,
+  /** A method that is read like a field. */
+  getter: 1 << 7,
+  /** A type that anything of the right shape satisfies. */
+  structural: 1 << 8,
+  /** `value` comes from an annotation, so assignments do not widen it. */
+  annotated: 1 << 9,
+  /** A function, class or import whose name is also assigned to. */
+  rebound: 1 << 10,
+  /** A field known only from `this.name = …`, which a base class may declare too. */
+  assigned: 1 << 11,
+  /** One of several declarations that form one thing, such as a getter and its setter. */
+  merges: 1 << 12,
+  /** Assigned to an object that the file does not declare, so any member of that name may be this one. */
+  patches: 1 << 13,
+} as const;
+
+export interface SymbolFact {
+  /** Empty for an object literal or an anonymous type, which exist only to own members. */
+  name: string;
+  kind: DefinitionKind;
+  flags: number;
+  space: Space;
+  parent: SymbolFact | undefined;
+  members: SymbolFact[];
+  line: number;
+  /** The first line, with doc comment, decorators and overloads. */
+  startLine: number;
+  endLine: number;
+  /** The signature, as offsets into the decoded text. */
+  signatureStart: number;
+  signatureEnd: number;
+  /** What a variable holds, what an alias names, or what has this type. */
+  value: Expr | undefined;
+  returns: Expr | undefined;
+  /** Something that a use of this symbol may really reach, as `{ save }` hands out `save`. */
+  forwards: Expr | undefined;
+  /** What a class or an interface extends. */
+  bases: Expr[];
+  /** What a class promises to implement. Unlike bases, these give it no members. */
+  interfaces: Expr[];
+}
+
+export interface Use {
+  expr: Expr;
+  line: number;
+  call: boolean;
+  space: Space;
+  /** The innermost definition around the use. */
+  within: SymbolFact | undefined;
+}
+
+export interface Export {
+  name: string;
+  expr: Expr;
+}
+
+export const DEFAULT_EXPORT = 'default';
+/** The export that stands for the module itself, as `module.exports = …` does. */
+export const WHOLE_EXPORT = 'export=';
+
+export type Expr =
+  /** Could be anything. */
+  | { op: 'unknown' }
+  /** A string, a number or another value whose members are the language's own. */
+  | { op: 'builtin' }
+  /** Null and its like, which have no members. */
+  | { op: 'nothing' }
+  | { op: 'symbol'; symbol: SymbolFact }
+  /** A name that no scope of the file binds. */
+  | { op: 'free'; name: string }
+  /** `name` is the specifier as written. */
+  | { op: 'module'; name: string }
+  | { op: 'member'; of: Expr; name: string }
+  | { op: 'either'; of: Expr; other: Expr }
+  | { op: UnaryOp; of: Expr };
+
+export const UNARY_OPS = [
+  'call',
+  /** An instance of exactly that class. */
+  'new',
+  /** A value of that type, or of a subtype. */
+  'instance',
+  /** That class or a subclass, as `this` is in a static method. */
+  'subclass',
+  /** What that class inherits, for instances. */
+  'super',
+  'await',
+  'element',
+  'promise',
+  'list',
+] as const;
+
+export type UnaryOp = (typeof UNARY_OPS)[number];
+
+export function has(symbol: SymbolFact, flag: number): boolean {
+  return (symbol.flags & flag) !== 0;
+}
+
+export function emptyFacts(gap?: string): Facts {
+  return { symbols: [], uses: [], exports: [], stars: [], gap };
+}
+
+/** The last name in an expression: what a search for a definition's uses looks for. */
+export function nameOf(expr: Expr): string | undefined {
+  switch (expr.op) {
+    case 'symbol':
+      return expr.symbol.name;
+    case 'free':
+    case 'member':
+      return expr.name;
+    case 'module':
+      return DEFAULT_EXPORT;
+    case 'either':
+      return nameOf(expr.of);
+    default:
+      return undefined;
+  }
+}
+
+/** The nearest named definition above a symbol. */
+export function ownerOf(symbol: SymbolFact): SymbolFact | undefined {
+  let owner = symbol.parent;
+  while (owner && !(has(owner, Flag.definition) || (has(owner, Flag.member) && owner.name))) owner = owner.parent;
+  return owner;
+}
+
+export function qualifiedName(symbol: SymbolFact): string {
+  const owner = ownerOf(symbol);
+  return owner ? `${qualifiedName(owner)}.${symbol.name}` : symbol.name;
+}
+
+export function newSymbol(name: string, kind: DefinitionKind, flags: number, space: Space): SymbolFact {
+  return {
+    name,
+    kind,
+    flags,
+    space,
+    parent: undefined,
+    members: [],
+    line: 0,
+    startLine: 0,
+    endLine: 0,
+    signatureStart: 0,
+    signatureEnd: 0,
+    value: undefined,
+    returns: undefined,
+    forwards: undefined,
+    bases: [],
+    interfaces: [],
+  };
+}

@@ -1,0 +1,195 @@
+// Facts as compressed bytes: tables of strings, expressions and symbols that refer to each other by number.
+// The format is private to one extractor version, so it may change freely.
+import { deflateSync, inflateSync } from 'node:zlib';
+import { DEFINITION_KINDS, type DefinitionKind } from '../../protocol/results.ts';
+import { BUILTIN, type ExprLayout, makeExpr, NOTHING, UNKNOWN } from './expressions.ts';
+import { type Expr, type Facts, Flag, has, newSymbol, type Space, type SymbolFact, UNARY_OPS } from './facts.ts';
+import { NumberReader, NumberWriter } from './varints.ts';
+
+const OPS: Expr['op'][] = ['symbol', 'free', 'module', 'member', 'either', ...UNARY_OPS];
+const OP_CODES = new Map(OPS.map((op, code) => [op, code]));
+/** The first expressions of every file. Number 0 is "none". */
+const CONSTANTS: (Expr | undefined)[] = [undefined, UNKNOWN, BUILTIN, NOTHING];
+const CONSTANT_NUMBERS: Partial<Record<Expr['op'], number>> = { unknown: 1, builtin: 2, nothing: 3 };
+
+/** Numbers things on first sight, so that only what some fact mentions is stored. */
+class Tables {
+  readonly strings = new Map<string, number>();
+  readonly symbols = new Map<SymbolFact, number>();
+  readonly expressions = new NumberWriter();
+  private readonly byShape = new Map<number, number>();
+  private readonly byIdentity = new Map<Expr, number>();
+
+  get expressionCount(): number {
+    return this.byShape.size;
+  }
+
+  string(text: string): number {
+    return numberIn(this.strings, text);
+  }
+
+  symbol(symbol: SymbolFact | undefined): number {
+    return symbol ? numberIn(this.symbols, symbol) + 1 : 0;
+  }
+
+  expr(expr: Expr | undefined): number {
+    if (!expr) return 0;
+    const { op, name, symbol, of, other } = expr as ExprLayout;
+    const code = OP_CODES.get(op);
+    if (code === undefined) return CONSTANT_NUMBERS[op] as number;
+    // Remembering the long ones keeps a chain of n calls from costing n² steps.
+    const isLong = of !== undefined && 'of' in of && of.of !== undefined;
+    const known = isLong ? this.byIdentity.get(expr) : undefined;
+    if (known) return known;
+
+    const first = symbol ? this.symbol(symbol) : this.expr(of);
+    const second = hasName(op) ? this.string(name) : this.expr(other);
+    const shape = (second * 2 ** 24 + first) * 16 + code;
+    let number = this.byShape.get(shape);
+    if (number === undefined) {
+      number = this.byShape.size + CONSTANTS.length;
+      this.byShape.set(shape, number);
+      this.expressions.write(code);
+      if (symbol || of) this.expressions.write(symbol ? first : number - first);
+      if (hasName(op) || other) this.expressions.write(second);
+    }
+    if (isLong) this.byIdentity.set(expr, number);
+    return number;
+  }
+}
+
+function hasName(op: Expr['op']): boolean {
+  return op === 'free' || op === 'module' || op === 'member';
+}
+
+function numberIn<K>(numbers: Map<K, number>, key: K): number {
+  let number = numbers.get(key);
+  if (number === undefined) {
+    number = numbers.size;
+    numbers.set(key, number);
+  }
+  return number;
+}
+
+export function pack(facts: Facts): Buffer {
+  const tables = new Tables();
+  const listed = facts.symbols.filter((symbol) => has(symbol, Flag.definition | Flag.alias));
+  for (const symbol of listed.sort((a, b) => a.line - b.line)) tables.symbol(symbol);
+
+  // One column at a time compresses better than one use at a time.
+  const body = new NumberWriter();
+  const { uses } = facts;
+  body.write(uses.length);
+  for (const use of uses) body.write(tables.expr(use.expr));
+  for (let at = 0; at < uses.length; at++) body.writeSigned((uses[at]?.line ?? 0) - (uses[at - 1]?.line ?? 0));
+  for (const use of uses) body.write(use.space * 2 + Number(use.call));
+  for (const use of uses) body.write(tables.symbol(use.within));
+  body.write(facts.exports.length);
+  for (const { name, expr } of facts.exports) body.write(tables.string(name)).write(tables.expr(expr));
+
+  // Writing a symbol may number more of them; a Map's iterator reaches those too.
+  const symbols = new NumberWriter();
+  let previous = newSymbol('', 'variable', 0, 1);
+  for (const symbol of tables.symbols.keys()) {
+    writeSymbol(symbols, tables, symbol, previous);
+    previous = symbol;
+  }
+
+  const { stars, starNames, gap } = facts;
+  const header: Header = { strings: [...tables.strings.keys()], stars, starNames, gap };
+  const counts = new NumberWriter().write(tables.symbols.size).write(tables.expressionCount);
+  const sections = [counts, tables.expressions, symbols, body].map((section) => section.bytes());
+  return deflateSync(Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...sections]), { level: 4 });
+}
+
+interface Header extends Pick<Facts, 'stars' | 'starNames' | 'gap'> {
+  strings: string[];
+}
+
+function writeSymbol(out: NumberWriter, tables: Tables, symbol: SymbolFact, previous: SymbolFact): void {
+  out.write(tables.string(symbol.name)).write(DEFINITION_KINDS.indexOf(symbol.kind) * 4 + symbol.space);
+  out
+    .write(symbol.flags)
+    .write(tables.symbol(symbol.parent))
+    .writeSigned(symbol.line - previous.line);
+  if (has(symbol, Flag.definition)) {
+    out.writeSigned(symbol.line - symbol.startLine).writeSigned(symbol.endLine - symbol.line);
+    out.writeSigned(symbol.signatureStart - (has(previous, Flag.definition) ? previous.signatureStart : 0));
+    out.writeSigned(symbol.signatureEnd - symbol.signatureStart);
+  }
+  out.write(tables.expr(symbol.value)).write(tables.expr(symbol.returns)).write(tables.expr(symbol.forwards));
+  for (const list of [symbol.bases, symbol.interfaces]) {
+    out.write(list.length);
+    for (const expr of list) out.write(tables.expr(expr));
+  }
+  for (const member of symbol.members) tables.symbol(member);
+}
+
+/** Throws if the bytes are damaged: zlib carries a checksum. */
+export function unpack(packed: Uint8Array): Facts {
+  const bytes = inflateSync(packed);
+  const headerEnd = bytes.indexOf(0x0a);
+  const { strings, stars, starNames, gap }: Header = JSON.parse(bytes.toString('utf8', 0, headerEnd));
+  const input = new NumberReader(bytes, headerEnd + 1);
+  const symbols = Array.from({ length: input.read() }, () => newSymbol('', 'variable', 0, 1));
+  const expressions = [...CONSTANTS];
+  const readString = (): string => strings[input.read()] as string;
+  const readSymbol = (): SymbolFact | undefined => {
+    const number = input.read();
+    return number ? symbols[number - 1] : undefined;
+  };
+  const readOptionalExpr = (): Expr | undefined => expressions[input.read()];
+  const readExpr = (): Expr => readOptionalExpr() as Expr;
+  const readList = <T>(readItem: () => T): T[] => {
+    const list: T[] = [];
+    for (let count = input.read(); count > 0; count--) list.push(readItem());
+    return list;
+  };
+
+  for (let count = input.read(); count > 0; count--) {
+    const op = OPS[input.read()] as Expr['op'];
+    const symbol = op === 'symbol' ? readSymbol() : undefined;
+    const of = symbol || op === 'free' || op === 'module' ? undefined : expressions[expressions.length - input.read()];
+    const name = hasName(op) ? readString() : '';
+    expressions.push(makeExpr(op, name, symbol, of, op === 'either' ? readExpr() : undefined));
+  }
+
+  let previous = newSymbol('', 'variable', 0, 1);
+  for (const symbol of symbols) {
+    symbol.name = readString();
+    const kindAndSpace = input.read();
+    symbol.kind = DEFINITION_KINDS[kindAndSpace >> 2] as DefinitionKind;
+    symbol.space = (kindAndSpace & 3) as Space;
+    symbol.flags = input.read();
+    symbol.parent = readSymbol();
+    symbol.line = previous.line + input.readSigned();
+    if (has(symbol, Flag.member)) symbol.parent?.members.push(symbol);
+    if (has(symbol, Flag.definition)) {
+      symbol.startLine = symbol.line - input.readSigned();
+      symbol.endLine = symbol.line + input.readSigned();
+      symbol.signatureStart = previous.signatureStart + input.readSigned();
+      symbol.signatureEnd = symbol.signatureStart + input.readSigned();
+    }
+    symbol.value = readOptionalExpr();
+    symbol.returns = readOptionalExpr();
+    symbol.forwards = readOptionalExpr();
+    symbol.bases = readList(readExpr);
+    symbol.interfaces = readList(readExpr);
+    previous = symbol;
+  }
+
+  const uses: Facts['uses'] = readList(() => ({ expr: readExpr(), line: 0, call: false, space: 1, within: undefined }));
+  let line = 0;
+  for (const use of uses) {
+    line += input.readSigned();
+    use.line = line;
+  }
+  for (const use of uses) {
+    const spaceAndCall = input.read();
+    use.space = (spaceAndCall >> 1) as Space;
+    use.call = (spaceAndCall & 1) === 1;
+  }
+  for (const use of uses) use.within = readSymbol();
+  const exports = readList(() => ({ name: readString(), expr: readExpr() }));
+  return { symbols, uses, exports, stars, starNames, gap };
+}

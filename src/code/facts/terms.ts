@@ -1,0 +1,54 @@
+// The search terms under which a file's facts are filed. A term only nominates files: every hit is confirmed
+// from the facts, so two names may share a term, but a file must never lack one.
+import { type Facts, Flag, has, nameOf } from './facts.ts';
+
+export type TermKind = 'mentions' | 'defines' | 'imports';
+
+export const TERM_PREFIXES: Record<TermKind, string> = { mentions: '', defines: '+', imports: '@' };
+/** The punctuation that may stand inside a term. */
+export const TERM_PUNCTUATION = '_$#+@';
+
+const LONGEST_TERM = 100;
+const NOT_IN_A_TERM = /[^\w$#\u0080-\ud7ff\ue000-\uffff]/g;
+const WORD = /#?[\p{ID_Start}_$][\p{ID_Continue}$]*/gu;
+
+export function term(kind: TermKind, name: string): string {
+  return TERM_PREFIXES[kind] + (name.slice(0, LONGEST_TERM).replace(NOT_IN_A_TERM, '_') || '_');
+}
+
+/**
+ * What a specifier is filed under: its last word, without the extension. `./ui/date-picker.js` gives
+ * `picker`, as does the path of the file that it names. `..` gives the empty key.
+ */
+export function importKey(specifier: string): string {
+  const last =
+    specifier
+      .replace(/\?.*|\/+$/g, '')
+      .split('/')
+      .at(-1) ?? '';
+  return /[\p{L}\p{N}]*$/u.exec(last.replace(/(?<=.)(\.d)?\.([cm]?[jt]sx?|vue|svelte)$/i, ''))?.[0] ?? '';
+}
+
+/** A file with a gap is filed under every word in it, because its facts may have missed any of them. */
+export function termsOf(facts: Facts, specifiers: string[], text: string): string {
+  const mentioned = new Set<string | undefined>();
+  const defined = new Set<string>();
+  for (const { expr } of facts.uses) mentioned.add(nameOf(expr));
+  for (const { name, expr } of facts.exports) mentioned.add(name).add(nameOf(expr));
+  for (const symbol of facts.symbols) {
+    if (has(symbol, Flag.definition)) defined.add(symbol.name);
+    if (has(symbol, Flag.alias) && symbol.value) mentioned.add(nameOf(symbol.value));
+  }
+  if (facts.gap) for (const word of new Set(text.match(WORD))) mentioned.add(word).add(word.replace(/^[#$]/, ''));
+
+  const terms = specifiers.map((specifier) => term('imports', importKey(specifier)));
+  for (const name of defined) terms.push(term('defines', name));
+  for (const name of mentioned) if (name) terms.push(term('mentions', name));
+  return terms.join(' ');
+}
+
+/** Matches text in which any of the names could stand as a word. It errs towards matching. */
+export function wordPattern(names: string[]): RegExp {
+  const escaped = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return new RegExp(`(?<![A-Za-z])(?:${escaped.join('|')})(?![A-Za-z])`);
+}

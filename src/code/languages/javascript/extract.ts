@@ -1,0 +1,50 @@
+import { Lines } from '../../../platform/text.ts';
+import { emptyFacts } from '../../facts/facts.ts';
+import { addLostUses, restoreOffsets, syntaxGap } from '../broken-code.ts';
+import type { Extraction } from '../language.ts';
+import { type Parsed, parse } from './parse.ts';
+import { repair } from './repair.ts';
+import { classVisitors } from './syntax/classes.ts';
+import { commonJsVisitors } from './syntax/commonjs.ts';
+import { esmVisitors } from './syntax/esm.ts';
+import { expressionVisitors } from './syntax/expressions.ts';
+import { functionVisitors } from './syntax/functions.ts';
+import { objectVisitors } from './syntax/objects.ts';
+import { typeDeclarationVisitors } from './syntax/type-declarations.ts';
+import { typeVisitors } from './syntax/types.ts';
+import { variableVisitors } from './syntax/variables.ts';
+import { Walker } from './syntax/walker.ts';
+
+const visitors = {
+  ...expressionVisitors,
+  ...variableVisitors,
+  ...functionVisitors,
+  ...classVisitors,
+  ...objectVisitors,
+  ...typeVisitors,
+  ...typeDeclarationVisitors,
+  ...esmVisitors,
+  ...commonJsVisitors,
+};
+
+export function extract(text: string, dialect: string): Extraction {
+  const lines = new Lines(text);
+  const parsed = parse(text, dialect);
+  // Flow annotations in a JavaScript file mostly read as TypeScript.
+  const whole = parsed.program || dialect !== 'js' ? parsed : parse(text, 'tsx');
+  if (whole.program) return walk(whole, lines, dialect);
+
+  const gap = syntaxGap(lines.lineAt(parsed.errorAt));
+  const mended = new Lines(repair(text, dialect));
+  const { facts, specifiers } = walk(parse(mended.text, dialect), mended, dialect);
+  restoreOffsets(facts, mended, lines);
+  for (let line = 1; line <= lines.count; line++) {
+    if (mended.slice(line).length < lines.slice(line).length) addLostUses(facts, lines.slice(line), line);
+  }
+  return { facts: { ...facts, gap }, specifiers };
+}
+
+function walk({ program, comments }: Parsed, lines: Lines, dialect: string): Extraction {
+  if (!program) return { facts: emptyFacts(), specifiers: [] };
+  return new Walker(visitors, lines, comments, dialect !== 'js').run(program);
+}

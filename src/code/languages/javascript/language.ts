@@ -1,0 +1,41 @@
+import globals from 'globals/globals.json' with { type: 'json' };
+import type { Language } from '../language.ts';
+import { JavaScriptModules } from './modules.ts';
+import { configsUsedBy } from './tsconfig.ts';
+
+const TYPESCRIPT_GLOBALS = `
+  ArrayLike AsyncGenerator AsyncIterable AsyncIterableIterator AsyncIterator Awaited Capitalize
+  ConstructorParameters Exclude Extract Generator InstanceType Iterable IterableIterator IteratorResult JSX
+  Lowercase NodeJS NoInfer NonNullable Omit Parameters Partial Pick PromiseLike PropertyKey Readonly ReadonlyArray
+  ReadonlyMap ReadonlySet Record Required ReturnType TemplateStringsArray ThisType Uncapitalize Uppercase`;
+
+const GLOBALS = new Set([
+  ...[globals.builtin, globals.node, globals.browser, globals.jest, globals.mocha].flatMap(Object.keys),
+  ...TYPESCRIPT_GLOBALS.trim().split(/\s+/),
+]);
+
+const BUILTIN_TYPES =
+  /^((Readonly|Weak)?(Map|Set)|(Readonly|\w+\d+)?Array|Promise|Date|RegExp|String|Number|Buffer|URL|URLSearchParams)$/;
+
+/** TypeScript and JavaScript import each other, so they are one language here. */
+export const javascript: Language = {
+  dialects: { ts: 'typescript', dts: 'typescript', tsx: 'tsx', js: 'javascript' },
+  dialectOf(fileName) {
+    if (/\.d\.[cm]?ts$/.test(fileName)) return 'dts';
+    if (/\.[cm]?ts$/.test(fileName)) return 'ts';
+    if (fileName.endsWith('.tsx')) return 'tsx';
+    return /\.([cm]?js|jsx)$/.test(fileName) ? 'js' : undefined;
+  },
+  dialectOfScript(shebang) {
+    if (/\b(tsx|ts-node|deno|bun)\b/.test(shebang)) return 'ts';
+    return /\bnode(js)?\b/.test(shebang) ? 'js' : undefined;
+  },
+  isConfig: (fileName) => /^(package\.json|[jt]sconfig.*\.json|pnpm-workspace\.yaml|lerna\.json)$/.test(fileName),
+  configsUsedBy,
+  isGlobal: (name) => GLOBALS.has(name),
+  isBuiltinType: (name) => BUILTIN_TYPES.test(name),
+  starsBindNames: false,
+  separateStatics: true,
+  loadExtractor: async () => (await import('./extract.ts')).extract,
+  modules: (tree) => new JavaScriptModules(tree),
+};

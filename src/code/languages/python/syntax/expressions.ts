@@ -1,0 +1,115 @@
+// Expressions: the uses in them, and what they evaluate to.
+import {
+  BUILTIN,
+  either,
+  eitherOf,
+  memberExpr,
+  NOTHING,
+  symbolExpr,
+  UNKNOWN,
+  unary,
+} from '../../../facts/expressions.ts';
+import type { Expr } from '../../../facts/facts.ts';
+import { child, type SyntaxNode } from '../../tree-sitter.ts';
+import type { Visitor, Walker } from './walker.ts';
+
+function reference(node: SyntaxNode, walker: Walker, call: boolean): Expr {
+  if (node.type === 'identifier') return walker.out.use(walker.name(walker.text(node), node.start), node.start, call);
+  const [object, ...names] = node.children;
+  return names.reduce(
+    (of, name, position) =>
+      walker.out.use(memberExpr(of, walker.text(name)), name.start, call && position === names.length - 1),
+    walker.visit(object),
+  );
+}
+
+/** The attribute that `getattr(x, "name")` reads. */
+function attributeByName(node: SyntaxNode, walker: Walker, call: boolean): Expr | undefined {
+  const [object, name, ...rest] = child(node, 'arguments')?.children ?? [];
+  const written = name?.type === 'string' ? /^['"]([\p{ID_Continue}]+)['"]$/u.exec(walker.text(name))?.[1] : undefined;
+  if (!name || !written || walker.text(child(node, 'function')) !== 'getattr') return undefined;
+  const attribute = walker.out.use(memberExpr(walker.visit(object), written), name.start, call);
+  return eitherOf([attribute, ...rest.map((fallback) => walker.visit(fallback))]);
+}
+
+/** Walks what is being called, recording its last name as a call. */
+export function callee(node: SyntaxNode | undefined, walker: Walker): Expr {
+  switch (node?.type) {
+    case 'identifier':
+    case 'attribute':
+      return reference(node, walker, true);
+    case 'parenthesized_expression':
+    case 'boolean_operator':
+      return eitherOf(node.children.map((part) => callee(part, walker)));
+    case 'conditional_expression':
+      walker.visit(node.children[1]);
+      return either(callee(node.children[0], walker), callee(node.children[2], walker));
+    case 'list_splat':
+      // The grammar reads `*f(x)` as a call of `*f`.
+      return callee(node.children[0], walker);
+    case 'call':
+      return attributeByName(node, walker, true) ?? walker.visit(node);
+    default:
+      return walker.visit(node);
+  }
+}
+
+function call(node: SyntaxNode, walker: Walker): Expr {
+  const attribute = attributeByName(node, walker, false);
+  if (attribute) return attribute;
+  const target = child(node, 'function');
+  const { owner } = walker.frame;
+  const isSuper = target?.type === 'identifier' && walker.text(target) === 'super';
+  const called = isSuper ? UNKNOWN : callee(target, walker);
+  const parameters = child(node, 'arguments');
+  walker.visit(parameters);
+  if (!isSuper || !owner) return unary('call', called);
+  const named = parameters?.children[0];
+  return !named || walker.text(named) === owner.name ? unary('super', symbolExpr(owner)) : UNKNOWN;
+}
+
+const builtin: Visitor = (node, walker) => walker.visitChildren(node) ?? BUILTIN;
+const read: Visitor = (node, walker) => reference(node, walker, false);
+
+export const expressionVisitors: Record<string, Visitor> = {
+  identifier: read,
+  attribute: read,
+  dotted_name: read,
+  member_type: read,
+  call,
+  keyword_argument: (node, walker) => walker.visit(child(node, 'value')),
+  type: (node, walker) => walker.visit(node.children[0]),
+  subscript({ children: [collection, ...keys] }, walker) {
+    const of = walker.visit(collection);
+    for (const key of keys) walker.visit(key);
+    return keys[0]?.type === 'slice' ? UNKNOWN : unary('element', of);
+  },
+  await: (node, walker) => unary('await', walker.visit(node.children[0])),
+  parenthesized_expression: (node, walker) => eitherOf(node.children.map((part) => walker.visit(part))),
+  boolean_operator: (node, walker) => eitherOf(node.children.map((part) => walker.visit(part))),
+  conditional_expression({ children: [chosen, condition, otherwise] }, walker) {
+    walker.visit(condition);
+    return either(walker.visit(chosen), walker.visit(otherwise));
+  },
+  none: () => NOTHING,
+  string: builtin,
+  concatenated_string: builtin,
+  integer: builtin,
+  float: builtin,
+  true: builtin,
+  false: builtin,
+  list: builtin,
+  set: builtin,
+  tuple: builtin,
+  dictionary: builtin,
+  ERROR(node, walker) {
+    const { lines } = walker.out;
+    const whole = node.children.filter(({ type }) => /_(definition|statement)$/.test(type));
+    for (let line = lines.lineAt(node.start); line <= lines.lineAt(node.end - 1); line++) {
+      const isParsed = whole.some(({ start, end }) => lines.lineAt(start) <= line && line <= lines.lineAt(end));
+      if (!isParsed) walker.brokenLines.add(line);
+    }
+    for (const statement of whole) walker.visit(statement);
+    return undefined;
+  },
+};

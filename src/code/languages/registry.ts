@@ -1,0 +1,47 @@
+import { posix } from 'node:path';
+import { javascript } from './javascript/language.ts';
+import type { Language } from './language.ts';
+import { python } from './python/language.ts';
+import { UNPARSED } from './unparsed.ts';
+
+const LANGUAGES: Language[] = [javascript, python];
+
+const BY_DIALECT = new Map(
+  LANGUAGES.flatMap((language) => Object.keys(language.dialects).map((dialect) => [dialect, language] as const)),
+);
+
+function firstAnswer<T>(ask: (language: Language) => T | undefined): T | undefined {
+  for (const language of LANGUAGES) {
+    const answer = ask(language);
+    if (answer !== undefined) return answer;
+  }
+  return undefined;
+}
+
+/** The dialect of a source file. For a language with no extractor, that is the language's name. */
+export function dialectOf(fileName: string): string | undefined {
+  const lower = fileName.toLowerCase();
+  return firstAnswer((language) => language.dialectOf(lower)) ?? UNPARSED.get(posix.extname(lower).slice(1));
+}
+
+export function dialectOfScript(firstLine: string): string | undefined {
+  if (!firstLine.startsWith('#!')) return undefined;
+  const shell = /\b(ba|da|z)?sh\b/.test(firstLine) ? UNPARSED.get('sh') : undefined;
+  return firstAnswer((language) => language.dialectOfScript(firstLine)) ?? shell;
+}
+
+export function languageOf(dialect: string): Language | undefined {
+  return BY_DIALECT.get(dialect);
+}
+
+export function languageName(dialect: string): string {
+  return languageOf(dialect)?.dialects[dialect] ?? dialect;
+}
+
+export function isConfig(fileName: string): boolean {
+  return LANGUAGES.some((language) => language.isConfig(fileName));
+}
+
+export function configsUsedBy(text: string): string[] {
+  return LANGUAGES.flatMap((language) => language.configsUsedBy(text));
+}

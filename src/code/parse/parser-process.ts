@@ -1,0 +1,108 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { build, distFile, replacingBuild } from '../../platform/build.ts';
+import { errorMessage } from '../../platform/errors.ts';
+import { buildReplaced, Problem } from '../../protocol/problem.ts';
+import type { Analysis, ParseRequest, ParserMessage } from './messages.ts';
+
+const START_MS = 60_000;
+/** Walking a syntax tree is recursive. The system's stack is twice this; an overflow costs only the process. */
+const NODE_FLAGS = ['--stack-size=3900'];
+
+/** The process died or was stopped while it worked on a file. */
+export class ParserLost extends Error {
+  constructor(
+    message: string,
+    readonly timedOut = false,
+  ) {
+    super(message);
+  }
+}
+
+export function parserUnavailable(why: string): Problem {
+  const installed = replacingBuild();
+  if (installed) return buildReplaced(installed);
+  return new Problem('tool-failed', {
+    cause: `A parser could not be started: ${why}`,
+    remedy: 'Check that this process may start Node, and install Candor again if its files are missing.',
+  });
+}
+
+/** One child process. It keeps its parent alive only while it is working. */
+export class ParserProcess {
+  private readonly child: ChildProcess;
+  private lost: ParserLost | undefined;
+  private waiter: ((message: ParserMessage | ParserLost) => void) | undefined;
+  private isReady = false;
+  private readonly exited: Promise<unknown>;
+
+  constructor() {
+    this.child = fork(distFile('parser.js'), [], {
+      execArgv: NODE_FLAGS,
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      cwd: '/',
+    });
+    this.child.on('message', (message: ParserMessage) => this.waiter?.(message));
+    this.child.on('error', (error) => this.lose(new ParserLost(errorMessage(error))));
+    this.child.on('exit', (code, signal) =>
+      this.lose(new ParserLost(`the parser crashed (${signal ?? `status ${code}`})`)),
+    );
+    this.exited = new Promise((resolve) => this.child.once('exit', resolve).once('error', resolve));
+  }
+
+  get isAlive(): boolean {
+    return this.lost === undefined;
+  }
+
+  /** Rejects with `ParserLost` if the process dies or runs out of time. */
+  async analyse(request: ParseRequest, limitMs: number): Promise<Analysis> {
+    if (!this.isReady) {
+      const hello = await this.next(START_MS);
+      if (!('ready' in hello) || hello.ready !== build.id) throw this.refuse('it is of another build');
+      this.isReady = true;
+    }
+    this.child.send(request);
+    const reply = await this.next(limitMs);
+    if ('analysis' in reply) return reply.analysis;
+    throw this.refuse('unavailable' in reply ? reply.unavailable : 'it gave no analysis');
+  }
+
+  /** Resolves when the process has gone. */
+  async stop(): Promise<void> {
+    this.lose(new ParserLost('the parser was stopped'));
+    this.child.ref();
+    await this.exited;
+  }
+
+  private refuse(why: string): Problem {
+    this.lose(new ParserLost(why));
+    return parserUnavailable(why);
+  }
+
+  private lose(reason: ParserLost): void {
+    if (this.lost) return;
+    this.lost = reason;
+    // Where signals are denied, closing the channel still ends a process that is not stuck.
+    if (this.child.connected) this.child.disconnect();
+    this.child.kill('SIGKILL');
+    this.waiter?.(reason);
+  }
+
+  private next(limitMs: number): Promise<ParserMessage> {
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(
+        () => this.lose(new ParserLost(`parsing took longer than ${limitMs / 1000} s`, true)),
+        limitMs,
+      );
+      this.waiter = (message) => {
+        clearTimeout(timer);
+        this.waiter = undefined;
+        this.child.unref();
+        this.child.channel?.unref();
+        if (message instanceof ParserLost) reject(message);
+        else resolve(message);
+      };
+      if (this.lost) this.waiter(this.lost);
+    });
+  }
+}

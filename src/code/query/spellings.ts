@@ -1,0 +1,33 @@
+import { append, remember } from '../../platform/collections.ts';
+import { type Export, type Expr, type Facts, Flag, has, nameOf, type SymbolFact, type Use } from '../facts/facts.ts';
+
+/** One file's facts, by the name that each ends in. */
+export interface Spellings {
+  uses: Map<string, Use[]>;
+  /** Imports and locals that stand for something of that name. */
+  aliases: Map<string, SymbolFact[]>;
+  exports: Map<string, Export[]>;
+}
+
+const known = new WeakMap<Facts, Spellings>();
+
+function file<T>(map: Map<string, T[]>, expr: Expr | undefined, item: T): void {
+  if (expr?.op === 'either') {
+    file(map, expr.of, item);
+    file(map, expr.other, item);
+    return;
+  }
+  const name = expr && nameOf(expr);
+  if (name && map.get(name)?.at(-1) !== item) append(map, name, item);
+}
+
+export function spellingsOf(facts: Facts): Spellings {
+  return remember(known, facts, () => {
+    const spellings: Spellings = { uses: new Map(), aliases: new Map(), exports: new Map() };
+    for (const use of facts.uses) file(spellings.uses, use.expr, use);
+    for (const each of facts.exports) file(spellings.exports, each.expr, each);
+    for (const symbol of facts.symbols)
+      file(spellings.aliases, has(symbol, Flag.alias) ? symbol.value : symbol.forwards, symbol);
+    return spellings;
+  });
+}

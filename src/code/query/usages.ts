@@ -1,0 +1,153 @@
+// `refs` and `callers`. No edge is stored: files are nominated by name, the search widens along every rename
+// that really leads to the definition, and each use is then confirmed through scopes and imports.
+import { remember } from '../../platform/collections.ts';
+import type { Input } from '../../protocol/operations.ts';
+import type { SitesResult } from '../../protocol/results.ts';
+import { DEFAULT_EXPORT, type Expr, Flag, has, nameOf, Space, type Use, WHOLE_EXPORT } from '../facts/facts.ts';
+import type { Def, Unit } from '../resolve/referents.ts';
+import { type Confidence, judge, type Target } from '../resolve/verdict.ts';
+import { lookUpSymbol } from './definitions.ts';
+import type { Asking } from './paths.ts';
+import { Sites } from './sites.ts';
+import { spellingsOf } from './spellings.ts';
+import type { View } from './view.ts';
+
+interface Found {
+  unit: Unit;
+  use: Use;
+  confidence: Confidence;
+}
+
+export const refs = (asking: Asking, input: Input<'refs'>): Promise<SitesResult> => usages(asking, input, false);
+export const callers = (asking: Asking, input: Input<'callers'>): Promise<SitesResult> => usages(asking, input, true);
+
+async function usages(asking: Asking, input: Input<'refs'>, callsOnly: boolean): Promise<SitesResult> {
+  const { view } = asking;
+  const defs = await lookUpSymbol(asking, input.symbol);
+  const sites = new Sites();
+  const search = new Search(view);
+  const credited = new Map<Unit, Set<Use>>();
+  for (const def of defs) {
+    for (const { unit, use, confidence } of await search.usesOf(def, callsOnly)) {
+      // A getter and its setter, or a class and its namespace, would each claim the same use.
+      const isShared = confidence === 'certain' && has(def.symbol, Flag.merges);
+      const claimed = remember(credited, unit, () => new Set());
+      if (!(isShared && claimed.has(use))) sites.add(unit, use, confidence, def);
+      if (isShared) claimed.add(use);
+    }
+    for (const { unit, use, confidence } of await search.instantiationsRunning(def))
+      sites.add(unit, use, confidence, def);
+  }
+  return sites.result(view, defs.length, input);
+}
+
+class Search {
+  private readonly mentioning = new Map<string, Promise<Unit[]>>();
+
+  constructor(private readonly view: View) {}
+
+  async usesOf(def: Def, callsOnly: boolean): Promise<Found[]> {
+    const { names, places } = await this.spread(def);
+    const found: Found[] = [];
+    for (const [unit, spelled] of places) {
+      if (!(await this.view.hasTimeFor(unit))) continue;
+      for (const use of [...spelled].flatMap((name) => spellingsOf(unit.facts).uses.get(name) ?? [])) {
+        const confidence =
+          callsOnly && !use.call ? undefined : judge(this.view.resolver, unit, use.expr, use.space, { def, names });
+        if (confidence) found.push({ unit, use, confidence });
+      }
+    }
+    return found;
+  }
+
+  /** A constructor runs wherever its class is instantiated, or a subclass that has none of its own. */
+  async instantiationsRunning({ unit, symbol }: Def): Promise<Found[]> {
+    if (!has(symbol, Flag.constructs) || !symbol.parent) return [];
+    const { resolver } = this.view;
+    const found: Found[] = [];
+    const classes = new Map<Def, Confidence>([[unit.def(symbol.parent), 'certain']]);
+    for (const [owner, inherits] of classes) {
+      for (const each of await this.usesOf(owner, false)) {
+        if (each.use.call) found.push({ ...each, confidence: inherits === 'certain' ? each.confidence : 'possible' });
+        const heir = each.use.within?.kind === 'class' && each.unit.def(each.use.within);
+        const constructors = heir && !classes.has(heir) ? resolver.constructorOf(heir) : [];
+        const match = constructors.find((referent) => referent.is === 'definition' && referent.def.symbol === symbol);
+        if (heir && match?.is === 'definition')
+          classes.set(heir, match.doubtful || constructors.length > 1 ? 'possible' : inherits);
+      }
+    }
+    return found;
+  }
+
+  /** Finds each file in which the definition may be used, with the names that it goes by there. */
+  private async spread(def: Def): Promise<{ names: Set<string>; places: Map<Unit, Set<string>> }> {
+    const { name } = def.symbol;
+    const isShared = has(def.symbol, Flag.exported | Flag.member | Flag.global) || this.isHandedOut(def);
+    const names = new Set([name]);
+    const places = new Map<Unit, Set<string>>();
+    const add = (units: Unit[], spelled: string): void => {
+      for (const unit of units) remember(places, unit, () => new Set()).add(spelled);
+    };
+    add([def.unit], name);
+    if (isShared && name !== DEFAULT_EXPORT) add(await this.unitsMentioning(name), name);
+
+    // A new name can make an unresolved import a possible match, so go round until nothing is added.
+    const defaultExporters = new Set<Unit>();
+    const size = (): number => names.size + [...places.values()].reduce((sum, spelled) => sum + spelled.size, 0);
+    for (let before = 0; before !== size(); ) {
+      before = size();
+      for (const [unit, spelled] of places) {
+        for (const exported of this.renamesIn(unit, spelled, { def, names })) {
+          const isDefault = exported === DEFAULT_EXPORT || exported === WHOLE_EXPORT;
+          if (!isDefault && !names.has(exported)) add(await this.unitsMentioning(exported), exported);
+          names.add(isDefault ? DEFAULT_EXPORT : exported);
+          if (!isDefault || defaultExporters.has(unit)) continue;
+          defaultExporters.add(unit);
+          const importers = await this.view.importersOf(unit);
+          add(importers, DEFAULT_EXPORT);
+          // After `export * as page from …`, other files reach it as `page.default`.
+          const wrappers = importers.flatMap((importer) => this.namespacesOf(unit, importer));
+          for (const wrapper of wrappers) add(await this.unitsMentioning(wrapper), DEFAULT_EXPORT);
+        }
+      }
+    }
+    return { names, places };
+  }
+
+  /** Adds the file's own aliases of the target to `spelled`, and returns the names under which it exports it. */
+  private renamesIn(unit: Unit, spelled: Set<string>, target: Target): string[] {
+    const { aliases, exports } = spellingsOf(unit.facts);
+    const leadsThere = (expr: Expr): boolean => judge(this.view.resolver, unit, expr, Space.both, target) !== undefined;
+    const exported: string[] = [];
+    for (const name of spelled) {
+      for (const symbol of aliases.get(name) ?? []) {
+        if (!spelled.has(symbol.name) && leadsThere({ op: 'symbol', symbol })) spelled.add(symbol.name);
+      }
+      for (const each of exports.get(name) ?? []) {
+        const isNew = !target.names.has(each.name) || each.name === DEFAULT_EXPORT || each.name === WHOLE_EXPORT;
+        if (isNew && leadsThere(each.expr)) exported.push(each.name);
+      }
+    }
+    return exported;
+  }
+
+  private namespacesOf(module: Unit, importer: Unit): string[] {
+    const isModule = (expr: Expr): boolean =>
+      this.view.resolver
+        .referents(importer, expr, Space.value)
+        .some((each) => each.is === 'module' && each.path === module.path);
+    const candidates = importer.facts.exports.filter(
+      ({ expr }) => (expr.op === 'symbol' ? expr.symbol.value : expr)?.op === 'module',
+    );
+    return candidates.filter(({ expr }) => isModule(expr)).map(({ name }) => name);
+  }
+
+  /** Whether something in its file passes it on, as `return { save }` does. */
+  private isHandedOut({ unit, symbol }: Def): boolean {
+    return unit.facts.symbols.some(({ forwards }) => forwards && nameOf(forwards) === symbol.name);
+  }
+
+  private unitsMentioning(name: string): Promise<Unit[]> {
+    return remember(this.mentioning, name, () => this.view.unitsWith('mentions', [name]));
+  }
+}

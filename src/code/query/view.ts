@@ -1,0 +1,277 @@
+// What a question sees: one snapshot, with facts fetched or parsed on demand. It keeps account of everything
+// that it could not supply, and that account becomes the receipt.
+import { join } from 'node:path';
+import { remember, unique } from '../../platform/collections.ts';
+import { breathe, finishesBy, sliceIsUp } from '../../platform/pace.ts';
+import { compareText, decodeText, Lines } from '../../platform/text.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { Evidence, Freshness, Progress } from '../../protocol/receipt.ts';
+import type { Analyser } from '../analyser.ts';
+import { type TermKind, wordPattern } from '../facts/terms.ts';
+import { fileNameOf, folderOf, isUnder } from '../folders.ts';
+import type { Language, ModuleTarget } from '../languages/language.ts';
+import { dialectOf, languageOf } from '../languages/registry.ts';
+import { type Sources, Unit } from '../resolve/referents.ts';
+import { Resolver } from '../resolve/resolver.ts';
+import type { FactsStore } from '../store/facts-store.ts';
+import {
+  CONFIG,
+  type Contents,
+  contentKey,
+  FileMoved,
+  isReadable,
+  type ReadableFile,
+  TOO_LARGE,
+} from '../tree/content.ts';
+import { couldContain } from '../tree/large-files.ts';
+import { INVALID_NAME } from '../tree/listing.ts';
+import type { Tree } from '../tree/worktree.ts';
+import type { Catalogue } from './catalogue.ts';
+
+interface Setting {
+  tree: Tree;
+  catalogue: Catalogue;
+  analyser: Analyser;
+  contents: Contents;
+  /** On the `performance.now()` clock. */
+  deadline: number;
+  /** Whether a file that changes under the question makes it `behind`, rather than ask again. */
+  toleratesChange: boolean;
+  onProgress(progress: Progress): void;
+}
+
+const TOO_LATE = 'not analysed in the time allowed; ask again, or run `candor index`';
+/** Files that were analysed just in time are still examined. */
+const GRACE_MS = 10_000;
+
+export class View implements Sources {
+  readonly tree: Tree;
+  readonly store: FactsStore;
+  resolver = new Resolver(this);
+  private readonly units = new Map<string, Unit>();
+  private readonly gaps = new Map<string, string>();
+  /** Files that could matter and have no facts, with the reason. */
+  private readonly lacking = new Map<string, string>();
+  /** Files that resolution asked for in this round. */
+  private readonly wanted = new Set<ReadableFile>();
+  private readonly scanned = new Set<string>();
+  private readonly notes = new Set<string>();
+  private readonly progress: Progress = { done: 0, total: 0 };
+
+  constructor(private readonly setting: Setting) {
+    this.tree = setting.tree;
+    this.store = setting.catalogue.store;
+  }
+
+  /** Runs a question until resolution has asked for no file that was not analysed yet. */
+  async complete<Result>(answer: (view: View) => Promise<Result>): Promise<Result> {
+    for (;;) {
+      const result = await answer(this);
+      if (this.wanted.size === 0) return result;
+      const wanted = [...this.wanted];
+      this.wanted.clear();
+      await this.require(wanted);
+      this.resolver = new Resolver(this);
+      // Gaps come from the last round alone, so that a cold index reports the same as a warm one.
+      this.gaps.clear();
+    }
+  }
+
+  pending(): ReadableFile[] {
+    return this.setting.catalogue.pending();
+  }
+
+  /** Has files analysed ahead of the backlog. Those that are not ready in time make the answer `behind`. */
+  async require(files: ReadableFile[], deadline: number = this.setting.deadline): Promise<void> {
+    const { moved, late } = await this.analyse(
+      files.filter(({ path }) => !this.lacking.has(path)),
+      deadline,
+    );
+    for (const { path } of moved) this.noteMoved(new FileMoved(path));
+    this.goWithout(late, TOO_LATE);
+  }
+
+  /** Has files analysed if that can be done by the deadline. Returns those for which it could not. */
+  async analyse(files: ReadableFile[], deadline: number): Promise<{ moved: ReadableFile[]; late: ReadableFile[] }> {
+    const lacksFacts = (file: ReadableFile): boolean => !this.store.get(contentKey(file));
+    const needed = files.filter(lacksFacts);
+    if (needed.length === 0) return { moved: [], late: [] };
+    this.progress.total += needed.length;
+    const work = this.setting.analyser.analyse(this.tree.root, needed, true, () => {
+      this.progress.done++;
+      this.setting.onProgress(this.progress);
+    });
+    return (await finishesBy(work, deadline))
+      ? { moved: await work, late: [] }
+      : { moved: [], late: needed.filter(lacksFacts) };
+  }
+
+  goWithout(files: { path: string }[], why: string): void {
+    for (const { path } of files) if (!this.lacking.has(path)) this.lacking.set(path, why);
+  }
+
+  /** Every file that defines or mentions one of the names, or imports by one of the keys, in path order. */
+  async unitsWith(kind: TermKind, names: string[]): Promise<Unit[]> {
+    await this.analyseContaining(names);
+    const { byContent } = this.tree.snapshot;
+    const filesUnder = (each: TermKind): ReadableFile[] =>
+      unique(names.flatMap((name) => this.store.filedUnder(each, name))).flatMap(({ key }) => byContent.get(key) ?? []);
+
+    // A file with a gap is filed under all its words, and any of them may be a definition or an import.
+    const pattern = wordPattern(names);
+    for (const file of names.includes('') ? [] : filesUnder('mentions')) {
+      const gap = this.store.get(contentKey(file))?.gap;
+      if (gap && pattern.test(this.lines(file.path).text)) this.noteGap(file.path, gap);
+    }
+    await this.noteUnread(names);
+    const units: Unit[] = [];
+    for (const { path } of filesUnder(kind).sort((a, b) => compareText(a.path, b.path))) {
+      const unit = this.load(path);
+      if (unit) units.push(unit);
+      if (sliceIsUp()) await breathe();
+    }
+    return units;
+  }
+
+  /** The files that could import this one by a specifier that leads to it. */
+  async importersOf({ path, language }: Unit): Promise<Unit[]> {
+    const keys = this.setting.catalogue.rules(language).importKeys(path);
+    // `.` and `..` hold no word to search for, and come from the same package's folder or below.
+    if (keys.includes('')) {
+      const near = this.pending().filter((file) => isUnder(folderOf(folderOf(path)), file.path));
+      await this.require(await this.containing(near, /['"`](\.\.?\/)*\.\.?\/?['"`]/));
+    }
+    return keys.length > 0 ? this.unitsWith('imports', keys) : [];
+  }
+
+  /** A file that the answer rests on. If it has a gap, so does the answer. */
+  unit(path: string): Unit | undefined {
+    const file = this.tree.snapshot.sources.get(path);
+    const gap = file && (isReadable(file) ? this.store.get(contentKey(file))?.gap : file.problem);
+    if (gap) this.noteGap(path, gap);
+    const unit = this.load(path);
+    // A file of which only the words are known says nothing about what it does not export.
+    return gap && !unit?.facts.symbols.length && !unit?.facts.exports.length ? undefined : unit;
+  }
+
+  /** A file's facts, where a gap in them would not make the answer less complete. */
+  load(path: string): Unit | undefined {
+    const known = this.units.get(path);
+    const file = known ? undefined : this.tree.snapshot.sources.get(path);
+    if (!file || !isReadable(file)) return known;
+    const stored = this.store.get(contentKey(file));
+    const language = languageOf(file.dialect);
+    if (!stored && !this.lacking.has(path)) this.wanted.add(file);
+    return stored && language && remember(this.units, path, () => new Unit(path, this.store.facts(stored), language));
+  }
+
+  resolveModule(from: Unit, specifier: string): ModuleTarget {
+    const { target, gaps } = this.setting.catalogue.resolve(from.language, from.path, specifier);
+    for (const { path, why } of gaps) this.noteGap(path, why);
+    if (target.is === 'unknown') this.noteLinks(specifier);
+    return target;
+  }
+
+  submodule(language: Language, path: string, name: string): string | undefined {
+    return this.setting.catalogue.rules(language).submodule(path, name);
+  }
+
+  /** The text of a source file as the barrier saw it. */
+  lines(path: string): Lines {
+    const file = this.tree.snapshot.sources.get(path);
+    try {
+      if (file && isReadable(file)) return this.setting.contents.lines(this.tree.root, file);
+    } catch (error) {
+      this.noteMoved(error);
+    }
+    return new Lines('');
+  }
+
+  /** Lets the daemon answer others. Says whether there is still time to look at `unit`. */
+  async hasTimeFor(unit: Unit): Promise<boolean> {
+    if (!sliceIsUp()) return true;
+    await breathe();
+    if (performance.now() < this.setting.deadline + GRACE_MS) return true;
+    this.goWithout([unit], 'not examined in the time allowed; narrow the question with path:name');
+    return false;
+  }
+
+  noteGap(path: string, why: string): void {
+    this.gaps.set(path, why);
+  }
+
+  note(text: string): void {
+    this.notes.add(text);
+  }
+
+  evidence(): Evidence {
+    const { snapshot, listing } = this.tree;
+    const unknowable = [
+      ...listing.gaps,
+      ...listing.irregular.filter(
+        ({ path, why }) => why === INVALID_NAME && (dialectOf(path) || !fileNameOf(path).includes('.')),
+      ),
+      ...snapshot.unread.flatMap(({ path, dialect, problem = '' }) =>
+        problem === TOO_LARGE && dialect !== CONFIG ? [] : { path, why: problem },
+      ),
+    ];
+    const gaps = [...new Map([...this.gaps, ...unknowable.map(({ path, why }) => [path, why] as const)])]
+      .map(([path, why]) => ({ path, why }))
+      .sort((a, b) => compareText(a.path, b.path));
+    const [why] = this.lacking.values();
+    const freshness: Freshness = why
+      ? { state: 'behind', checkedBy: 'sweep', pending: this.lacking.size, why }
+      : { state: 'current', checkedBy: 'sweep' };
+    return {
+      tree: { digest: snapshot.digest, head: listing.head },
+      freshness,
+      gaps: gaps.slice(0, LIMITS.gapsListed),
+      gapsTotal: gaps.length > LIMITS.gapsListed ? gaps.length : undefined,
+      notes: [...this.notes],
+    };
+  }
+
+  /** On a cold tree, the files whose text holds a name are the only ones that can use or define it. */
+  private async analyseContaining(names: string[]): Promise<void> {
+    const fresh = names.filter((name) => name !== '' && !this.scanned.has(name));
+    for (const name of fresh) this.scanned.add(name);
+    if (fresh.length > 0) await this.require(await this.containing(this.pending(), wordPattern(fresh)));
+  }
+
+  private async containing(files: ReadableFile[], pattern: RegExp): Promise<ReadableFile[]> {
+    const found: ReadableFile[] = [];
+    for (const file of files) {
+      try {
+        if (pattern.test(decodeText(this.setting.contents.bytes(this.tree.root, file)))) found.push(file);
+      } catch (error) {
+        this.noteMoved(error);
+      }
+      if (sliceIsUp()) await breathe();
+    }
+    return found;
+  }
+
+  private async noteUnread(names: string[]): Promise<void> {
+    const { searches } = this.setting.catalogue;
+    for (const file of this.tree.snapshot.unread.filter(({ problem }) => problem === TOO_LARGE)) {
+      const key = [file.path, ...names].join('\0');
+      const found = searches.get(key) ?? (await couldContain(join(this.tree.root, file.path), wordPattern(names)));
+      searches.set(key, found);
+      if (found) this.noteGap(file.path, TOO_LARGE);
+    }
+  }
+
+  /** An import that leads nowhere may lead through a link. */
+  private noteLinks(specifier: string): void {
+    const parts = new Set(specifier.split(/[/.]/));
+    for (const { path, why } of this.tree.listing.irregular) {
+      const [stem] = fileNameOf(path).split('.');
+      if (stem && parts.has(stem)) this.noteGap(path, why);
+    }
+  }
+
+  private noteMoved(error: unknown): void {
+    if (!(error instanceof FileMoved) || !this.setting.toleratesChange) throw error;
+    this.goWithout([error], `${error.path} keeps changing`);
+  }
+}

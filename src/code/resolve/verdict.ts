@@ -1,0 +1,94 @@
+// The one place that decides whether a use is certain, possible, or known to go elsewhere.
+import type { Site } from '../../protocol/results.ts';
+import { type Expr, Flag, has, Space } from '../facts/facts.ts';
+import { areOne } from './members.ts';
+import type { Access, Def, Referent, Unit } from './referents.ts';
+import type { Resolver } from './resolver.ts';
+
+export type Confidence = Site['confidence'];
+
+export interface Target {
+  def: Def;
+  /** The names under which it is exported, its own included. */
+  names: ReadonlySet<string>;
+}
+
+const FORWARDS_FOLLOWED = 6;
+
+export function isSettled(referents: Referent[]): boolean {
+  const [first] = referents;
+  return referents.every((each) => {
+    if (each.is !== 'definition') return each.is === 'outside' && first?.is === 'outside';
+    return !each.doubtful && first?.is === 'definition' && areOne(each.def, first.def);
+  });
+}
+
+/** How surely an expression refers to the target. `undefined` means that it does not. */
+export function judge(
+  resolver: Resolver,
+  unit: Unit,
+  expr: Expr,
+  space: Space,
+  target: Target,
+  hops = 0,
+): Confidence | undefined {
+  const shared = space & target.def.symbol.space;
+  if (shared === 0 || unit.language !== target.def.unit.language) return undefined;
+  const referents = resolver.referents(unit, expr, shared & Space.value ? Space.value : Space.type);
+  if (referents.some((each) => each.is === 'definition' && areOne(each.def, target.def))) {
+    return hops === 0 && isSettled(referents) ? 'certain' : 'possible';
+  }
+  const mayBe = referents.some((referent) => {
+    const handedOn = referent.is === 'definition' && hops < FORWARDS_FOLLOWED && referent.def.symbol.forwards;
+    if (handedOn && judge(resolver, referent.def.unit, handedOn, space, target, hops + 1)) return true;
+    return couldBe(resolver, unit, referent, target);
+  });
+  return mayBe ? 'possible' : undefined;
+}
+
+/** Whether a referent that is not the target could still turn out to be it at run time. */
+function couldBe(resolver: Resolver, unit: Unit, referent: Referent, { def, names }: Target): boolean {
+  switch (referent.is) {
+    case 'open':
+      return names.has(referent.name) && isReachable(def, referent.access, unit);
+    case 'outside':
+      return referent.global === def.symbol.name && has(def.symbol, Flag.global);
+    case 'module':
+      return false;
+    case 'definition':
+      return referent.def.symbol.name === def.symbol.name && mayReplace(resolver, def, referent);
+  }
+}
+
+/** Whether `def` may run in place of the member that the receiver's declared type has. */
+function mayReplace(
+  resolver: Resolver,
+  def: Def,
+  { def: declared, through }: Referent & { is: 'definition' },
+): boolean {
+  const { symbol, unit } = def;
+  // Global declarations of one name merge or overwrite each other, unless a script has its own.
+  if (has(declared.symbol, Flag.global)) return has(symbol, Flag.global) && declared.symbol.kind === 'interface';
+  if (has(symbol, Flag.patches)) return has(declared.symbol, Flag.member);
+  if (!through) return false;
+  const owner = has(symbol, Flag.member) ? symbol.parent : undefined;
+  // A class, an object or a module can have the shape of an interface without naming it.
+  if (has(through.symbol, Flag.structural) && owner?.kind !== 'interface')
+    return has(symbol, Flag.member | Flag.exported);
+  const sameSide = has(symbol, Flag.static) === has(declared.symbol, Flag.static);
+  return owner !== undefined && sameSide && resolver.members.mayInherit(unit.def(owner), through);
+}
+
+function isReachable({ symbol, unit }: Def, access: Access, from: Unit): boolean {
+  if (symbol.name.startsWith('#')) return unit === from;
+  if (has(symbol, Flag.global)) return true;
+  switch (access) {
+    case 'member':
+      return has(symbol, Flag.member | Flag.exported);
+    case 'import':
+      return has(symbol, Flag.exported) || (has(symbol, Flag.static) && symbol.parent?.kind !== 'class');
+    case 'global':
+      // A missing import, or one that a bundler adds. The blocks of one namespace see each other's members.
+      return has(symbol, Flag.exported) || symbol.parent?.kind === 'namespace';
+  }
+}

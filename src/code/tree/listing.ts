@@ -1,0 +1,240 @@
+// Which files belong to a root: those that git would list, tracked or not, and the same rules where there is
+// no git. A folder is read again only when its stamp changes. Links are never followed.
+import { type Dirent, lstatSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode, errorMessage, isMissing } from '../../platform/errors.ts';
+import { breathe, sliceIsUp } from '../../platform/pace.ts';
+import { relativeInside } from '../../platform/paths.ts';
+import { enclosingRepository, type Repository, repositoryAt } from '../../platform/repository.ts';
+import { compareText } from '../../platform/text.ts';
+import type { Gap } from '../../protocol/receipt.ts';
+import { foldersAbove } from '../folders.ts';
+import { GitState, NOTHING_TRACKED, readIgnoreFile, type Tracked } from './git-state.ts';
+import { IgnoreRules } from './ignore-rules.ts';
+import { Derived, isUnchanged, type Stamp, stampOf } from './stamp.ts';
+
+export interface Listing {
+  /** The regular files of each folder. A folder's list is the same object for as long as it is unchanged. */
+  folders: (readonly string[])[];
+  /** Links, FIFOs and devices. */
+  irregular: Gap[];
+  /** Folders left out on purpose, though no ignore rule of the user's names them. */
+  excluded: Gap[];
+  /** What could not be looked at, and so could matter to any answer. */
+  gaps: Gap[];
+  head: string | null;
+}
+
+/** What a folder inherits from those above it. */
+interface Context {
+  rules: IgnoreRules;
+  tracked: Tracked;
+  /** The folder's path from the top of its repository, with a final slash unless empty. */
+  prefix: string;
+  /** Inside an ignored folder, only tracked files count. */
+  ignored: boolean;
+}
+
+interface Contents {
+  files: string[];
+  irregular: Gap[];
+  excluded: Gap[];
+  children: { path: string; context: Context }[];
+}
+
+interface Folder {
+  stamp: Stamp;
+  entries: Dirent[];
+  /** The entries that change how the folder is treated. */
+  marks: ReadonlySet<string>;
+  ignoreFile: Derived<string>;
+  sorted?: { inherited: Context; ignoreText: string; contents: Contents };
+}
+
+const MARKS = new Set(['.git', '.gitignore', 'pyvenv.cfg']);
+const PLAIN_RULES = IgnoreRules.none(false);
+const DEPENDENCIES = 'installed dependencies that git does not track';
+
+export function whyUnreadable(error: unknown): string {
+  return `could not be read (${errorCode(error) ?? errorMessage(error)})`;
+}
+
+export class Lister {
+  private folders = new Map<string, Folder>();
+  private readonly gitStates = new Map<string, GitState>();
+  private readonly outerRules = new Derived<string[]>();
+  private outer: { base: IgnoreRules; texts: string[]; rules: IgnoreRules } | undefined;
+
+  constructor(
+    private readonly root: string,
+    /** Candor's own files and folders. Opening one of them here would drop a lock on it. */
+    private readonly isOwn: (absolutePath: string) => boolean,
+  ) {}
+
+  async list(): Promise<Listing> {
+    const listing: Listing = { folders: [], irregular: [], excluded: [], gaps: [], head: null };
+    const seen = new Map<string, Folder>();
+    const stack = [{ path: '', context: await this.rootContext(listing) }];
+    for (let next = stack.pop(); next; next = stack.pop()) {
+      const { path, context } = next;
+      try {
+        const folder = this.read(path);
+        if (!folder) continue;
+        seen.set(path, folder);
+        const inherited =
+          folder.marks.size > 0 && path !== '' ? await this.enter(path, folder, context, listing) : context;
+        if (!inherited) continue;
+        const ignoreText = folder.marks.has('.gitignore') ? await this.ignoreText(path, folder, listing) : '';
+        const { files, irregular, excluded, children } = this.sort(path, folder, inherited, ignoreText);
+        listing.folders.push(files);
+        for (const gap of irregular) listing.irregular.push(gap);
+        for (const gap of excluded) listing.excluded.push(gap);
+        for (const child of children) stack.push(child);
+      } catch (error) {
+        if (path === '' || errorCode(error) === undefined) throw error;
+        if (!isMissing(error)) listing.gaps.push({ path, why: whyUnreadable(error) });
+      }
+      if (sliceIsUp()) await breathe();
+    }
+    this.folders = seen;
+    return listing;
+  }
+
+  private read(path: string): Folder | undefined {
+    const absolute = join(this.root, path);
+    const nowMs = Date.now();
+    const stats = lstatSync(absolute);
+    if (!stats.isDirectory()) return undefined;
+    const known = this.folders.get(path);
+    if (known && isUnchanged(known.stamp, stats)) return known;
+    const entries = readdirSync(absolute, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
+    const marks = new Set(
+      entries.filter((entry) => MARKS.has(entry.name) && !entry.isSymbolicLink()).map(({ name }) => name),
+    );
+    return { stamp: stampOf(stats, nowMs), entries, marks, ignoreFile: known?.ignoreFile ?? new Derived() };
+  }
+
+  /** The context inside a marked folder, or `undefined` if the folder is not part of this root. */
+  private async enter(
+    path: string,
+    { marks }: Folder,
+    context: Context,
+    listing: Listing,
+  ): Promise<Context | undefined> {
+    const inRepository = context.prefix.slice(0, -1);
+    const repository = marks.has('.git') ? repositoryAt(join(this.root, path)) : undefined;
+    const isSubmodule = context.tracked.submodules.has(inRepository);
+    const holdsTracked = context.tracked.paths.has(inRepository);
+    if (repository && (isSubmodule || !holdsTracked)) {
+      const isWorktree = repository.gitDir !== repository.commonDir;
+      // A plain folder of projects has no other way to be searched as a whole.
+      if (isSubmodule || (!isWorktree && context.tracked === NOTHING_TRACKED))
+        return this.gitContext(repository, path, listing);
+      listing.excluded.push({
+        path,
+        why: `another ${isWorktree ? 'worktree' : 'repository'}; ask with it as the root`,
+      });
+      return undefined;
+    }
+    if (!marks.has('pyvenv.cfg') || holdsTracked || context.rules.verdict(inRepository, true) === 'included')
+      return context;
+    listing.excluded.push({ path, why: DEPENDENCIES });
+    return undefined;
+  }
+
+  private async ignoreText(path: string, { ignoreFile }: Folder, listing: Listing): Promise<string> {
+    const file = join(this.root, path, '.gitignore');
+    try {
+      return await ignoreFile.get([file], () => readIgnoreFile(file));
+    } catch (error) {
+      listing.gaps.push({ path: join(path, '.gitignore'), why: whyUnreadable(error) });
+      return '';
+    }
+  }
+
+  /** Sorts a folder's entries into files, folders to enter, and what is left out. */
+  private sort(path: string, folder: Folder, inherited: Context, ignoreText: string): Contents {
+    const { sorted } = folder;
+    if (sorted?.ignoreText === ignoreText && isSameContext(sorted.inherited, inherited)) return sorted.contents;
+
+    const { tracked, prefix } = inherited;
+    const rules = inherited.rules.with(prefix.slice(0, -1), ignoreText);
+    const contents: Contents = { files: [], irregular: [], excluded: [], children: [] };
+    for (const entry of folder.entries) {
+      const { name } = entry;
+      const child = path ? `${path}/${name}` : name;
+      if (name === '.git' || this.isOwn(`${this.root}/${child}`)) continue;
+      const verdict = inherited.ignored ? 'ignored' : rules.verdict(prefix + name, entry.isDirectory());
+      const isDependencies = verdict === undefined && name === 'node_modules';
+      const ignored = verdict === 'ignored' || isDependencies;
+      if (ignored && !tracked.paths.has(prefix + name)) {
+        if (isDependencies) contents.excluded.push({ path: child, why: DEPENDENCIES });
+      } else if (name.includes('\ufffd') && !lstatSync(join(this.root, child), { throwIfNoEntry: false })) {
+        contents.irregular.push({ path: child, why: INVALID_NAME });
+      } else if (entry.isDirectory()) {
+        contents.children.unshift({ path: child, context: { rules, tracked, prefix: `${prefix}${name}/`, ignored } });
+      } else if (entry.isFile()) {
+        contents.files.push(child);
+      } else {
+        contents.irregular.push({
+          path: child,
+          why: entry.isSymbolicLink() ? 'a link, not followed' : 'not a regular file',
+        });
+      }
+    }
+    folder.sorted = { inherited, ignoreText, contents };
+    return contents;
+  }
+
+  private async rootContext(listing: Listing): Promise<Context> {
+    const plain: Context = { rules: PLAIN_RULES, tracked: NOTHING_TRACKED, prefix: '', ignored: false };
+    const repository = enclosingRepository(this.root);
+    if (!repository) return plain;
+    const inner = relativeInside(repository.top, this.root) ?? '';
+    const context = await this.gitContext(repository, '', listing);
+    if (inner === '') return context;
+
+    // The root is a folder inside a repository, so the ignore files above it apply.
+    const above = foldersAbove(inner).reverse();
+    const files = above.map((folder) => join(repository.top, folder, '.gitignore'));
+    const texts = await this.outerRules.get(files, () => files.map((file) => readIgnoreFile(file, true)));
+    if (this.outer?.base !== context.rules || this.outer.texts !== texts) {
+      const rules = above.reduce((outer, folder, at) => outer.with(folder, texts[at] ?? ''), context.rules);
+      this.outer = { base: context.rules, texts, rules };
+    }
+    const { rules } = this.outer;
+    // Naming an ignored folder as the root asks for what is in it.
+    return rules.verdict(inner, true) === 'ignored' ? plain : { ...context, rules, prefix: `${inner}/` };
+  }
+
+  private async gitContext(repository: Repository, path: string, listing: Listing): Promise<Context> {
+    let state = this.gitStates.get(repository.top);
+    if (state?.repository.gitDir !== repository.gitDir) {
+      state = new GitState(repository);
+      this.gitStates.set(repository.top, state);
+    }
+    const [rules, tracked, head] = await Promise.allSettled([
+      state.baseRules(),
+      state.tracked(),
+      path ? null : state.head(),
+    ]);
+    const failure = [tracked, rules, head].find((outcome) => outcome.status === 'rejected');
+    if (failure) {
+      const why = `${errorMessage(failure.reason)}; tracked files that an ignore rule matches may be missing`;
+      listing.gaps.push({ path: join(path, '.git'), why });
+    }
+    if (path === '' && head.status === 'fulfilled') listing.head = head.value;
+    return {
+      rules: rules.status === 'fulfilled' ? rules.value : PLAIN_RULES,
+      tracked: tracked.status === 'fulfilled' ? tracked.value : NOTHING_TRACKED,
+      prefix: '',
+      ignored: false,
+    };
+  }
+}
+
+export const INVALID_NAME = 'its name is not valid UTF-8';
+
+function isSameContext(a: Context, b: Context): boolean {
+  return a.rules === b.rules && a.tracked === b.tracked && a.prefix === b.prefix && a.ignored === b.ignored;
+}

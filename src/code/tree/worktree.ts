@@ -1,0 +1,151 @@
+// The freshness barrier. `sweep` resolves to a view of the root that holds every write which had finished
+// when it was called.
+import { lstatSync } from 'node:fs';
+import { remember } from '../../platform/collections.ts';
+import { isMissing } from '../../platform/errors.ts';
+import { breathe, sliceIsUp } from '../../platform/pace.ts';
+import { fileNameOf } from '../folders.ts';
+import { configsUsedBy, dialectOf, isConfig } from '../languages/registry.ts';
+import { CONFIG, type Contents, FileMoved, isReadable, TOO_LARGE, type TreeFile, unreadable } from './content.ts';
+import { Lister, type Listing } from './listing.ts';
+import { Snapshot } from './snapshot.ts';
+import { isUnchanged } from './stamp.ts';
+
+export interface Tree {
+  root: string;
+  listing: Listing;
+  snapshot: Snapshot;
+}
+
+interface Candidate {
+  path: string;
+  absolute: string;
+  /** Unknown for a file with no extension, which may be a script. */
+  dialect: string | undefined;
+}
+
+interface ConfigFile {
+  hash: string;
+  text: string;
+  uses: string[];
+}
+
+export class Worktree {
+  /** Paths whose entry in `files` has changed or gone since the owner last cleared this. */
+  readonly unsaved = new Set<string>();
+  private readonly lister: Lister;
+  private readonly candidates = new WeakMap<readonly string[], Candidate[]>();
+  private configs = new Map<string, ConfigFile>();
+  private snapshot: Snapshot | undefined;
+  private running: Promise<unknown> = Promise.resolve();
+  private queued: Promise<Tree> | undefined;
+
+  constructor(
+    readonly root: string,
+    /** The manifest: every source and config file as last seen, at first by an earlier process. */
+    readonly files: Map<string, TreeFile>,
+    private readonly contents: Contents,
+    isOwn: (absolutePath: string) => boolean,
+  ) {
+    this.lister = new Lister(root, isOwn);
+  }
+
+  /** A sweep under way may have passed a file before it was written, so callers share only the next one. */
+  sweep(): Promise<Tree> {
+    this.queued ??= this.running.then(() => {
+      this.queued = undefined;
+      const sweep = this.look();
+      this.running = Promise.allSettled([sweep]);
+      return sweep;
+    });
+    return this.queued;
+  }
+
+  private async look(): Promise<Tree> {
+    const listing = await this.lister.list();
+    const present = new Set<string>();
+    const configs = new Map<string, ConfigFile>();
+    const check = (candidate: Candidate): void => {
+      const file = this.refresh(candidate);
+      if (file) present.add(file.path);
+      if (file?.dialect === CONFIG) this.readConfig(candidate, file, configs);
+    };
+    for (const folder of listing.folders) {
+      for (const candidate of remember(this.candidates, folder, () => this.candidatesIn(folder))) {
+        check(candidate);
+        if (sliceIsUp()) await breathe();
+      }
+    }
+    // A config may build on a file of any name. The iterator also reaches the ones added here.
+    const followed = new Set<string>();
+    for (const { uses } of configs.values()) {
+      for (const name of uses.filter((each) => !isConfig(each) && !followed.has(each))) {
+        followed.add(name);
+        const paths = listing.folders.flat().filter((path) => fileNameOf(path) === name && !present.has(path));
+        for (const path of paths) check({ path, absolute: `${this.root}/${path}`, dialect: CONFIG });
+      }
+    }
+    this.configs = configs;
+    if (present.size < this.files.size) {
+      for (const path of this.files.keys()) if (!present.has(path)) this.record(path, undefined);
+    }
+    this.snapshot ??= new Snapshot(this.files.values(), new Map([...configs].map(([path, { text }]) => [path, text])));
+    return { root: this.root, listing, snapshot: this.snapshot };
+  }
+
+  private candidatesIn(paths: readonly string[]): Candidate[] {
+    return paths.flatMap((path) => {
+      const name = fileNameOf(path);
+      const dialect = isConfig(name) ? CONFIG : dialectOf(name);
+      return dialect === undefined && name.includes('.') ? [] : { path, absolute: `${this.root}/${path}`, dialect };
+    });
+  }
+
+  private refresh({ path, absolute, dialect }: Candidate): TreeFile | undefined {
+    const known = this.files.get(path);
+    let file: TreeFile | undefined;
+    try {
+      const stats = lstatSync(absolute);
+      if (known && isUnchanged(known.stamp, stats) && (!dialect || !known.dialect || known.dialect === dialect))
+        return known;
+      file = this.contents.inspect(this.root, path, stats.size, dialect);
+    } catch (error) {
+      file = isMissing(error) ? undefined : unreadable(path, dialect, error);
+    }
+    return file && this.record(path, file);
+  }
+
+  private record(path: string, file: TreeFile | undefined): TreeFile | undefined {
+    const known = this.files.get(path);
+    if (known && file && isSameContent(known, file)) {
+      // Only the stamp is new, so the snapshot stands. A stamp is of use to the next process once it has settled.
+      known.stamp = file.stamp;
+      if (file.stamp.settled) this.unsaved.add(path);
+      return known;
+    }
+    if (file) this.files.set(path, file);
+    else this.files.delete(path);
+    this.unsaved.add(path);
+    this.snapshot = undefined;
+    return file;
+  }
+
+  private readConfig(candidate: Candidate, file: TreeFile, into: Map<string, ConfigFile>, attempts = 3): void {
+    if (!isReadable(file)) return;
+    const { path, hash } = file;
+    const known = this.configs.get(path);
+    try {
+      const text = known?.hash === hash ? known.text : this.contents.lines(this.root, file).text;
+      into.set(path, known?.hash === hash ? known : { hash, text, uses: configsUsedBy(text) });
+    } catch (error) {
+      if (!(error instanceof FileMoved) || attempts === 0) throw error;
+      const again = this.refresh(candidate);
+      if (again) this.readConfig(candidate, again, into, attempts - 1);
+    }
+  }
+}
+
+function isSameContent(a: TreeFile, b: TreeFile): boolean {
+  // Nothing but its stamp says whether a file that is too large to hash has changed.
+  return a.hash === b.hash && a.dialect === b.dialect && a.problem === b.problem && a.problem !== TOO_LARGE;
+}
