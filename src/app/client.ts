@@ -1,0 +1,108 @@
+// The one way in for every front end. It finds who should answer, and gives every reply its receipt.
+import { askDaemon, compareBuilds } from '../daemon/client.ts';
+import { build, replacingBuild } from '../platform/build.ts';
+import { remember } from '../platform/collections.ts';
+import { findHome, type Home } from '../platform/home.ts';
+import { hasScope, type OperationName, operation, type Scoped } from '../protocol/operations.ts';
+import { checkInput } from '../protocol/parameters.ts';
+import { toFailure } from '../protocol/problem.ts';
+import type { DaemonState, Evidence, Outcome, Progress, Receipt, Reply } from '../protocol/receipt.ts';
+import type { Call } from './call.ts';
+import { daemonOf, manageDaemons } from './daemons.ts';
+import type { Engine } from './engine.ts';
+import { locate, type Whereabouts } from './locate.ts';
+
+export interface ClientOptions {
+  useDaemon: boolean;
+  /** Whether an index in this process goes on analysing after it has answered. */
+  background: boolean;
+  /** Instead of `CANDOR_HOME`. */
+  home?: string;
+}
+
+export interface CallOptions extends Whereabouts {
+  budget?: number;
+  onProgress?(progress: Progress): void;
+}
+
+const NO_DAEMON: DaemonState = { state: 'none' };
+
+export function receiptOf(daemon: DaemonState = NO_DAEMON, evidence: Evidence = {}): Receipt {
+  const receipt = { build: build.id, installed: replacingBuild(), daemon, ...evidence };
+  // The same with or without a socket on the way: fields that do not apply are left out.
+  return JSON.parse(JSON.stringify(receipt));
+}
+
+export class Client {
+  private readonly engines = new Map<string, Promise<Engine>>();
+
+  constructor(private readonly options: ClientOptions) {}
+
+  /** Never rejects: a failure is a reply too. */
+  async call(name: OperationName, given: unknown, options: CallOptions): Promise<Reply> {
+    // What is known so far, for the receipt of an error.
+    const known: { daemon: DaemonState; evidence: Evidence } = { daemon: NO_DAEMON, evidence: {} };
+    try {
+      const input = checkInput(operation(name).parameters, given);
+      const home = findHome(this.options.home);
+      if (hasScope(name, 'daemon')) return await this.manage(name, home, input.all ? undefined : options, known);
+
+      const location = locate(home, options);
+      known.evidence = { root: location.root, db: location.db };
+      const call: Call = { ...location, operation: name, input, budget: options.budget };
+      const outcome = await this.dispatch(home, call, (progress) => options.onProgress?.(progress), known);
+      const receipt = receiptOf(known.daemon, outcome.evidence);
+      if ('error' in outcome) return { error: outcome.error, receipt };
+      return {
+        result: name === 'status' ? { ...(outcome.result as object), daemon: receipt.daemon } : outcome.result,
+        receipt,
+      };
+    } catch (error) {
+      return { error: toFailure(error), receipt: receiptOf(known.daemon, known.evidence) };
+    }
+  }
+
+  async close(): Promise<void> {
+    const engines = await Promise.allSettled(this.engines.values());
+    this.engines.clear();
+    for (const engine of engines) if (engine.status === 'fulfilled') await engine.value.close();
+  }
+
+  private async dispatch(
+    home: Home,
+    call: Call,
+    onProgress: (progress: Progress) => void,
+    known: { daemon: DaemonState },
+  ): Promise<Outcome> {
+    if (this.options.useDaemon) {
+      const { address, args } = daemonOf(home, call.db);
+      const { daemon, answer, refusal } = await askDaemon(address, args, call, onProgress);
+      known.daemon = daemon;
+      if (refusal) throw refusal;
+      if (answer) return answer as Outcome;
+    }
+    // Loaded only here, so that a call to a warm daemon loads no parser and no SQLite.
+    const engine = await remember(this.engines, call.db, async () => {
+      const { Engine } = await import('./engine.ts');
+      return new Engine(home, call.db, this.options);
+    });
+    return engine.run(call, onProgress);
+  }
+
+  private async manage(
+    name: Scoped<'daemon'>,
+    home: Home,
+    whereabouts: Whereabouts | undefined,
+    known: { evidence: Evidence },
+  ): Promise<Reply> {
+    const location = whereabouts && locate(home, whereabouts);
+    known.evidence = { root: location?.root, db: location?.db };
+    const result = await manageDaemons(name, home, location?.db);
+    const [own] = location ? result.items : [];
+    let daemon = NO_DAEMON;
+    if (own?.state === 'running' && own.db === location?.db) daemon = compareBuilds({ build: own.build, pid: own.pid });
+    else if (own && own.state !== 'stopped')
+      daemon = { state: 'unknown', why: own.why ?? 'it serves another database', pid: own.pid };
+    return { result, receipt: receiptOf(daemon, known.evidence) };
+  }
+}

@@ -1,0 +1,66 @@
+// config.json. A broken setting is reported by its key and leaves the others in force.
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import * as z from 'zod/mini';
+import { errorMessage, isMissing } from '../platform/errors.ts';
+import { readRegularFile } from '../platform/files.ts';
+import { clip, decodeText, Lines } from '../platform/text.ts';
+import { LIMITS } from '../protocol/limits.ts';
+
+/** Node's timers hold at most about 24 days. */
+const seconds = { schema: z.number().check(z.positive(), z.lte(2_000_000)), expects: 'a number of seconds above 0' };
+
+/** Every setting, with its meaning for the reference page. */
+export const SETTINGS = {
+  'daemon.idleSeconds': { ...seconds, fallback: 1800, about: 'A daemon exits after this long without a call.' },
+  'index.parseSeconds': { ...seconds, fallback: 20, about: 'A file that takes longer to parse becomes a gap.' },
+  'index.waitSeconds': {
+    ...seconds,
+    fallback: 30,
+    about: 'A question waits this long for analysis, then answers `behind`.',
+  },
+} as const;
+
+type Key = keyof typeof SETTINGS;
+
+export interface Config {
+  values: { [K in Key]: z.infer<(typeof SETTINGS)[K]['schema']> };
+  /** What is wrong with the file. Each setting that it concerns has its default. */
+  faults: string[];
+}
+
+function isSection(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function readSections(path: string): Record<string, unknown> {
+  const text = decodeText(readRegularFile(path, { maxBytes: LIMITS.requestBytes, followLink: true }).bytes);
+  const errors: ParseError[] = [];
+  const json: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+  const [error] = errors;
+  if (error) throw new Error(`${printParseErrorCode(error.error)} at line ${new Lines(text).lineAt(error.offset)}`);
+  if (!isSection(json)) throw new Error('it does not hold an object');
+  return json;
+}
+
+export function readConfig(path: string): Config {
+  const values: Record<string, unknown> = Object.fromEntries(
+    Object.entries(SETTINGS).map(([key, { fallback }]) => [key, fallback]),
+  );
+  const faults: string[] = [];
+  try {
+    const given = Object.entries(readSections(path)).flatMap(([section, settings]) =>
+      isSection(settings)
+        ? Object.entries(settings).map(([name, value]) => [`${section}.${name}`, value] as const)
+        : [[section, settings] as const],
+    );
+    for (const [key, value] of given) {
+      const setting = Object.hasOwn(SETTINGS, key) ? SETTINGS[key as Key] : undefined;
+      const { data } = setting?.schema.safeParse(value) ?? {};
+      if (data !== undefined) values[key] = data;
+      else faults.push(`${path}: "${clip(key, 80)}" ${setting ? `must be ${setting.expects}` : 'is not a setting'}`);
+    }
+  } catch (error) {
+    if (!isMissing(error)) faults.push(`${path} cannot be read: ${errorMessage(error)}`);
+  }
+  return { values: values as Config['values'], faults };
+}

@@ -1,0 +1,54 @@
+// Where the daemon of a database is, and the `daemon` commands.
+import { runFile, runFolder } from '../cache/layout.ts';
+import { type Address, addressOf, socketsIn } from '../daemon/address.ts';
+import { describe, visit } from '../daemon/control.ts';
+import { reach } from '../daemon/launch.ts';
+import { errorMessage } from '../platform/errors.ts';
+import type { Home } from '../platform/home.ts';
+import type { Scoped } from '../protocol/operations.ts';
+import { Problem } from '../protocol/problem.ts';
+import type { DaemonInfo, List } from '../protocol/results.ts';
+
+export function daemonOf(home: Home, db: string): { address: Address; args: string[] } {
+  return { address: addressOf(db, runFile(home, db)), args: [db, JSON.stringify(home)] };
+}
+
+async function start(home: Home, db: string): Promise<DaemonInfo> {
+  const { address, args } = daemonOf(home, db);
+  try {
+    const { connection, identity } = await reach(address, args);
+    connection.close();
+    return describe(identity);
+  } catch (error) {
+    throw new Problem('daemon-unavailable', {
+      cause: `${errorMessage(error)}.`,
+      remedy: `See ${address.log}. Questions are still answered, in process.`,
+    });
+  }
+}
+
+/** With no `db`, every daemon of the home. */
+export async function manageDaemons(
+  name: Scoped<'daemon'>,
+  home: Home,
+  db: string | undefined,
+): Promise<List<DaemonInfo>> {
+  const own = db && daemonOf(home, db).address.socket;
+  const sockets = socketsIn(runFolder(home)).filter((socket) => !own || socket === own);
+  const stops = name !== 'daemon status';
+  // A daemon of another database at this address has other clients.
+  const visits = sockets.map((socket) => visit(socket, (info) => stops && (!db || info.db === db)));
+  let items = (await Promise.all(visits)).filter((info) => info !== undefined);
+
+  const stuck = stops ? items.find(({ state }) => state !== 'stopped') : undefined;
+  if (stuck) {
+    throw new Problem(stuck.state === 'running' ? 'wrong-database' : 'daemon-unavailable', {
+      cause: `A daemon was not stopped: ${stuck.why ?? `pid ${stuck.pid} serves ${stuck.db}, not ${db}`}.`,
+      remedy: `Candor sends no signals. End the process yourself: the first line of its log in ${runFolder(home)} has its pid.`,
+    });
+  }
+  if (name === 'daemon restart') {
+    items = await Promise.all((db ? [db] : items.flatMap((info) => info.db ?? [])).map((each) => start(home, each)));
+  }
+  return { items, total: items.length };
+}

@@ -1,0 +1,34 @@
+// Which mounted volume a path is on. "Not found" proves that a folder is gone only on the volume that held it.
+import { readFileSync, statSync } from 'node:fs';
+import { unlessMissing } from '../platform/errors.ts';
+import { upwards } from '../platform/paths.ts';
+
+export interface Volume {
+  mountPoint: string;
+  /** The device, and the inode and birth time of the volume's top folder: another disk can get the same device number. */
+  id: string;
+}
+
+/** Linux lists bind mounts too, which a change of device number does not show. */
+function listedMountPoints(): Set<string> {
+  const table =
+    process.platform === 'linux' ? unlessMissing(() => readFileSync('/proc/self/mountinfo', 'utf8')) : undefined;
+  const unescaped = (path: string): string =>
+    path.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
+  return new Set(table?.split('\n').map((row) => unescaped(row.split(' ')[4] ?? '')));
+}
+
+/** The volume of an existing, canonical path. */
+export function volumeOf(path: string): Volume {
+  const listed = listedMountPoints();
+  let top = { mountPoint: path, stats: statSync(path) };
+  for (const folder of upwards(path)) {
+    const stats = statSync(folder);
+    if (stats.dev !== top.stats.dev) break;
+    top = { mountPoint: folder, stats };
+    if (listed.has(folder)) break;
+  }
+  const { dev, ino, birthtimeMs, ctimeMs } = top.stats;
+  // Where there is no birth time, Node reports the change time in its place.
+  return { mountPoint: top.mountPoint, id: `${dev}:${ino}:${birthtimeMs === ctimeMs ? 0 : birthtimeMs}` };
+}

@@ -1,0 +1,29 @@
+// How parameters are spelled on the command line, for the parser, its help and the reference page.
+import type { Parameter } from '../protocol/parameters.ts';
+
+export const COMMON_FLAGS: Record<string, string> = {
+  '--root <DIR>': 'The tree to ask about. Default: the enclosing git worktree, else this folder.',
+  '--db <FILE>': 'Use this index database instead of the one in the cache.',
+  '--no-daemon': 'Answer in this process and leave nothing running. Also CANDOR_NO_DAEMON=1.',
+  '--json': 'Print one JSON object: the result or the error, and the receipt.',
+  '--strict': 'Exit with status 3 if the answer has gaps.',
+};
+
+/** What each group of commands is for. */
+export const GROUPS: Record<string, string> = {
+  daemon: 'Look at, stop or restart daemons.',
+};
+
+export const MCP_COMMAND = {
+  summary: 'Serve the code questions as MCP tools, on standard input and output.',
+  examples: ['mcp', 'mcp --root ~/src/shop'],
+};
+
+export function placeholderOf(name: string, { placeholder }: Parameter): string {
+  return placeholder ?? name.toUpperCase();
+}
+
+export function flagOf(name: string, parameter: Parameter): string {
+  const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  return parameter.type === 'boolean' ? flag : `${flag} <${placeholderOf(name, parameter)}>`;
+}

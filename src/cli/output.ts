@@ -1,0 +1,40 @@
+// Prints replies, and sets the exit status.
+import { errorCode } from '../platform/errors.ts';
+import type { OperationName } from '../protocol/operations.ts';
+import type { Failure, Receipt, Reply } from '../protocol/receipt.ts';
+import { failureText, replyText } from '../protocol/render/reply.ts';
+import { inert } from '../protocol/render/words.ts';
+
+const EXIT = { answered: 0, failed: 1, badUsage: 2, incomplete: 3 } as const;
+
+function print(text: string): void {
+  process.stdout.on('error', (error) => {
+    // `candor … | head` has all that it wants.
+    if (errorCode(error) !== 'EPIPE') throw error;
+  });
+  process.stdout.write(`${text}\n`);
+}
+
+/** JSON escapes ASCII controls but not the others that a terminal acts on. Its `\u` form suits both. */
+const toJson = (reply: Reply): string => inert(JSON.stringify(reply));
+
+export function printFailure(error: Failure, receipt: Receipt, json: boolean | undefined): void {
+  if (json) print(toJson({ error, receipt }));
+  else process.stderr.write(`${failureText(error, receipt)}\n`);
+  process.exitCode = error.code === 'bad-usage' ? EXIT.badUsage : EXIT.failed;
+}
+
+export function printReply(
+  name: OperationName,
+  reply: Reply,
+  { json, strict }: { json?: boolean; strict?: boolean },
+): void {
+  if ('error' in reply) {
+    printFailure(reply.error, reply.receipt, json);
+    return;
+  }
+  print(json ? toJson(reply) : replyText(name, reply, { continueWith: (cursor) => `--cursor ${cursor}, or --all` }));
+  const { freshness, gaps = [] } = reply.receipt;
+  const isIncomplete = (freshness && freshness.state !== 'current') || (strict && gaps.length > 0);
+  process.exitCode = isIncomplete ? EXIT.incomplete : EXIT.answered;
+}

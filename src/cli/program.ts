@@ -1,0 +1,103 @@
+// The command line, built from the table of operations.
+import { Argument, Command, CommanderError, Option } from 'commander';
+import { Client, receiptOf } from '../app/client.ts';
+import { build } from '../platform/build.ts';
+import { type OperationName, operation, operationNames } from '../protocol/operations.ts';
+import type { Parameter } from '../protocol/parameters.ts';
+import { COMMON_FLAGS, flagOf, GROUPS, MCP_COMMAND, placeholderOf } from './flags.ts';
+import { printFailure, printReply } from './output.ts';
+import { progressBar } from './progress.ts';
+
+interface Common {
+  root?: string;
+  db?: string;
+  daemon: boolean;
+  json?: boolean;
+  strict?: boolean;
+}
+
+export type ServeMcp = (options: { root?: string; db?: string; useDaemon: boolean }) => Promise<void>;
+
+const usesDaemon = ({ daemon }: Common): boolean => daemon && /^(0|false|)$/.test(process.env.CANDOR_NO_DAEMON ?? '');
+
+function examples(lines: readonly string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  candor ${line}`).join('\n')}`;
+}
+
+function addParameter(command: Command, name: string, parameter: Parameter): void {
+  const about = parameter.choices ? `${parameter.about} One of: ${parameter.choices.join(', ')}.` : parameter.about;
+  if (parameter.positional) {
+    command.addArgument(new Argument(`<${placeholderOf(name, parameter)}>`, about));
+    return;
+  }
+  const option = new Option(flagOf(name, parameter), about);
+  // What is not a number is passed on as it is, for the one check of inputs to refuse.
+  if (parameter.type === 'count') option.argParser((value) => (/^\d+$/.test(value) ? Number(value) : value));
+  command.addOption(option);
+}
+
+async function run(name: OperationName, command: Command): Promise<void> {
+  const common = command.optsWithGlobals<Common>();
+  const positionals = Object.entries(operation(name).parameters).filter(([, { positional }]) => positional);
+  const input = { ...command.opts(), ...Object.fromEntries(positionals.map(([key], at) => [key, command.args[at]])) };
+  const client = new Client({ useDaemon: usesDaemon(common), background: false });
+  const bar = progressBar(process.stderr);
+  const reply = await client.call(name, input, { root: common.root, db: common.db, onProgress: bar.update });
+  bar.clear();
+  printReply(name, reply, common);
+  await client.close();
+}
+
+function createProgram(serveMcp: ServeMcp): Command {
+  const program = new Command('candor')
+    .description('A code index whose answers are current and complete, or say what they lack and why.')
+    .version(build.id)
+    .exitOverride()
+    .configureOutput({ outputError: () => undefined })
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText('after', examples(['callers checkout', 'show Cart.total', 'help callers']));
+  for (const [flag, about] of Object.entries(COMMON_FLAGS)) program.option(flag, about);
+
+  const groups = new Map<string, Command>();
+  for (const name of operationNames) {
+    const { summary, details, parameters, examples: lines } = operation(name);
+    const [first = '', second] = name.split(' ');
+    if (second && !groups.has(first)) groups.set(first, program.command(first).description(GROUPS[first] ?? ''));
+    const command = (groups.get(first) ?? program).command(second ?? first);
+    command
+      .summary(summary)
+      .description([summary, details ?? []].flat().join(' '))
+      .addHelpText('after', examples(lines));
+    for (const [key, parameter] of Object.entries(parameters)) addParameter(command, key, parameter);
+    command.action(() => run(name, command));
+  }
+
+  program
+    .command('mcp')
+    .description(MCP_COMMAND.summary)
+    .addHelpText('after', examples(MCP_COMMAND.examples))
+    .action(() => {
+      const common = program.opts<Common>();
+      return serveMcp({ root: common.root, db: common.db, useDaemon: usesDaemon(common) });
+    });
+  return program;
+}
+
+export async function runCli(args: string[], serveMcp: ServeMcp): Promise<void> {
+  const program = createProgram(serveMcp);
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return;
+    const { json } = program.opts<Common>();
+    const lacksCommand = error.code === 'commander.help';
+    process.exitCode = 2;
+    // Commander has printed the list of commands already.
+    if (lacksCommand && !json) return;
+    const cause = lacksCommand ? 'No command was given.' : error.message.replace(/^error: /, '').replaceAll('\n', ' ');
+    const command = program.commands.find((each) => each.name() === program.args[0])?.name();
+    const remedy = `Run \`candor ${command ? `${command} ` : ''}--help\`.`;
+    printFailure({ code: 'bad-usage', cause, remedy }, receiptOf(), json);
+  }
+}

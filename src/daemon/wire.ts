@@ -1,0 +1,33 @@
+// The daemon's protocol: one JSON object per line, and one request per connection.
+//
+// The daemon speaks first, with its identity, so a client knows who is there before it asks anything. The
+// greeting and the `stop` request keep their shape in every version, so that any build can replace any other.
+import type { Progress } from '../protocol/receipt.ts';
+
+/** Raise this when an older daemon could misread a request, or an older client a reply. */
+export const PROTOCOL = 1;
+
+/** A daemon at work speaks at least this often, which tells a slow one from a frozen one. */
+export const HEARTBEAT_MS = 250;
+
+export interface Identity {
+  protocol: number;
+  build: string;
+  db: string;
+  pid: number;
+  startedAt: string;
+  roots: string[];
+}
+
+export type Request = { ask: unknown } | { stop: true };
+
+export type Message =
+  | { hello: Partial<Identity> }
+  | { working: Progress | null }
+  | { answer: unknown }
+  /** It is on its way out and has not answered. Ask its successor. */
+  | { leaving: true };
+
+export function encode(message: Request | Message): string {
+  return `${JSON.stringify(message)}\n`;
+}

@@ -1,0 +1,45 @@
+// The roots that an MCP client declares.
+import { fileURLToPath } from 'node:url';
+import type { Server } from '@modelcontextprotocol/server';
+import { errorMessage } from '../platform/errors.ts';
+
+const LIST_MS = 3000;
+
+export interface Declared {
+  folders: string[];
+  /** Why the client's roots are not known, though it has some. */
+  failure?: string;
+}
+
+export function foldersOf(roots: { uri: string }[]): string[] {
+  return roots.filter(({ uri }) => /^file:\/\/(localhost)?\//.test(uri)).map(({ uri }) => fileURLToPath(uri));
+}
+
+/** Asks the client, again only when it says that they changed. One that never says so is asked on every call. */
+export class ClientRoots {
+  private listed: Promise<Declared> | undefined;
+
+  constructor(private readonly server: Server) {
+    server.setNotificationHandler('notifications/roots/list_changed', () => {
+      this.listed = undefined;
+    });
+  }
+
+  async get(): Promise<Declared> {
+    const { roots } = this.server.getClientCapabilities() ?? {};
+    if (!roots) return { folders: [] };
+    const listed = this.listed ?? this.ask();
+    this.listed = listed;
+    const declared = await listed;
+    if (this.listed === listed && (declared.failure || !roots.listChanged)) this.listed = undefined;
+    return declared;
+  }
+
+  private async ask(): Promise<Declared> {
+    try {
+      return { folders: foldersOf((await this.server.listRoots(undefined, { timeout: LIST_MS })).roots) };
+    } catch (error) {
+      return { folders: [], failure: `the client's roots could not be listed (${errorMessage(error)})` };
+    }
+  }
+}

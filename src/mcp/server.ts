@@ -1,0 +1,97 @@
+// The MCP stdio server. It touches no tree until a tool is called, so `initialize` is answered at once.
+import { type CallToolResult, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { Client, receiptOf } from '../app/client.ts';
+import { permittedRoot } from '../app/permitted-root.ts';
+import { build } from '../platform/build.ts';
+import { errorMessage } from '../platform/errors.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import { type OperationName, operation } from '../protocol/operations.ts';
+import { checkInput, type InputOf } from '../protocol/parameters.ts';
+import { toFailure } from '../protocol/problem.ts';
+import type { Progress, Reply } from '../protocol/receipt.ts';
+import { replyText } from '../protocol/render/reply.ts';
+import { ClientRoots, type Declared } from './roots.ts';
+import { INSTRUCTIONS, listTools, TOOL_OPERATIONS, TOOL_PARAMETERS } from './tools.ts';
+
+interface Options {
+  root?: string;
+  db?: string;
+  useDaemon: boolean;
+}
+
+const PARENT_CHECK_MS = 2000;
+const PROGRESS_MS = 250;
+
+async function callTool(
+  client: Client,
+  options: Options,
+  name: OperationName,
+  args: unknown,
+  declared: Declared,
+  onProgress: (progress: Progress) => void,
+): Promise<CallToolResult> {
+  let budget: number | undefined;
+  let reply: Reply;
+  try {
+    const { parameters } = operation(name);
+    const checked = checkInput({ ...parameters, ...TOOL_PARAMETERS }, args ?? {});
+    const {
+      root: asked,
+      budget: given,
+      ...input
+    } = checked as InputOf<typeof TOOL_PARAMETERS> & { all?: boolean; limit?: number };
+    // Asking for a number of items, or for all, overrides the default budget.
+    budget = given ?? (input.all || input.limit ? undefined : LIMITS.mcpCharacters);
+    const paging = given && 'limit' in parameters && !input.limit ? { limit: Math.ceil(given / 10) } : {};
+    const whereabouts = permittedRoot({ fixed: options.root, declared: declared.folders, asked });
+    reply = await client.call(name, { ...input, ...paging }, { ...whereabouts, db: options.db, budget, onProgress });
+  } catch (error) {
+    reply = { error: toFailure(error), receipt: receiptOf() };
+  }
+  if (declared.failure) reply.receipt.notes = [...(reply.receipt.notes ?? []), declared.failure];
+  const text = replyText(name, reply, { budget, continueWith: (cursor) => `cursor="${cursor}", or a larger budget` });
+  return { content: [{ type: 'text', text }], isError: 'error' in reply, _meta: { 'candor/receipt': reply.receipt } };
+}
+
+function createServer(client: Client, options: Options): Server {
+  const server = new Server(
+    { name: 'candor', version: build.id },
+    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+  );
+  const roots = new ClientRoots(server);
+  server.setRequestHandler('tools/list', () => ({ tools: listTools() }));
+  server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
+    const name = TOOL_OPERATIONS.get(params.name);
+    if (!name) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool "${params.name}".`);
+    const progressToken = mcpReq._meta?.progressToken;
+    let reported = { at: 0, done: 0 };
+    const onProgress = ({ done, total }: Progress): void => {
+      if (progressToken === undefined || done <= reported.done || performance.now() - reported.at < PROGRESS_MS) return;
+      reported = { at: performance.now(), done };
+      mcpReq
+        .notify({ method: 'notifications/progress', params: { progressToken, progress: done, total } })
+        .catch(logError);
+    };
+    return callTool(client, options, name, params.arguments, await roots.get(), onProgress);
+  });
+  return server;
+}
+
+function logError(error: unknown): void {
+  process.stderr.write(`candor mcp: ${errorMessage(error)}\n`);
+}
+
+/** Serves until the client closes the connection or dies. */
+export async function serveMcp(options: Options): Promise<void> {
+  const client = new Client({ useDaemon: options.useDaemon, background: true });
+  serveStdio(() => createServer(client, options), { onerror: logError });
+  const parent = process.ppid;
+  await new Promise<void>((resolve) => {
+    process.stdin.once('end', resolve).once('close', resolve);
+    // Another process may hold the pipe open after the client has died.
+    setInterval(() => process.ppid !== parent && resolve(), PARENT_CHECK_MS).unref();
+  });
+  await client.close();
+  process.exit(0);
+}
