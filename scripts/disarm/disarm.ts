@@ -1,0 +1,74 @@
+// Shows that each guard is held by a test: green as the code stands, and red for the stated reason without the guard.
+// All of it happens on a copy of the working tree.
+import { join } from 'node:path';
+import { withScratch, writeFiles } from '../support/scratch.ts';
+import { copyWorkingTree } from '../support/working-copy.ts';
+import { planEdits } from './edits.ts';
+import type { Guard } from './guard.ts';
+import { runTests, type TestOutcome } from './vitest.ts';
+
+export interface Row {
+  name: string;
+  /** Why the guard was not shown to be held. Absent if it was. */
+  fault?: string;
+}
+
+function faultBefore(outcome: TestOutcome): string | undefined {
+  switch (outcome.state) {
+    case 'green':
+      return undefined;
+    case 'red':
+      return `The test is not green before the edit: ${outcome.message}`;
+    case 'unmatched':
+      return `The title does not match one test: ${outcome.why}`;
+    case 'not run':
+      return `The test did not run before the edit: ${outcome.why}`;
+  }
+}
+
+function faultAfter(outcome: TestOutcome, expected: Guard['message']): string | undefined {
+  switch (outcome.state) {
+    case 'green':
+      return 'The test stays green with the guard disabled.';
+    case 'red': {
+      const { message } = outcome;
+      if (typeof expected === 'string' ? message.includes(expected) : message.search(expected) >= 0) return undefined;
+      return `The test is red for another reason.\nExpected: ${expected}\nReceived: ${message}`;
+    }
+    case 'unmatched':
+    case 'not run':
+      return `The test did not run after the edit: ${outcome.why}`;
+  }
+}
+
+/** Calls `onRow` as each guard is settled. */
+export function disarm(checkout: string, guards: Guard[], onRow?: (row: Row) => void): Promise<Row[]> {
+  return withScratch('disarm', async (scratch) => {
+    const copy = join(scratch, 'copy');
+    await copyWorkingTree(checkout, copy);
+    const armed = await runTests(
+      copy,
+      scratch,
+      guards.map(({ test }) => test),
+    );
+
+    async function faultOf({ edits, test, message }: Guard): Promise<string | undefined> {
+      const patch = planEdits(copy, edits);
+      if ('why' in patch) return `The edit no longer applies: ${patch.why}`;
+      const fault = faultBefore(armed(test));
+      if (fault) return fault;
+      writeFiles(copy, patch.after);
+      const disarmed = await runTests(copy, scratch, [test]);
+      writeFiles(copy, patch.before);
+      return faultAfter(disarmed(test), message);
+    }
+
+    const rows: Row[] = [];
+    for (const guard of guards) {
+      const row = { name: guard.name, fault: await faultOf(guard) };
+      rows.push(row);
+      onRow?.(row);
+    }
+    return rows;
+  });
+}
