@@ -19,7 +19,7 @@ async function released() {
 }
 
 async function expectCheck(root: string, status: number, text: string, env?: Record<string, string>) {
-  const checked = await runScript('scripts/check-release.ts', root, env);
+  const checked = await runScript('scripts/check-release.ts', root, { env });
   expect(checked.status, checked.output).toBe(status);
   expect(checked.output).toContain(text);
 }

@@ -17,8 +17,8 @@ export function scratchTree(files: Record<string, string> = {}) {
 }
 
 /** Runs one of the project's scripts as `npm run` would, but on another folder. */
-export async function runScript(script: string, cwd: string, env?: Record<string, string>) {
-  const args = ['--import', join(CHECKOUT, 'node_modules/tsx/dist/loader.mjs'), join(CHECKOUT, script)];
-  const { status, stdout, stderr } = await attempt(process.execPath, args, { cwd, env });
+export async function runScript(script: string, cwd: string, { args = [], env = {} } = {}) {
+  const node = ['--import', join(CHECKOUT, 'node_modules/tsx/dist/loader.mjs'), join(CHECKOUT, script)];
+  const { status, stdout, stderr } = await attempt(process.execPath, [...node, ...args], { cwd, env });
   return { status, output: stdout + stderr };
 }

@@ -1,0 +1,59 @@
+import assert from 'node:assert/strict';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { attempt, run } from '../../support/command.ts';
+import { writeFiles } from '../../support/scratch.ts';
+import type { EntryPoint } from '../gate.ts';
+import { ANSWER_MS } from '../installed-cli.ts';
+import { askEditAsk, callersInJson } from '../shop.ts';
+
+// With no `skipLibCheck` and no Node types, the declarations have to stand on their own.
+const TSC = [
+  createRequire(import.meta.url).resolve('typescript/bin/tsc'),
+  ...['--strict', '--module', 'nodenext', '--target', 'es2022', '--pretty', 'false'],
+];
+
+const CONSUMER = `
+import { type Answer, CandorError, type Index, openIndex, type SitesResult } from 'candor-mcp';
+
+declare const process: { argv: string[] };
+
+const index: Index = openIndex();
+try {
+  const answer: Answer<SitesResult> = await index.callers(process.argv[2], { limit: 10 });
+  console.log(JSON.stringify(answer));
+} catch (error) {
+  if (error instanceof CandorError) console.error(error.code, error.remedy, error.receipt.build);
+  throw error;
+} finally {
+  await index.close();
+}
+`;
+
+/** Each line must be refused, which it would not be if a type had decayed to `any`. */
+const MISUSES = [
+  'openIndex({ root: 1 });',
+  'openIndex().callers(1);',
+  "openIndex().callers('rate', { limit: 'ten' });",
+  "(await openIndex().callers('rate')).result.items[0].line.toUpperCase();",
+  "(await openIndex().callers('rate')).receipt.noSuchField;",
+];
+
+export const types: EntryPoint = {
+  name: 'types',
+  needs: 'installed',
+  async check({ supply, shop, env }) {
+    const misuse = ["import { openIndex } from 'candor-mcp';", ...MISUSES].join('\n');
+    writeFiles(supply, { 'consumer.ts': CONSUMER, 'misuse.ts': misuse });
+    await run(process.execPath, [...TSC, 'consumer.ts'], { cwd: supply });
+
+    const { stdout } = await attempt(process.execPath, [...TSC, '--noEmit', 'misuse.ts'], { cwd: supply });
+    const accepted = MISUSES.filter((_, at) => !stdout.includes(`misuse.ts(${at + 2},`));
+    assert.deepEqual(accepted, [], `The declarations accept:\n${accepted.join('\n')}\n${stdout}`);
+
+    const compiled = join(supply, 'consumer.js');
+    await askEditAsk(shop, 'none', async (symbol) =>
+      callersInJson(await run(process.execPath, [compiled, symbol], { cwd: shop, env, timeoutMs: ANSWER_MS })),
+    );
+  },
+};
