@@ -1,7 +1,7 @@
 // What every extractor does with code that it cannot parse.
 import type { Lines } from '../../platform/text.ts';
 import { either, memberExpr, symbolExpr, UNKNOWN } from '../facts/expressions.ts';
-import { type Facts, Flag, has, Space } from '../facts/facts.ts';
+import { type Facts, Flag, has, nameOf, Space } from '../facts/facts.ts';
 
 const WORD_AND_CALL =
   /(?<!\b(?:function|def|class)\s+)(?<![\p{ID_Continue}$])([\p{ID_Start}_$][\p{ID_Continue}$]*)(\s*\()?/gu;
@@ -10,17 +10,28 @@ export function syntaxGap(line: number): string {
   return `syntax error at line ${line}; analysed around it`;
 }
 
-/** Records each word of a line that could not be parsed as a use that will never be more than possible. */
-export function addLostUses(facts: Facts, text: string, line: number): void {
-  const within = facts.symbols.findLast(
-    (symbol) => has(symbol, Flag.definition) && symbol.line <= line && line <= symbol.endLine,
-  );
-  for (const [, name = '', call] of text.matchAll(WORD_AND_CALL)) {
-    if (within?.line === line && within.name === name) continue;
-    const anything = memberExpr(UNKNOWN, name);
-    const local = facts.symbols.find((symbol) => symbol.name === name && has(symbol, Flag.definition | Flag.alias));
-    const expr = local ? either(symbolExpr(local), anything) : anything;
-    facts.uses.push({ expr, line, call: call !== undefined, space: Space.both, within });
+/**
+ * Looks again at the lines that were mended or still did not parse. Each word there that gave no use becomes
+ * one that will never be more than possible.
+ */
+export function addLostUses(facts: Facts, original: Lines, mended: Lines, unparsed: Iterable<number>): void {
+  const suspect = new Set(unparsed);
+  for (let line = 1; line <= original.count; line++) if (original.slice(line) !== mended.slice(line)) suspect.add(line);
+  const named = facts.symbols.filter((symbol) => has(symbol, Flag.definition | Flag.alias));
+  const byName = new Map(named.toReversed().map((symbol) => [symbol.name, symbol]));
+  const known = new Set([
+    ...facts.uses.map(({ line, expr }) => `${line} ${nameOf(expr)}`),
+    ...named.map(({ line, name }) => `${line} ${name}`),
+  ]);
+  for (const line of suspect) {
+    const within = named.findLast((symbol) => symbol.line <= line && line <= symbol.endLine);
+    for (const [, name = '', call] of original.slice(line).matchAll(WORD_AND_CALL)) {
+      if (known.has(`${line} ${name}`)) continue;
+      const anything = memberExpr(UNKNOWN, name);
+      const local = byName.get(name);
+      const expr = local ? either(symbolExpr(local), anything) : anything;
+      facts.uses.push({ expr, line, call: call !== undefined, space: Space.both, within });
+    }
   }
 }
 

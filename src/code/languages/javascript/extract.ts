@@ -38,9 +38,7 @@ export function extract(text: string, dialect: string): Extraction {
   const mended = new Lines(repair(text, dialect));
   const { facts, specifiers } = walk(parse(mended.text, dialect), mended, dialect);
   restoreOffsets(facts, mended, lines);
-  for (let line = 1; line <= lines.count; line++) {
-    if (mended.slice(line).length < lines.slice(line).length) addLostUses(facts, lines.slice(line), line);
-  }
+  addLostUses(facts, lines, mended, []);
   return { facts: { ...facts, gap }, specifiers };
 }
 

@@ -1,11 +1,11 @@
 import { Lines } from '../../../platform/text.ts';
 import { addLostUses, restoreOffsets, syntaxGap } from '../broken-code.ts';
 import type { Extractor } from '../language.ts';
-import { loadGrammar } from '../tree-sitter.ts';
+import { loadGrammar, type SyntaxNode } from '../tree-sitter.ts';
 import { repair } from './repair.ts';
 import { bindingVisitors } from './syntax/bindings.ts';
 import { definitionVisitors } from './syntax/definitions.ts';
-import { expressionVisitors } from './syntax/expressions.ts';
+import { expressionVisitors, isStatement } from './syntax/expressions.ts';
 import { importVisitors } from './syntax/imports.ts';
 import { Walker } from './syntax/walker.ts';
 
@@ -18,6 +18,16 @@ function isLeaf(type: string, start: number, text: string): boolean {
   return type === 'identifier' || type === 'integer' || type === 'none';
 }
 
+/** The lines of the loose tokens that the parser could not place. */
+function brokenLines(node: SyntaxNode, lines: Lines, found: Set<number>): Set<number> {
+  const parts = node.type === 'ERROR' ? node.children.filter((part) => !isStatement(part)) : [];
+  for (const { start, end } of node.children.length === 0 && node.type === 'ERROR' ? [node] : parts) {
+    for (let line = lines.lineAt(start); line <= lines.lineAt(end); line++) found.add(line);
+  }
+  for (const child of node.children) brokenLines(child, lines, found);
+  return found;
+}
+
 export async function loadExtractor(): Promise<Extractor> {
   const parse = await loadGrammar('python', isLeaf);
   return (text) => {
@@ -26,10 +36,10 @@ export async function loadExtractor(): Promise<Extractor> {
     if (errorAt === undefined) return { facts: new Walker(visitors, lines).run(root), specifiers: [] };
 
     const mended = new Lines(repair(text));
-    const walker = new Walker(visitors, mended);
-    const facts = walker.run(parse(mended.text).root);
+    const tree = parse(mended.text).root;
+    const facts = new Walker(visitors, mended).run(tree);
     restoreOffsets(facts, mended, lines);
-    for (const line of walker.brokenLines) addLostUses(facts, lines.slice(line), line);
+    addLostUses(facts, lines, mended, brokenLines(tree, mended, new Set()));
     return { facts: { ...facts, gap: syntaxGap(lines.lineAt(errorAt)) }, specifiers: [] };
   };
 }

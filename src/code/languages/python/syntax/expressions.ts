@@ -102,14 +102,13 @@ export const expressionVisitors: Record<string, Visitor> = {
   set: builtin,
   tuple: builtin,
   dictionary: builtin,
+  // Loose tokens in broken code may be anything, such as the parameters of an unfinished header.
   ERROR(node, walker) {
-    const { lines } = walker.out;
-    const whole = node.children.filter(({ type }) => /_(definition|statement)$/.test(type));
-    for (let line = lines.lineAt(node.start); line <= lines.lineAt(node.end - 1); line++) {
-      const isParsed = whole.some(({ start, end }) => lines.lineAt(start) <= line && line <= lines.lineAt(end));
-      if (!isParsed) walker.brokenLines.add(line);
-    }
-    for (const statement of whole) walker.visit(statement);
+    for (const part of node.children) if (isStatement(part)) walker.visit(part);
     return undefined;
   },
 };
+
+export function isStatement({ type }: SyntaxNode): boolean {
+  return /_(definition|statement)$/.test(type);
+}

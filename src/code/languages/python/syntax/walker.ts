@@ -23,8 +23,6 @@ export class Walker {
   frame: Frame = { returned: [] };
   /** The class of each `self` and `cls` parameter. */
   readonly receivers = new Map<SymbolFact, SymbolFact>();
-  /** Lines with code that did not parse. */
-  readonly brokenLines = new Set<number>();
 
   private readonly unbound: { expr: Expr; name: string; scope: Scope; at: number }[] = [];
   private readonly afterBinding: (() => void)[] = [];

@@ -1,0 +1,191 @@
+import { renameSync, statSync, utimesSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { isUnchanged, stampOf } from '../src/code/tree/stamp.ts';
+import { places, Sandbox, SHOP } from './support/sandbox.ts';
+
+const caller = (from, padding = 0) => `import { rate } from '${from}';\n${'\n'.repeat(padding)}rate();\n`;
+
+test('200 rounds of change-then-ask through MCP are all correct', async () => {
+  const box = new Sandbox();
+  const repo = box.repo({ 'tax.ts': SHOP['tax.ts'], 'use.ts': caller('./tax') });
+  const { call } = await box.mcp(repo);
+  let truth = { 'use.ts': 2 };
+  repo.git('checkout', '-q', '-b', 'other');
+  repo.write({ 'use.ts': null, 'branch.ts': caller('./tax', 1) }).commit();
+  repo.git('checkout', '-q', 'main');
+
+  const changes = [
+    (round) => repo.write({ 'new.ts': caller('./tax', round) }) && { ...truth, 'new.ts': 2 + round },
+    (round) => repo.write({ 'use.ts': caller('./tax', round) }) && { ...truth, 'use.ts': 2 + round },
+    (round) =>
+      repo.write({ 'a/b/c/deep.ts': caller('../../../tax', round) }) && { ...truth, 'a/b/c/deep.ts': 2 + round },
+    () => {
+      renameSync(repo.at('a'), repo.at('z'));
+      const { 'a/b/c/deep.ts': line, ...rest } = truth;
+      return { ...rest, 'z/b/c/deep.ts': line };
+    },
+    () => repo.write({ z: null, 'new.ts': null }) && { 'use.ts': truth['use.ts'] },
+    () => repo.git('checkout', '-q', '--', '.') || { 'use.ts': 2 },
+    () => repo.git('checkout', '-q', 'other') || { 'branch.ts': 3 },
+    () => repo.git('checkout', '-q', 'main') || { 'use.ts': 2 },
+  ];
+  for (let round = 0; round < 200; round++) {
+    truth = changes[round % changes.length](round);
+    const reply = await call('callers', { symbol: 'rate' });
+    const expected = Object.entries(truth).map(([path, line]) => `${path}:${line}`);
+    expect(reply.places, `a stale answer in round ${round}`).toEqual(expected.sort());
+    expect(reply.receipt).toMatchObject({ freshness: { state: 'current' }, daemon: { state: 'matched' }, gaps: [] });
+  }
+});
+
+test('an edit that keeps size and mtime is seen', async () => {
+  const box = new Sandbox();
+  const repo = box.repo({ 'a.ts': 'export function aaa() {}\n' });
+  utimesSync(repo.at('a.ts'), 1e9, 1e9);
+  await repo.aged('a.ts');
+  expect(places(await box.ask(repo, ['find', 'aaa']))).toEqual(['a.ts:1']);
+
+  const before = statSync(repo.at('a.ts'));
+  repo.write({ 'a.ts': 'export function bbb() {}\n' });
+  utimesSync(repo.at('a.ts'), 1e9, 1e9);
+  expect(statSync(repo.at('a.ts'))).toMatchObject({ size: before.size, mtimeMs: before.mtimeMs, ino: before.ino });
+  // By a new process, from the stored manifest, and by the daemon.
+  expect(places(await box.ask(repo, ['find', 'bbb', '--no-daemon'])), 'the edit was missed').toEqual(['a.ts:1']);
+  expect(places(await box.ask(repo, ['find', 'bbb']))).toEqual(['a.ts:1']);
+});
+
+// No file system lets a test give two writes the same ctime, so this case is forced on the rule itself.
+test('a stamp taken within a clock tick of the write is never trusted', () => {
+  const stats = (ctimeMs) => ({ size: 1, ino: 1, mtimeMs: 0, ctimeMs });
+  expect(isUnchanged(stampOf(stats(5000.5), 5004), stats(5000.5)), 'a fresh stamp was trusted').toBe(false);
+  expect(isUnchanged(stampOf(stats(5000.5), 6000), stats(5000.5))).toBe(true);
+  expect(isUnchanged(stampOf(stats(5000), 6900), stats(5000))).toBe(false);
+  expect(isUnchanged(stampOf(stats(5000), 9000), stats(5000))).toBe(true);
+});
+
+test('the digest follows the paths and contents of source and config, and head the commit', async () => {
+  const box = new Sandbox();
+  const repo = box.repo(SHOP);
+  const index = box.index(repo);
+  const tree = async () => (await index.status()).receipt.tree;
+  const first = await tree();
+  expect(first.head).toBe(repo.git('rev-parse', 'HEAD'));
+  expect((await box.index(box.folder(SHOP, 'plain')).status()).receipt.tree).toEqual({
+    digest: first.digest,
+    head: null,
+  });
+
+  repo.write({ 'notes.md': 'x', 'tax.ts': SHOP['tax.ts'] }).commit();
+  repo.git('pack-refs', '--all');
+  expect(await tree()).toEqual({ digest: first.digest, head: repo.git('rev-parse', 'HEAD') });
+  repo.write({ 'tsconfig.json': '{}' });
+  expect((await tree()).digest).not.toBe(first.digest);
+  repo.write({ 'tsconfig.json': null });
+  expect((await tree()).digest).toBe(first.digest);
+});
+
+test('an answer that could not wait for analysis says that it is behind', async () => {
+  const box = new Sandbox();
+  const folder = box.folder(SHOP);
+  await box.ask(folder, ['outline', 'tax.ts', '--no-daemon']);
+  box.configure({ index: { waitSeconds: 0.001 } });
+  const reply = await box.ask(folder, ['callers', 'rate', '--no-daemon']);
+  expect(reply.receipt.freshness).toMatchObject({
+    state: 'behind',
+    pending: 1,
+    why: expect.stringContaining('time allowed'),
+  });
+  expect(reply.status).toBe(3);
+});
+
+// Every file has a few versions, and null deletes it. Together they repoint barrels and aliases, add and
+// remove exports that unchanged files import, shadow modules, break syntax and change what is ignored.
+const VERSIONS = {
+  'src/a.ts': [
+    'export function pick() {}\n',
+    '\nexport default function pick() {}\n',
+    'export const other = 1;\n',
+    'export function pick( {\n',
+    null,
+  ],
+  'src/a/index.ts': ['export class Box { pick() {} }\nexport const pick = () => new Box().pick();\n', null],
+  'src/b.ts': ['export function pick() {}\nexport class Box { pick() {} }\n', 'export { pick } from "./a";\n', null],
+  'src/index.ts': [
+    'export * from "./a";\n',
+    'export * from "./b";\n',
+    'export { default as pick } from "./a";\n',
+    'export { pick as take } from "./b";\n',
+    null,
+  ],
+  'src/use.ts': [
+    'import { pick, take, Box } from ".";\nexport function go() {\n  pick();\n  take();\n  new Box().pick();\n}\n',
+    'import { pick } from "@lib";\nimport any from "lib";\nexport function go() {\n  pick();\n  any();\n}\n',
+  ],
+  'gen/use.js': ['const { pick } = require("../src");\npick();\n', null],
+  'src/package.json': ['{ "name": "lib", "main": "a.js" }', '{ "name": "lib", "main": "b.js" }', null],
+  'tsconfig.json': [
+    '{ "extends": "./base.json" }',
+    '{ "compilerOptions": { "paths": { "@lib": ["./src/b"] } } }',
+    '{ broken',
+    null,
+  ],
+  'base.json': [
+    '{ "compilerOptions": { "paths": { "@lib": ["./src/a"] } } }',
+    '{ "compilerOptions": { "paths": { "@lib": ["./src"] } } }',
+    null,
+  ],
+  '.gitignore': ['gen/\n', 'b.*\n', null],
+  'src/.gitignore': ['/a/\n', '!b.ts\n', null],
+  'pkg/__init__.py': ['from .a import pick\n', 'from .b import *\n', '', null],
+  'pkg/a.py': ['def pick(): pass\n', 'class Box:\n    def pick(self): pass\n', null],
+  'pkg/b.py': ['\ndef pick(): pass\n', 'from .a import *\n', null],
+  'main.py': [
+    'import pkg\ndef go():\n    pkg.pick()\n    pkg.Box().pick()\n',
+    'from pkg.b import pick as p\ndef go():\n    p()\n',
+  ],
+};
+
+async function answersOf(index) {
+  const questions = [
+    index.refs('pick'),
+    index.callers('pick'),
+    index.callees('go'),
+    index.find('Box'),
+    index.grep('pick'),
+  ];
+  const replies = await Promise.all(
+    questions.map((reply) => reply.catch(({ code, receipt }) => ({ result: code, receipt }))),
+  );
+  return replies.map(({ result, receipt: { tree, gaps, freshness } }) => ({ result, tree, gaps, freshness }));
+}
+
+test('an edited index equals a fresh one', async () => {
+  const box = new Sandbox();
+  const edit = fc.constantFrom(
+    ...Object.entries(VERSIONS).flatMap(([path, versions]) => versions.map((text) => ({ [path]: text }))),
+  );
+  const seen = new Set();
+  let count = 0;
+  const property = fc.asyncProperty(
+    fc.array(fc.array(edit, { minLength: 1, maxLength: 4 }), { minLength: 8, maxLength: 8 }),
+    async (steps) => {
+      const repo = box
+        .repo({}, `repo${count++}`)
+        .write(Object.fromEntries(Object.entries(VERSIONS).map(([path, [first]]) => [path, first])));
+      const edited = box.index(repo);
+      await edited.index();
+      for (const edits of steps) {
+        for (const each of edits) repo.write(each);
+        const answers = await answersOf(edited);
+        const fresh = box.index(repo, { db: box.at(`fresh${count++}.db`) });
+        expect(answers).toEqual(await answersOf(fresh));
+        await fresh.close();
+        seen.add(JSON.stringify(answers[1].result));
+      }
+      await edited.close();
+    },
+  );
+  await fc.assert(property, { seed: 7, numRuns: 4, endOnFailure: true });
+  expect(seen.size).toBeGreaterThan(15);
+});

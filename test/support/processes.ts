@@ -1,0 +1,18 @@
+import { spawnSync } from 'node:child_process';
+
+function table() {
+  const { stdout } = spawnSync('ps', ['-axww', '-o', 'pid=,ppid=,stat=,args='], { encoding: 'utf8' });
+  const rows = [...stdout.matchAll(/^ *(\d+) +(\d+) +(\S+) +(.*)$/gm)];
+  // A process that has exited stays listed until its parent, or init, collects it.
+  return rows
+    .filter((row) => !row[3].startsWith('Z'))
+    .map((row) => ({ pid: Number(row[1]), parent: Number(row[2]), args: row[4] }));
+}
+
+export const isRunning = (pid) => table().some((row) => row.pid === pid);
+
+export const childrenOf = (pid) => table().flatMap((row) => (row.parent === pid ? [row.pid] : []));
+
+/** The daemons that serve a sandbox's home. */
+export const daemonsOf = ({ path }) =>
+  table().flatMap(({ pid, args }) => (args.includes('daemon.js') && args.includes(path) ? [pid] : []));
