@@ -1,0 +1,59 @@
+// What a section is given, and what it gives back.
+import { availableParallelism, cpus, machine, release, totalmem, type } from 'node:os';
+import { type Corpus, type CorpusName, getCorpus } from './corpora.ts';
+import { table } from './report.ts';
+import { type Candor, installCandor } from './tools/candor.ts';
+import { installCodegraph } from './tools/codegraph.ts';
+import type { Tool } from './tools/tool.ts';
+
+export interface Options {
+  /** How often a measurement that starts from nothing is repeated. */
+  runs: number;
+  /** How many questions a latency is taken from. */
+  samples: number;
+  faults: boolean;
+}
+
+export interface Section {
+  summary: string;
+  /** `misses` are the targets that were not met. Any makes the benchmark fail. */
+  run(bench: Bench): Promise<{ markdown: string; misses: string[] }>;
+}
+
+/** Gets each tool and corpus when a section first asks for it, and remembers the versions. */
+export class Bench {
+  private readonly obtained = new Map<string, { name: string; version: string }>();
+
+  constructor(readonly options: Options) {}
+
+  candor(): Promise<Candor> {
+    return this.once('candor', installCandor);
+  }
+
+  peer(): Promise<Tool> {
+    return this.once('peer', installCodegraph);
+  }
+
+  corpus(name: CorpusName): Promise<Corpus> {
+    return this.once(name, () => getCorpus(name));
+  }
+
+  /** The hardware, and the version of everything that was used. */
+  describe(): string {
+    const memory = `${(totalmem() / 2 ** 30).toFixed(1)} GiB`;
+    return table(
+      ['Part', 'Version'],
+      [
+        ['Hardware', `${cpus()[0]?.model ?? 'unknown processor'}, ${availableParallelism()} cores, ${memory}`],
+        ['System', `${type()} ${release()} ${machine()}`],
+        ['Node', process.versions.node],
+        ...[...this.obtained.values()].map(({ name, version }) => [name, version]),
+      ],
+    );
+  }
+
+  private async once<T extends { name: string; version: string }>(key: string, get: () => Promise<T>): Promise<T> {
+    if (!this.obtained.has(key)) this.obtained.set(key, await get());
+    return this.obtained.get(key) as T;
+  }
+}

@@ -1,0 +1,50 @@
+// `npm run bench`. The method is in docs/benchmarks.md.
+import { constants } from 'node:os';
+import { Argument, Command, InvalidArgumentError } from 'commander';
+import { errorMessage } from '../src/platform/errors.ts';
+import { Bench, type Options } from './bench.ts';
+import { CACHE_VARIABLE } from './folders.ts';
+import { progress } from './report.ts';
+import { SECTIONS } from './sections/registry.ts';
+
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}
+
+function explain(error: unknown): string {
+  const cause = error instanceof Error && error.cause ? `\n${explain(error.cause)}` : '';
+  return errorMessage(error) + cause;
+}
+
+async function runSections(names: string[], options: Options): Promise<void> {
+  const bench = new Bench(options);
+  const failures: string[] = [];
+  for (const [name, section] of Object.entries(SECTIONS)) {
+    if (names.length > 0 && !names.includes(name)) continue;
+    try {
+      const { markdown, misses } = await section.run(bench);
+      console.log(`## ${section.summary}\n\n${markdown}\n`);
+      failures.push(...misses.map((miss) => `${name} missed a target: ${miss}`));
+    } catch (error) {
+      failures.push(`${name} could not be measured: ${explain(error)}`);
+    }
+  }
+  console.log(`## Hardware and versions\n\n${bench.describe()}`);
+  for (const failure of failures) progress(failure);
+  // Also ends whatever a failed section left running.
+  process.exit(failures.length > 0 ? 1 : 0);
+}
+
+// Processes and scratch files are removed by `exit` listeners, which a signal's default action would skip.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
+  process.on(signal, () => process.exit(128 + constants.signals[signal]));
+
+await new Command('npm run bench --')
+  .description(`Measures the packed and installed package. Downloads are kept in $${CACHE_VARIABLE}, if set.`)
+  .addArgument(new Argument('[section...]', 'Default: all.').choices(Object.keys(SECTIONS)))
+  .option('--runs <N>', 'Repeats of each cold measurement.', count, 3)
+  .option('--samples <N>', 'Questions for each warm latency.', count, 200)
+  .option('--faults', 'List every missed and wrong call site.', false)
+  .action(runSections)
+  .parseAsync();

@@ -1,0 +1,11 @@
+// Every section, by the argument that selects it, in the order in which they run.
+import type { Section } from '../bench.ts';
+import { accuracy } from './accuracy.ts';
+import { cold } from './cold.ts';
+import { latency } from './latency.ts';
+
+export const SECTIONS: Record<string, Section> = {
+  cold,
+  latency,
+  accuracy,
+};
