@@ -3,6 +3,137 @@ import type { Guard } from './guard.ts';
 
 export const GUARDS: Guard[] = [
   {
+    name: 'barrier',
+    edits: [{ file: 'src/code/tree/worktree.ts', find: '      this.queued = undefined;\n', replace: '' }],
+    test: { file: 'test/freshness.test.ts', title: '200 rounds of change-then-ask through MCP are all correct' },
+    message: 'a stale answer in round 1',
+  },
+  {
+    name: 'ctime',
+    edits: [{ file: 'src/code/tree/stamp.ts', find: '    stamp.ctimeMs === stats.ctimeMs &&\n', replace: '' }],
+    test: { file: 'test/freshness.test.ts', title: 'an edit that keeps size and mtime is seen' },
+    message: 'the edit was missed',
+  },
+  {
+    name: 'recent-stamp',
+    edits: [{ file: 'src/code/tree/stamp.ts', find: 'settled: nowMs - changedMs > tickMs', replace: 'settled: true' }],
+    test: { file: 'test/freshness.test.ts', title: 'a stamp taken within a clock tick of the write is never trusted' },
+    message: 'a fresh stamp was trusted',
+  },
+  {
+    name: 'build-comparison',
+    edits: [{ file: 'src/daemon/client.ts', find: "theirs === build.id ? 'matched' : 'skewed'", replace: "'matched'" }],
+    test: {
+      file: 'test/daemon.test.ts',
+      title: 'another build of one version is answered and disclosed on every reply, over CLI and MCP',
+    },
+    message: 'the skew was not disclosed',
+  },
+  {
+    name: 'database-check',
+    edits: [
+      {
+        file: 'src/daemon/client.ts',
+        find: 'if (identity.db === db) return undefined;',
+        replace: 'if (db) return undefined;',
+      },
+    ],
+    test: {
+      file: 'test/daemon.test.ts',
+      title: 'a daemon of another database at this address is refused, naming both and the pid',
+    },
+    message: 'the wrong daemon was asked',
+  },
+  {
+    name: 'ownership-lock',
+    edits: [
+      {
+        file: 'src/daemon/server.ts',
+        find: "tryLock(address.lock, 'exclusive')",
+        replace: "tryLock(address.lock, 'shared')",
+      },
+    ],
+    test: { file: 'test/daemon.test.ts', title: 'a second daemon for one database gives way to the first' },
+    message: 'a second daemon took the address',
+  },
+  {
+    name: 'socket-owner',
+    edits: [{ file: 'src/daemon/server.ts', find: 'if (this.ownsSocket()) rmSync(', replace: 'rmSync(' }],
+    test: { file: 'test/daemon.test.ts', title: "a daemon that exits late leaves its successor's socket alone" },
+    message: "the successor's socket was removed",
+  },
+  {
+    name: 'private-socket',
+    edits: [
+      {
+        file: 'src/platform/files.ts',
+        find: 'if (stats.mode & 0o077) chmodSync(path, stats.mode & 0o700);',
+        replace: '',
+      },
+    ],
+    test: {
+      file: 'test/daemon.test.ts',
+      title: 'one daemon is started on demand, reused, and reachable by its user alone',
+    },
+    message: 'other users can reach the socket',
+  },
+  {
+    name: 'parser-build',
+    edits: [{ file: 'src/code/parse/parser-process.ts', find: ' || hello.ready !== build.id', replace: '' }],
+    test: {
+      file: 'test/daemon.test.ts',
+      title: 'an upgrade under a running server is disclosed, and no process loads code of another build',
+    },
+    message: 'a parser of another build was used',
+  },
+  {
+    name: 'foreign-database',
+    edits: [
+      {
+        file: 'src/code/store/storage.ts',
+        find: 'if (isManaged || mayHoldIndex(path)) return;',
+        replace: 'if (path) return;',
+      },
+    ],
+    test: {
+      file: 'test/daemon.test.ts',
+      title: 'a file named by --db that is not an index is refused and left untouched',
+    },
+    message: 'a foreign file was used',
+  },
+  {
+    name: 'git-programs',
+    edits: [{ file: 'src/platform/git.ts', find: "'core.fsmonitor=false', ", replace: '' }],
+    test: { file: 'test/files.test.ts', title: "programs named by the repository's git config never run" },
+    message: 'the program was run',
+  },
+  {
+    name: 'gaps',
+    edits: [
+      { file: 'src/code/query/view.ts', find: 'if (gap && pattern.test(', replace: 'if (false && pattern.test(' },
+    ],
+    test: { file: 'test/files.test.ts', title: "'bundle.js' is a gap where it could matter, and only there" },
+    message: 'the gap was not reported',
+  },
+  {
+    name: 'mcp-root',
+    edits: [
+      {
+        file: 'src/app/permitted-root.ts',
+        find: 'const isWithin = (base: string): boolean => relativeInside(base, folder) !== undefined;',
+        replace: 'const isWithin = (): boolean => true;',
+      },
+    ],
+    test: { file: 'test/mcp.test.ts', title: 'a nested worktree and its parent each answer for themselves' },
+    message: 'a foreign root was answered',
+  },
+  {
+    name: 'inert-text',
+    edits: [{ file: 'src/protocol/render/words.ts', find: 'line.replace(ACTIVE,', replace: 'line.replace(/$^/g,' }],
+    test: { file: 'test/cli.test.ts', title: "a repository's text cannot drive the terminal or forge a line" },
+    message: 'a control character got through',
+  },
+  {
     name: 'release-check',
     edits: [{ file: 'scripts/check-release.ts', find: 'if (code.length > 0)', replace: 'if (false)' }],
     test: { file: 'test/project/release.test.ts', title: 'refuses changed code under a tagged version' },

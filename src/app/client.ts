@@ -5,7 +5,7 @@ import { remember } from '../platform/collections.ts';
 import { findHome, type Home } from '../platform/home.ts';
 import { hasScope, type OperationName, operation, type Scoped } from '../protocol/operations.ts';
 import { checkInput } from '../protocol/parameters.ts';
-import { toFailure } from '../protocol/problem.ts';
+import { buildReplaced, toFailure } from '../protocol/problem.ts';
 import type { DaemonState, Evidence, Outcome, Progress, Receipt, Reply } from '../protocol/receipt.ts';
 import type { Call } from './call.ts';
 import { daemonOf, manageDaemons } from './daemons.ts';
@@ -83,7 +83,11 @@ export class Client {
     }
     // Loaded only here, so that a call to a warm daemon loads no parser and no SQLite.
     const engine = await remember(this.engines, call.db, async () => {
-      const { Engine } = await import('./engine.ts');
+      const { Engine } = await import('./engine.ts').catch((error) => {
+        // Chunks are named by their content, so after an upgrade this fails rather than mix two builds.
+        const installed = replacingBuild();
+        throw installed ? buildReplaced(installed) : error;
+      });
       return new Engine(home, call.db, this.options);
     });
     return engine.run(call, onProgress);

@@ -1,6 +1,13 @@
 // The roots that an MCP client declares.
 import { fileURLToPath } from 'node:url';
-import type { Server } from '@modelcontextprotocol/server';
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type InputRequiredResult,
+  inputRequired,
+  inputResponse,
+  type Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
 import { errorMessage } from '../platform/errors.ts';
 
 const LIST_MS = 3000;
@@ -11,8 +18,19 @@ export interface Declared {
   failure?: string;
 }
 
-export function foldersOf(roots: { uri: string }[]): string[] {
+function foldersOf(roots: { uri: string }[]): string[] {
   return roots.filter(({ uri }) => /^file:\/\/(localhost)?\//.test(uri)).map(({ uri }) => fileURLToPath(uri));
+}
+
+/** From the 2026 protocol on, a server asks by turning the call back, and the client repeats it with its roots. */
+function fromRetry({ mcpReq: { envelope, inputResponses } }: ServerContext): Declared | InputRequiredResult {
+  const capabilities = (envelope as Record<string, { roots?: object } | undefined>)[CLIENT_CAPABILITIES_META_KEY];
+  if (!capabilities?.roots) return { folders: [] };
+  if (!inputResponses) return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
+  const response = inputResponse(inputResponses, 'roots');
+  return response.kind === 'roots'
+    ? { folders: foldersOf(response.roots) }
+    : { folders: [], failure: 'the client did not list its roots' };
 }
 
 /** Asks the client, again only when it says that they changed. One that never says so is asked on every call. */
@@ -25,7 +43,8 @@ export class ClientRoots {
     });
   }
 
-  async get(): Promise<Declared> {
+  async get(context: ServerContext): Promise<Declared | InputRequiredResult> {
+    if (context.mcpReq.envelope) return fromRetry(context);
     const { roots } = this.server.getClientCapabilities() ?? {};
     if (!roots) return { folders: [] };
     const listed = this.listed ?? this.ask();

@@ -1,5 +1,11 @@
 // The MCP stdio server. It touches no tree until a tool is called, so `initialize` is answered at once.
-import { type CallToolResult, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
+import {
+  type CallToolResult,
+  isInputRequiredResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+} from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { Client, receiptOf } from '../app/client.ts';
 import { permittedRoot } from '../app/permitted-root.ts';
@@ -61,9 +67,12 @@ function createServer(client: Client, options: Options): Server {
   );
   const roots = new ClientRoots(server);
   server.setRequestHandler('tools/list', () => ({ tools: listTools() }));
-  server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
+  server.setRequestHandler('tools/call', async ({ params }, context) => {
+    const { mcpReq } = context;
     const name = TOOL_OPERATIONS.get(params.name);
     if (!name) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool "${params.name}".`);
+    const declared = await roots.get(context);
+    if (isInputRequiredResult(declared)) return declared;
     const progressToken = mcpReq._meta?.progressToken;
     let reported = { at: 0, done: 0 };
     const onProgress = ({ done, total }: Progress): void => {
@@ -73,7 +82,7 @@ function createServer(client: Client, options: Options): Server {
         .notify({ method: 'notifications/progress', params: { progressToken, progress: done, total } })
         .catch(logError);
     };
-    return callTool(client, options, name, params.arguments, await roots.get(), onProgress);
+    return callTool(client, options, name, params.arguments, declared, onProgress);
   });
   return server;
 }

@@ -1,5 +1,6 @@
 // The only module that knows which SQLite driver is in use.
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import { errorCode, errorMessage } from './errors.ts';
 
 /** The driver cuts bound strings at NUL, so text that may hold one must be bound as bytes. */
 type Parameter = string | number | Uint8Array | null;
@@ -59,21 +60,15 @@ export class Database {
 
 export type SqliteFailure = 'busy' | 'damaged' | 'unwritable' | 'other';
 
-const FAILURES: Record<number, SqliteFailure> = {
-  3: 'unwritable', // PERM
-  5: 'busy',
-  6: 'busy', // LOCKED
-  8: 'unwritable', // READONLY
-  10: 'unwritable', // IOERR
-  11: 'damaged', // CORRUPT
-  13: 'unwritable', // FULL
-  14: 'unwritable', // CANTOPEN
-  15: 'busy', // PROTOCOL
-  26: 'damaged', // NOTADB
-};
+// Told by SQLite's fixed messages, because the driver gives no result code for an error met while reading rows.
+const FAILURES: [SqliteFailure, RegExp][] = [
+  ['busy', /is locked|locking protocol/],
+  ['damaged', /malformed|not a database|corrupt/],
+  ['unwritable', /readonly database|disk is full|disk I\/O error|unable to open|permission denied/],
+];
 
 /** What kind of SQLite failure this is, or `undefined` for any other error. */
 export function sqliteFailure(error: unknown): SqliteFailure | undefined {
-  const code = (error as { errcode?: unknown } | null)?.errcode;
-  return typeof code === 'number' ? (FAILURES[code & 0xff] ?? 'other') : undefined;
+  if (errorCode(error) !== 'ERR_SQLITE_ERROR') return undefined;
+  return FAILURES.find(([, pattern]) => pattern.test(errorMessage(error)))?.[0] ?? 'other';
 }

@@ -1,5 +1,4 @@
-import { replacingBuild } from '../platform/build.ts';
-import { errorCode, errorMessage } from '../platform/errors.ts';
+import { errorMessage } from '../platform/errors.ts';
 import { clip } from '../platform/text.ts';
 import type { Failure } from './receipt.ts';
 
@@ -47,9 +46,6 @@ export function buildReplaced(installed: string): Problem {
 /** Turns anything thrown into the error of a reply. */
 export function toFailure(error: unknown): Failure {
   if (error instanceof Problem) return { code: error.code, cause: clip(error.message, 2000), remedy: error.remedy };
-  // Chunks are named by their content, so after an upgrade a lazy import fails rather than mix builds.
-  const installed = errorCode(error) === 'ERR_MODULE_NOT_FOUND' ? replacingBuild() : undefined;
-  if (installed) return toFailure(buildReplaced(installed));
   return {
     code: 'internal',
     cause: clip(errorMessage(error), 2000),

@@ -8,7 +8,7 @@ import { decodeText, Lines, looksBinary, needsDecoding, SNIFF_BYTES } from '../.
 import { LIMITS, mebibytes } from '../../protocol/limits.ts';
 import { dialectOfScript } from '../languages/registry.ts';
 import { whyUnreadable } from './listing.ts';
-import { isUnchanged, type Stamp, stampOf } from './stamp.ts';
+import { type Stamp, stampOf } from './stamp.ts';
 
 /** The dialect of a config file, and of a file with no extension that turned out not to be a script. */
 export const CONFIG = 'config';
@@ -41,8 +41,11 @@ export function contentKey({ hash, dialect }: { hash: string; dialect: string })
 
 /** A file was written between the barrier and the moment that its content was needed. */
 export class FileMoved extends Error {
-  constructor(readonly path: string) {
-    super(`${path} changed while it was being read`);
+  constructor(
+    readonly path: string,
+    options?: ErrorOptions,
+  ) {
+    super(`${path} changed while it was being read`, options);
   }
 }
 
@@ -93,13 +96,15 @@ export class Contents {
     const cached = this.bytesByHash.get(hash);
     if (cached) return cached;
     try {
-      const { bytes, stats } = readRegularFile(join(root, path), { maxBytes: LIMITS.fileBytes });
-      if (isUnchanged(stamp, stats) || hashOf(bytes) === hash) return bytes;
-    } catch {
-      // The next sweep reads it again, and reports why it cannot.
+      const { bytes } = readRegularFile(join(root, path), { maxBytes: LIMITS.fileBytes });
+      // By hash and not by stamp, so that no write can file facts under content that they did not come from.
+      if (hashOf(bytes) !== hash) throw new Error('its content differs');
+      return bytes;
+    } catch (cause) {
+      // The next sweep reads it again, and reports it as a gap if it cannot.
       stamp.settled = false;
+      throw new FileMoved(path, { cause });
     }
-    throw new FileMoved(path);
   }
 
   lines(root: string, file: ReadableFile): Lines {
