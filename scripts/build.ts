@@ -20,6 +20,7 @@ async function bundle(outdir: string): Promise<Metafile> {
     entryPoints: {
       cli: 'src/entries/cli.ts',
       daemon: 'src/entries/daemon.ts',
+      pruner: 'src/entries/pruner.ts',
       parser: PARSER_ENTRY,
       index: 'src/library/index.ts',
     },

@@ -1,12 +1,17 @@
 // The one way in for every front end. It finds who should answer, and gives every reply its receipt.
+
+import { setImmediate } from 'node:timers/promises';
+import { isCleanupDue, startCleanup } from '../cache/schedule.ts';
 import { askDaemon, compareBuilds } from '../daemon/client.ts';
 import { build, replacingBuild } from '../platform/build.ts';
 import { remember } from '../platform/collections.ts';
+import { errorMessage } from '../platform/errors.ts';
 import { findHome, type Home } from '../platform/home.ts';
 import { hasScope, type OperationName, operation, type Scoped } from '../protocol/operations.ts';
 import { checkInput } from '../protocol/parameters.ts';
 import { buildReplaced, toFailure } from '../protocol/problem.ts';
 import type { DaemonState, Evidence, Outcome, Progress, Receipt, Reply } from '../protocol/receipt.ts';
+import type { CacheContext } from './cache.ts';
 import type { Call } from './call.ts';
 import { daemonOf, manageDaemons } from './daemons.ts';
 import type { Engine } from './engine.ts';
@@ -14,6 +19,8 @@ import { locate, type Whereabouts } from './locate.ts';
 
 export interface ClientOptions {
   useDaemon: boolean;
+  /** Whether it may start the cache's background cleanup. */
+  cleansUp: boolean;
   /** Whether an index in this process goes on analysing after it has answered. */
   background: boolean;
   /** Instead of `CANDOR_HOME`. */
@@ -34,18 +41,48 @@ export function receiptOf(daemon: DaemonState = NO_DAEMON, evidence: Evidence = 
 }
 
 export class Client {
+  private cleanup: Promise<void> | undefined;
+  private cleanupFailure: string | undefined;
   private readonly engines = new Map<string, Promise<Engine>>();
 
   constructor(private readonly options: ClientOptions) {}
 
   /** Never rejects: a failure is a reply too. */
   async call(name: OperationName, given: unknown, options: CallOptions): Promise<Reply> {
+    const reply = await this.answer(name, given, options);
+    if (this.cleanupFailure) reply.receipt.notes = [...(reply.receipt.notes ?? []), this.cleanupFailure];
+    this.cleanupFailure = undefined;
+    // Whoever stops a daemon wants nothing running, and `cache` commands show or prune the cache as it is.
+    if (name !== 'daemon stop' && !hasScope(name, 'cache')) this.cleanUpSoon();
+    return reply;
+  }
+
+  /** Starts the cache's cleanup if one is due, after whatever is being answered has gone out. */
+  cleanUpSoon(): void {
+    if (!this.options.cleansUp) return;
+    const start = async (): Promise<void> => {
+      await setImmediate();
+      try {
+        const home = findHome(this.options.home);
+        if (isCleanupDue(home)) await startCleanup(home);
+        this.cleanup = undefined;
+      } catch (error) {
+        // Said once, and not tried again: a cache that cannot be written does not grow.
+        this.cleanupFailure = `the cache's cleanup could not be started: ${errorMessage(error)}`;
+      }
+    };
+    this.cleanup ??= start();
+  }
+
+  private async answer(name: OperationName, given: unknown, options: CallOptions): Promise<Reply> {
     // What is known so far, for the receipt of an error.
     const known: { daemon: DaemonState; evidence: Evidence } = { daemon: NO_DAEMON, evidence: {} };
     try {
       const input = checkInput(operation(name).parameters, given);
       const home = findHome(this.options.home);
       if (hasScope(name, 'daemon')) return await this.manage(name, home, input.all ? undefined : options, known);
+
+      if (hasScope(name, 'cache')) return await this.manageCache(name, home, input);
 
       const location = locate(home, options);
       known.evidence = { root: location.root, db: location.db };
@@ -63,6 +100,7 @@ export class Client {
   }
 
   async close(): Promise<void> {
+    await this.cleanup;
     const engines = await Promise.allSettled(this.engines.values());
     this.engines.clear();
     for (const engine of engines) if (engine.status === 'fulfilled') await engine.value.close();
@@ -91,6 +129,14 @@ export class Client {
       return new Engine(home, call.db, this.options);
     });
     return engine.run(call, onProgress);
+  }
+
+  private async manageCache(name: Scoped<'cache'>, home: Home, input: unknown): Promise<Reply> {
+    const { cacheHandlers } = await import('./cache.ts');
+    const handler = cacheHandlers[name] as (context: CacheContext, input: unknown) => Promise<unknown>;
+    const notes: string[] = [];
+    const result = await handler({ home, notes }, input);
+    return { result, receipt: receiptOf(NO_DAEMON, notes.length > 0 ? { notes } : {}) };
   }
 
   private async manage(

@@ -3,11 +3,20 @@ import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import { errorMessage, isMissing } from '../platform/errors.ts';
 import { readRegularFile } from '../platform/files.ts';
+import { parseSize, SIZE_EXPECTED } from '../platform/sizes.ts';
 import { clip, decodeText, Lines } from '../platform/text.ts';
 import { LIMITS } from '../protocol/limits.ts';
 
 /** Node's timers hold at most about 24 days. */
 const seconds = { schema: z.number().check(z.positive(), z.lte(2_000_000)), expects: 'a number of seconds above 0' };
+
+const size = {
+  schema: z.pipe(
+    z.transform((value) => (typeof value === 'string' ? parseSize(value) : value)),
+    z.int().check(z.nonnegative()),
+  ),
+  expects: `a number of bytes, or ${SIZE_EXPECTED}`,
+};
 
 /** Every setting, with its meaning for the reference page. */
 export const SETTINGS = {
@@ -17,6 +26,23 @@ export const SETTINGS = {
     ...seconds,
     fallback: 30,
     about: 'A question waits this long for analysis, then answers `behind`.',
+  },
+  'cache.maxSize': {
+    ...size,
+    fallback: 5e9,
+    about: 'The bound on the cache: bytes, or text such as `"500M"` or `"2GiB"`.',
+  },
+  'cache.keepDays': {
+    schema: z.number().check(z.nonnegative()),
+    expects: 'a number of days',
+    fallback: 7,
+    about: 'How long content is kept after the last worktree stopped having it.',
+  },
+  'cache.autoPrune': {
+    schema: z.boolean(),
+    expects: 'true or false',
+    fallback: true,
+    about: 'Whether the cache is pruned in the background.',
   },
 } as const;
 

@@ -53,15 +53,19 @@ export class Engine {
         evidence,
         answer: (view) => handler({ view, folder }, input),
       });
-      notes.push(...this.markRoot(root));
+      notes.push(...this.recordUse(root));
       const result = budget ? shorten(whole, (page) => fitsBudget(name, page, withNotes(), budget)) : whole;
       return { result, evidence: withNotes() };
     } catch (error) {
       // "No such symbol" is an answer about a tree that was indexed. A crash is not.
       if (error instanceof Problem && evidence.tree && !/^(tool-failed|build-replaced)$/.test(error.code))
-        notes.push(...this.markRoot(root));
+        notes.push(...this.recordUse(root));
       return { error: toFailure(error), evidence: withNotes() };
     }
+  }
+
+  forget(root: string): void {
+    this.index.forget(root);
   }
 
   async close(): Promise<void> {
@@ -84,9 +88,9 @@ export class Engine {
   }
 
   /** Trouble with the marker does not make the answer wrong, so it is only noted. */
-  private markRoot(root: string): string[] {
+  private recordUse(root: string): string[] {
     try {
-      if (this.index.isOnDisk) this.claim.markRoot(root);
+      if (this.index.isOnDisk) this.claim.recordUse(root);
       return [];
     } catch (error) {
       return [`the cache entry's marker could not be updated: ${errorMessage(error)}`];

@@ -1,7 +1,10 @@
 // The engine as a daemon serves it.
+import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import * as z from 'zod/mini';
+import { startCleanup } from '../cache/schedule.ts';
 import type { Service } from '../daemon/server.ts';
+import { errorMessage } from '../platform/errors.ts';
 import type { Home } from '../platform/home.ts';
 import { Problem, toFailure } from '../protocol/problem.ts';
 import type { Outcome } from '../protocol/receipt.ts';
@@ -19,10 +22,20 @@ const CallShape: z.ZodMiniType<Call> = z.object({
 });
 
 const ROOTS_NAMED = 100;
+/** Worktrees are often removed in a row, and one cleanup will do for them all. */
+const CLEANUP_SPACING_MS = 5000;
 
 export function indexService(home: Home, db: string): Service {
   const engine = new Engine(home, db, { background: true });
   const roots = new Set<string>();
+  let owesCleanup = false;
+  let nextCleanupAt = 0;
+  const cleanUp = async (): Promise<void> => {
+    if (!owesCleanup) return;
+    owesCleanup = false;
+    nextCleanupAt = performance.now() + CLEANUP_SPACING_MS;
+    await startCleanup(home).catch((error) => console.error(`A cleanup could not be started: ${errorMessage(error)}`));
+  };
   const refuse = (problem: Problem): Outcome => ({ error: toFailure(problem), evidence: { db } });
   return {
     async answer(request, onProgress) {
@@ -39,7 +52,22 @@ export function indexService(home: Home, db: string): Service {
     refuse,
     roots: () => [...roots].slice(-ROOTS_NAMED),
     idleMs: () => readConfig(home.configFile).values['daemon.idleSeconds'] * 1000,
-    tend: () => true,
-    close: () => engine.close(),
+    tend() {
+      // Whether such a root is really gone is for the cleanup to prove.
+      const missing = [...roots].filter((root) => !existsSync(root));
+      for (const root of missing) {
+        roots.delete(root);
+        engine.forget(root);
+        owesCleanup = true;
+      }
+      // With nothing left to serve, it lets go of the entry, which can then be removed.
+      if (owesCleanup && roots.size === 0) return false;
+      if (performance.now() > nextCleanupAt) void cleanUp();
+      return true;
+    },
+    async close() {
+      await engine.close();
+      await cleanUp();
+    },
   };
 }

@@ -1,22 +1,31 @@
 // A process's hold on an index database: the in-use lock, and for one in the cache, its entry and marker.
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { errorCode } from '../platform/errors.ts';
 import { ensurePrivateFolder } from '../platform/files.ts';
 import type { Home } from '../platform/home.ts';
-import { type Lock, tryLock } from '../platform/lock.ts';
-import { entriesFolder, entryOf, runFile, runFolder, stagingFolder } from './layout.ts';
-import { readMarker, writeMarker } from './marker.ts';
-import { volumeOf } from './volume.ts';
-
-/** Other holders of these locks do only a rename or one small write. */
-const LOCK_WAIT_MS = 3000;
+import type { Lock } from '../platform/lock.ts';
+import { entriesFolder, entryOf, runFolder, stagingFolder, USED_FILE } from './layout.ts';
+import { lockInUse, withMarkerLocked } from './locks.ts';
+import { markerPath, readMarker, writeMarker } from './marker.ts';
+import { isSameVolume, volumeOf } from './volume.ts';
 
 export class Claim {
   readonly isManaged: boolean;
   private readonly entry: string | undefined;
   private inUse: Lock | undefined;
-  private readonly marked = new Set<string>();
+  /** For each root, the version of the marker that was seen to name it. */
+  private readonly marked = new Map<string, string>();
 
   constructor(
     private readonly home: Home,
@@ -29,11 +38,10 @@ export class Claim {
 
   /** Takes the in-use lock first, so that no cleanup can remove what is then created or opened. */
   claim(): void {
-    this.marked.clear();
     if (!this.isClaimed()) {
       this.release();
       for (const folder of [this.home.cache, runFolder(this.home)]) ensurePrivateFolder(folder);
-      this.inUse = this.lock('use', 'shared');
+      this.inUse = lockInUse(this.home, this.path);
     }
     if (this.entry) this.createEntry(this.entry);
     else mkdirSync(dirname(this.path), { recursive: true });
@@ -43,24 +51,29 @@ export class Claim {
     return this.inUse?.isInForce() === true;
   }
 
-  /** Adds a root to the marker. Call it only once the root has been indexed, so that a failure leaves no trace. */
-  markRoot(root: string): void {
+  /**
+   * Records that a root was answered from this entry: the time, and the root in the marker. Call it only once
+   * the root has been indexed, so that a failure adds nothing.
+   */
+  recordUse(root: string): void {
     const { entry } = this;
-    if (!entry || this.marked.has(root)) return;
+    if (!entry) return;
+    touch(join(entry, USED_FILE));
+    // A cleanup may have taken the root out while it was gone for a time.
+    if (this.marked.get(root) === markerVersion(entry)) return;
     const volume = volumeOf(root);
-    const lock = this.lock('marker', 'exclusive');
-    try {
+    withMarkerLocked(this.home, this.path, () => {
       const read = readMarker(entry);
       // Whose data an entry with no marker holds is not known, and writing a new one would be a guess.
-      if ('marker' in read) {
+      if (
+        'marker' in read &&
+        !read.marker.roots.some((each) => each.path === root && isSameVolume(each.volume, volume))
+      ) {
         const others = read.marker.roots.filter(({ path }) => path !== root);
-        const isRecorded = read.marker.roots.some((each) => each.path === root && each.volume.id === volume.id);
-        if (!isRecorded) writeMarker(entry, { ...read.marker, roots: [...others, { path: root, volume }] });
+        writeMarker(entry, { ...read.marker, roots: [...others, { path: root, volume }] });
       }
-    } finally {
-      lock.release();
-    }
-    this.marked.add(root);
+      this.marked.set(root, markerVersion(entry));
+    });
   }
 
   release(): void {
@@ -68,17 +81,11 @@ export class Claim {
     this.inUse = undefined;
   }
 
-  private lock(name: string, mode: 'shared' | 'exclusive'): Lock {
-    const path = `${runFile(this.home, this.path)}.${name}`;
-    const lock = tryLock(path, mode, LOCK_WAIT_MS);
-    if (!lock) throw new Error(`another process holds ${path}`);
-    return lock;
-  }
-
   private createEntry(entry: string): void {
-    if (existsSync(entry)) return;
+    // The rename below also takes the place of an entry that someone has emptied.
+    if (existsSync(entry) && readdirSync(entry).length > 0) return;
     for (const folder of [entriesFolder(this.home), stagingFolder(this.home)]) ensurePrivateFolder(folder);
-    const staged = mkdtempSync(join(stagingFolder(this.home), `${basename(entry)}~`));
+    const staged = mkdtempSync(join(stagingFolder(this.home), `${basename(entry)}~new-`));
     try {
       writeMarker(staged, { version: 1, schema: this.schema, roots: [] });
       renameSync(staged, entry);
@@ -89,4 +96,15 @@ export class Claim {
       rmSync(staged, { recursive: true, force: true });
     }
   }
+}
+
+function touch(path: string): void {
+  const now = new Date();
+  if (!existsSync(path)) writeFileSync(path, '', { mode: 0o600 });
+  utimesSync(path, now, now);
+}
+
+function markerVersion(entry: string): string {
+  const stats = statSync(markerPath(entry), { throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
 }

@@ -4,6 +4,8 @@ import type { Home } from '../platform/home.ts';
 import { canonical, shortHash } from '../platform/paths.ts';
 
 export const INDEX_FILE = 'index.db';
+/** An empty file, whose time is when the entry last answered a question. */
+export const USED_FILE = 'last-used';
 
 export const entriesFolder = (home: Home): string => join(home.cache, 'indexes');
 

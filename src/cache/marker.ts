@@ -14,7 +14,12 @@ const Marker = z.object({
   /** The schema of the entry's database. */
   schema: z.int(),
   /** The roots that have been indexed into it. */
-  roots: z.array(z.object({ path: AbsolutePath, volume: z.object({ mountPoint: AbsolutePath, id: z.string() }) })),
+  roots: z.array(
+    z.object({
+      path: AbsolutePath,
+      volume: z.object({ mountPoint: AbsolutePath, id: z.string(), bornMs: z.number() }),
+    }),
+  ),
 });
 
 export type Marker = z.infer<typeof Marker>;

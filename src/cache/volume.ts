@@ -5,8 +5,10 @@ import { upwards } from '../platform/paths.ts';
 
 export interface Volume {
   mountPoint: string;
-  /** The device, and the inode and birth time of the volume's top folder: another disk can get the same device number. */
+  /** The device and inode of the volume's top folder. */
   id: string;
+  /** That folder's birth time, or 0 if it is not known. Another disk can get the same device and inode. */
+  bornMs: number;
 }
 
 /** Linux lists bind mounts too, which a change of device number does not show. */
@@ -30,5 +32,9 @@ export function volumeOf(path: string): Volume {
   }
   const { dev, ino, birthtimeMs, ctimeMs } = top.stats;
   // Where there is no birth time, Node reports the change time in its place.
-  return { mountPoint: top.mountPoint, id: `${dev}:${ino}:${birthtimeMs === ctimeMs ? 0 : birthtimeMs}` };
+  return { mountPoint: top.mountPoint, id: `${dev}:${ino}`, bornMs: birthtimeMs === ctimeMs ? 0 : birthtimeMs };
+}
+
+export function isSameVolume(a: Volume, b: Volume): boolean {
+  return a.mountPoint === b.mountPoint && a.id === b.id && (a.bornMs === b.bornMs || !a.bornMs || !b.bornMs);
 }

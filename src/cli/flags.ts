@@ -12,6 +12,7 @@ export const COMMON_FLAGS: Record<string, string> = {
 /** What each group of commands is for. */
 export const GROUPS: Record<string, string> = {
   daemon: 'Look at, stop or restart daemons.',
+  cache: 'Look at or clean the cache of indexes.',
 };
 
 export const MCP_COMMAND = {

@@ -1,6 +1,6 @@
 // Prints replies, and sets the exit status.
 import { errorCode } from '../platform/errors.ts';
-import type { OperationName } from '../protocol/operations.ts';
+import { type OperationName, operation } from '../protocol/operations.ts';
 import type { Failure, Receipt, Reply } from '../protocol/receipt.ts';
 import { failureText, replyText } from '../protocol/render/reply.ts';
 import { inert } from '../protocol/render/words.ts';
@@ -36,5 +36,6 @@ export function printReply(
   print(json ? toJson(reply) : replyText(name, reply, { continueWith: (cursor) => `--cursor ${cursor}, or --all` }));
   const { freshness, gaps = [] } = reply.receipt;
   const isIncomplete = (freshness && freshness.state !== 'current') || (strict && gaps.length > 0);
-  process.exitCode = isIncomplete ? EXIT.incomplete : EXIT.answered;
+  if (operation(name).hasFailed?.(reply.result)) process.exitCode = EXIT.failed;
+  else process.exitCode = isIncomplete ? EXIT.incomplete : EXIT.answered;
 }

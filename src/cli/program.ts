@@ -40,7 +40,7 @@ async function run(name: OperationName, command: Command): Promise<void> {
   const common = command.optsWithGlobals<Common>();
   const positionals = Object.entries(operation(name).parameters).filter(([, { positional }]) => positional);
   const input = { ...command.opts(), ...Object.fromEntries(positionals.map(([key], at) => [key, command.args[at]])) };
-  const client = new Client({ useDaemon: usesDaemon(common), background: false });
+  const client = new Client({ useDaemon: usesDaemon(common), cleansUp: usesDaemon(common), background: false });
   const bar = progressBar(process.stderr);
   const reply = await client.call(name, input, { root: common.root, db: common.db, onProgress: bar.update });
   bar.clear();

@@ -79,6 +79,11 @@ export class CodeIndex {
     }
   }
 
+  /** Frees what is kept in memory about a root. */
+  forget(root: string): void {
+    this.worktrees.delete(root);
+  }
+
   async close(): Promise<void> {
     this.isClosed = true;
     await this.pool.close();
@@ -93,7 +98,10 @@ export class CodeIndex {
   ): Promise<Result> {
     const worktree = this.worktree(question.root, index);
     const tree = await worktree.sweep();
-    index.write(() => index.manifests.save(tree.root, worktree.files, worktree.unsaved));
+    index.write(() => {
+      index.manifests.save(tree.root, worktree.files, worktree.unsaved);
+      index.facts.noteUse();
+    });
     worktree.unsaved.clear();
     index.facts.refresh();
 
@@ -109,11 +117,16 @@ export class CodeIndex {
       toleratesChange: isLast,
       onProgress: question.onProgress,
     });
+    const removed = new Set<string>();
+    index.facts.removalWatchers.add(removed);
     try {
       const result = await view.complete(question.answer);
-      if (index.facts.refresh()) throw new FactsRemoved();
+      index.facts.refresh();
+      // A file whose facts were collected meanwhile may have been passed over as not having the name.
+      if ([...removed].some((key) => tree.snapshot.byContent.has(key))) throw new FactsRemoved();
       return result;
     } finally {
+      index.facts.removalWatchers.delete(removed);
       Object.assign(question.evidence, view.evidence());
       if (this.options.background && !this.isClosed) this.workOffBacklog(tree, catalogue, analyser);
     }

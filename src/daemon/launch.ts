@@ -1,8 +1,8 @@
 // Reaches the daemon at an address, starting one if there is none.
 import type { ChildProcess } from 'node:child_process';
-import { closeSync, openSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { distFile } from '../platform/build.ts';
+
 import { errorMessage } from '../platform/errors.ts';
 import { clip } from '../platform/text.ts';
 import { type Address, secure } from './address.ts';
@@ -51,28 +51,17 @@ interface Launch {
 }
 
 async function start({ log }: Address, args: string[]): Promise<Launch> {
-  const { spawn } = await import('node:child_process');
-  const output = openSync(log, 'a', 0o600);
-  try {
-    // It runs in `/`, so that it keeps no worktree or volume busy.
-    const child = spawn(process.execPath, [distFile('daemon.js'), ...args], {
-      cwd: '/',
-      detached: true,
-      stdio: ['ignore', 'ignore', output],
-    });
-    const launch: Launch = { child, lostAt: Number.POSITIVE_INFINITY };
-    child.on('error', (error) => {
-      launch.failure = errorMessage(error);
-    });
-    child.on('exit', (status) => {
-      if (status) launch.failure = lastError(log);
-      else launch.lostAt = performance.now();
-    });
-    child.unref();
-    return launch;
-  } finally {
-    closeSync(output);
-  }
+  // Most calls start nothing, and should not pay for loading this.
+  const { spawnDetached } = await import('../platform/detached.ts');
+  const launch: Launch = { child: spawnDetached('daemon.js', args, log), lostAt: Number.POSITIVE_INFINITY };
+  launch.child.on('error', (error) => {
+    launch.failure = errorMessage(error);
+  });
+  launch.child.on('exit', (status) => {
+    if (status) launch.failure = lastError(log);
+    else launch.lostAt = performance.now();
+  });
+  return launch;
 }
 
 function lastError(log: string): string {

@@ -27,12 +27,14 @@ export interface Service {
 const TEND_MS = 1000;
 const DRAIN_MS = 20_000;
 
+const logHeading = ({ db }: Address): string => `pid ${process.pid}, build ${build.id}, serving ${db}\n`;
+
 /** Serves until idle or stopped. Returns at once if another daemon holds the address. */
 export async function serve(address: Address, createService: () => Promise<Service>): Promise<void> {
   secure(address);
   const lock = tryLock(address.lock, 'exclusive');
   if (!lock) return;
-  writeFileSync(address.log, `pid ${process.pid}, build ${build.id}, serving ${address.db}\n`, { mode: 0o600 });
+  writeFileSync(address.log, logHeading(address), { mode: 0o600 });
   await new Daemon(address, lock, await createService()).run();
 }
 
@@ -91,6 +93,12 @@ class Daemon {
     this.isLeaving = true;
     if (this.ownsSocket()) rmSync(this.address.socket, { force: true });
     this.server.close();
+    if (this.lock.isInForce()) {
+      // A log that holds only its heading is not worth keeping.
+      const { log, lock } = this.address;
+      if (statSync(log, { throwIfNoEntry: false })?.size === Buffer.byteLength(logHeading(this.address))) rmSync(log);
+      rmSync(lock);
+    }
     this.lock.release();
     this.onLeaving?.();
   }

@@ -34,7 +34,7 @@ export type Index = { [Name in Scoped<'tree'>]: Method<Name> } & {
 
 /** Opens the code index in this process, with no daemon. Nothing is read until the first call. */
 export function openIndex({ root, db, home, onProgress }: IndexOptions = {}): Index {
-  const client = new Client({ useDaemon: false, background: false, home });
+  const client = new Client({ useDaemon: false, cleansUp: true, background: false, home });
   const cwd = process.cwd();
   let isClosed = false;
 

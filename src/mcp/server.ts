@@ -93,8 +93,9 @@ function logError(error: unknown): void {
 
 /** Serves until the client closes the connection or dies. */
 export async function serveMcp(options: Options): Promise<void> {
-  const client = new Client({ useDaemon: options.useDaemon, background: true });
+  const client = new Client({ useDaemon: options.useDaemon, cleansUp: options.useDaemon, background: true });
   serveStdio(() => createServer(client, options), { onerror: logError });
+  client.cleanUpSoon();
   const parent = process.ppid;
   await new Promise<void>((resolve) => {
     process.stdin.once('end', resolve).once('close', resolve);

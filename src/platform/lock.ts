@@ -21,8 +21,8 @@ const TAKE = {
 export function tryLock(path: string, mode: keyof typeof TAKE, waitMs = 0): Lock | undefined {
   const inodeAtPath = (): number | undefined => unlessMissing(() => statSync(path).ino);
   for (;;) {
-    const database = new Database(path, { busyMs: waitMs });
     const inode = inodeAtPath();
+    const database = new Database(path, { busyMs: waitMs });
     try {
       database.exec(TAKE[mode]);
     } catch (error) {
@@ -35,7 +35,7 @@ export function tryLock(path: string, mode: keyof typeof TAKE, waitMs = 0): Lock
       release: () => database.close(),
     };
     if (lock.isInForce()) return lock;
-    // The holder that we waited for deleted the file. Lock its successor.
+    // The file was only now created, or the holder that we waited for deleted it. Lock the one that is there.
     lock.release();
   }
 }

@@ -2,21 +2,24 @@
 // this table. Handlers are bound in `app`, so reading it loads no parser and no database.
 import { PAGING } from './paging.ts';
 import type { InputOf, Parameters } from './parameters.ts';
+import * as renderCache from './render/cache.ts';
 import * as render from './render/results.ts';
-import { DEFINITION_KINDS } from './results.ts';
+import { DEFINITION_KINDS, type PruneResult } from './results.ts';
 
 export interface Operation<Result = never> {
   summary: string;
   /** More for help and the reference page. */
   details?: string;
-  /** `tree` operations pass the freshness barrier; `daemon` ones manage daemons. */
-  scope: 'tree' | 'daemon';
+  /** `tree` operations pass the freshness barrier; the others manage daemons and the cache. */
+  scope: 'tree' | 'daemon' | 'cache';
   /** Only `read` operations are MCP tools. */
   effect: 'read' | 'write';
   parameters: Parameters;
   examples: readonly string[];
   /** The result as lines of text. Its parameter also declares the operation's result type. */
   render(result: Result): string[];
+  /** Whether a result reports a failure, for the exit status. */
+  hasFailed?(result: Result): boolean;
 }
 
 const SYMBOL = {
@@ -142,6 +145,37 @@ export const operations = {
     parameters: EVERY_DAEMON,
     examples: ['daemon restart'],
     render: render.daemons,
+  },
+  'cache list': {
+    summary: 'List the indexes in the cache, with their sizes and the state of their roots.',
+    scope: 'cache',
+    effect: 'read',
+    parameters: PAGING,
+    examples: ['cache list'],
+    render: renderCache.listed,
+  },
+  'cache prune': {
+    summary: 'Remove the data of roots that are gone, old content, and what is over the size bound.',
+    details: 'This also happens by itself. It exits with status 1 if anything that should go could not be removed.',
+    scope: 'cache',
+    effect: 'write',
+    parameters: {
+      dryRun: { type: 'boolean', about: 'Say what would go, and remove nothing.' },
+      maxSize: { type: 'string', placeholder: 'SIZE', about: 'The bound for this run, such as 500M or 2G.' },
+    },
+    examples: ['cache prune --dry-run', 'cache prune --max-size 2G'],
+    render: renderCache.pruned,
+    hasFailed: ({ failed }: PruneResult) => failed.length > 0,
+  },
+  'cache remove': {
+    summary: 'Remove one entry of the cache, unattributed or not, unless it is in use.',
+    scope: 'cache',
+    effect: 'write',
+    parameters: {
+      path: { type: 'string', positional: true, about: 'The path or name of an entry, or of the database in it.' },
+    },
+    examples: ['cache remove shop-7c1e09aa52d0'],
+    render: renderCache.removed,
   },
 } as const satisfies Record<string, Operation>;
 

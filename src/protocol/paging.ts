@@ -16,7 +16,7 @@ export type Paging = InputOf<typeof PAGING>;
  * Picks one page. A cursor is an offset and a fingerprint of the whole list, so a list that changed between
  * two pages is refused instead of skipping or repeating items.
  */
-export function paginate<Item extends { path: string; line: number }>(
+export function paginate<Item extends { path: string; line?: number }>(
   items: Item[],
   { limit = LIMITS.pageItems, cursor, all }: Paging,
 ): List<Item> {

@@ -101,3 +101,48 @@ export interface DaemonInfo {
   roots?: string[];
   why?: string;
 }
+
+export interface CacheRoot {
+  path: string;
+  /** `gone` only on proof. Whatever could be an unmounted disk or a passing error is `unknown`. */
+  state: 'present' | 'gone' | 'unknown';
+  why: string;
+}
+
+export interface CacheEntry {
+  path: string;
+  bytes: number;
+  inUse: boolean;
+  lastUsed: string;
+  roots: CacheRoot[];
+  /** The version of its database's tables. */
+  schema?: number;
+  /** It has no readable marker, for the reason in `why`, so no cleanup removes it. */
+  unattributed?: true;
+  why?: string;
+}
+
+export interface CacheListResult extends List<CacheEntry> {
+  bytes: number;
+  maxBytes: number;
+  /** The last cleanup that ran by itself. */
+  lastCleanup?: { at: string } & Pick<PruneResult, 'freedBytes' | 'overBytes' | 'failed'>;
+}
+
+export interface PruneResult {
+  /** With `partial`, the entry stays, less the data of `roots` and content that nothing uses. */
+  removed: { path: string; bytes: number; why: string; partial?: true; roots?: string[] }[];
+  kept: { path: string; bytes: number; why: string }[];
+  failed: { path: string; why: string }[];
+  freedBytes: number;
+  /** The size of the cache afterwards, its bound, and by how much it is still over. */
+  bytes: number;
+  maxBytes: number;
+  overBytes: number;
+  dryRun: boolean;
+}
+
+export interface RemoveResult {
+  path: string;
+  freedBytes: number;
+}

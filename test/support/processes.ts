@@ -13,6 +13,11 @@ export const isRunning = (pid) => table().some((row) => row.pid === pid);
 
 export const childrenOf = (pid) => table().flatMap((row) => (row.parent === pid ? [row.pid] : []));
 
+function programsOf(program, { path }) {
+  return table().flatMap(({ pid, args }) => (args.includes(program) && args.includes(path) ? [pid] : []));
+}
+
 /** The daemons that serve a sandbox's home. */
-export const daemonsOf = ({ path }) =>
-  table().flatMap(({ pid, args }) => (args.includes('daemon.js') && args.includes(path) ? [pid] : []));
+export const daemonsOf = (sandbox) => programsOf('daemon.js', sandbox);
+
+export const prunersOf = (sandbox) => programsOf('pruner.js', sandbox);

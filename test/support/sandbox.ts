@@ -2,6 +2,7 @@
 import { execFile, execFileSync } from 'node:child_process';
 import {
   cpSync,
+  existsSync,
   mkdirSync,
   mkdtempSync,
   readFileSync,
@@ -16,8 +17,9 @@ import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { buildIn, PROJECT } from './build.ts';
+import { prunersOf } from './processes.ts';
 
 export const CLI = join(PROJECT, 'dist/cli.js');
 const { openIndex } = await import(pathToFileURL(join(PROJECT, 'dist/index.js')).href);
@@ -78,9 +80,15 @@ export class Sandbox extends Folder {
     onTestFinished(async () => {
       for (const close of this.closers.reverse()) await close();
       if (this.mayHaveDaemons) await this.run(['daemon', 'stop', '--all']);
+      await this.quiet();
       execFileSync('chmod', ['-R', 'u+rwx', this.path]);
       rmSync(this.path, { recursive: true, force: true });
     });
+  }
+
+  /** Waits for any background cleanup to end. */
+  async quiet() {
+    await vi.waitUntil(() => prunersOf(this).length === 0, { timeout: 60_000 });
   }
 
   folder(files, name = 'shop') {
@@ -101,11 +109,11 @@ export class Sandbox extends Folder {
     return { ...process.env, CANDOR_HOME: this.home, ...more };
   }
 
-  /** Runs the CLI. With `unprivileged`, file modes hold even for root. */
-  run(args, { cwd = this, env, cli = CLI, unprivileged } = {}) {
+  /** Runs the CLI. With `unprivileged`, file modes hold even for root. `under` is a command to run it with. */
+  run(args, { cwd = this, env, cli = CLI, unprivileged, under = [] } = {}) {
     this.mayHaveDaemons ||= !args.includes('--no-daemon');
     const drop = unprivileged && process.getuid() === 0 ? ['setpriv', '--bounding-set=-all', '--inh-caps=-all'] : [];
-    const [program, ...rest] = [...drop, process.execPath, cli, ...args];
+    const [program, ...rest] = [...under, ...drop, process.execPath, cli, ...args];
     const options = { cwd: cwd.path ?? cwd, env: this.env(env), maxBuffer: 1 << 28 };
     return new Promise((resolve) => {
       execFile(program, rest, options, (error, stdout, stderr) =>
@@ -118,6 +126,13 @@ export class Sandbox extends Folder {
   async ask(cwd, args, options) {
     const { status, stdout, stderr } = await this.run(['--json', ...args], { cwd, ...options });
     expect(stdout, stderr).not.toBe('');
+    // The first call of a home starts a cleanup, which a test would otherwise race with.
+    if (
+      options?.waitsForCleanup !== false &&
+      existsSync(join(this.home, 'cache/run/prune.started')) &&
+      !existsSync(join(this.home, 'cache/run/prune.json'))
+    )
+      await this.quiet();
     return { status, ...JSON.parse(stdout) };
   }
 

@@ -43,9 +43,14 @@ interface Row {
 /** Unpacked facts kept in memory, counted in uses and symbols. Each takes about a hundred bytes. */
 const UNPACKED_ITEMS = 1_000_000;
 
+const HOUR_MS = 3_600_000;
+
 export class FactsStore {
   /** Counts the changes to which contents exist. */
   version = 0;
+  /** Each set here is given the key of every content that another process is found to have removed. */
+  readonly removalWatchers = new Set<Set<string>>();
+  private usedAtMs = 0;
   private readonly byKey = new Map<string, Stored>();
   private readonly byId = new Map<number, Stored>();
   private dataVersion: number | undefined;
@@ -56,22 +61,37 @@ export class FactsStore {
 
   constructor(private readonly database: Database) {}
 
-  /** Catches up with other processes. Says whether they removed any content that this one knew. */
-  refresh(): boolean {
+  /** Catches up with other processes. */
+  refresh(): void {
     const dataVersion = this.database.value<number>('PRAGMA data_version');
-    if (dataVersion === this.dataVersion) return false;
+    if (dataVersion === this.dataVersion) return;
     const rows = this.database.all<Row>(
       'SELECT id, lower(hex(hash)) AS hash, dialect, gap, failed FROM contents WHERE extractor = ?',
       build.extractor,
     );
-    const known = [...this.byId.keys()];
+    const known = [...this.byId.values()];
     this.byId.clear();
     this.byKey.clear();
     for (const row of rows)
       this.note({ id: row.id, key: contentKey(row), gap: row.gap ?? undefined, failed: row.failed === 1 });
     this.dataVersion = dataVersion;
     this.version++;
-    return known.some((id) => !this.byId.has(id));
+    for (const { id, key } of known) {
+      if (!this.byId.has(id)) for (const watcher of this.removalWatchers) watcher.add(key);
+    }
+  }
+
+  /** Keeps this build's facts from being collected as those of a build that nobody runs. */
+  noteUse(): void {
+    const nowMs = Date.now();
+    if (nowMs - this.usedAtMs < HOUR_MS) return;
+    const latest = this.database.all<{ version: string; used: number }>(
+      'SELECT version, used FROM extractors ORDER BY used DESC LIMIT 1',
+    );
+    if (!latest.some(({ version, used }) => version === build.extractor && nowMs - used < HOUR_MS)) {
+      this.database.run('INSERT OR REPLACE INTO extractors VALUES (?, ?)', build.extractor, nowMs);
+    }
+    this.usedAtMs = nowMs;
   }
 
   get(key: string): Stored | undefined {
@@ -82,7 +102,8 @@ export class FactsStore {
     let facts = this.unpacked.get(id);
     if (facts) return facts;
     const packed = this.database.value<Uint8Array>('SELECT packed FROM facts WHERE content = ?', id);
-    if (!packed && this.refresh()) throw new FactsRemoved();
+    if (!packed) this.refresh();
+    if (!this.byId.has(id)) throw new FactsRemoved();
     try {
       facts = unpack(packed ?? new Uint8Array());
     } catch (error) {

@@ -44,14 +44,18 @@ export class Manifests {
     if (changed.size === 0 && isInStep(this.idOf(root))) return;
     const saved = this.database.transaction(() => {
       const id = this.idOf(root) ?? this.database.run('INSERT INTO roots (path) VALUES (?)', root).id;
-      if (!isInStep(id)) this.database.run('DELETE FROM files WHERE root = ?', id);
-      for (const path of isInStep(id) ? changed : files.keys()) this.write(id, path, files.get(path));
+      const stored = isInStep(id) ? [] : this.database.all<Row>('SELECT path FROM files WHERE root = ?', id);
+      const paths = isInStep(id) ? changed : new Set([...files.keys(), ...stored.map(({ path }) => path)]);
+      for (const path of paths) this.write(id, path, files.get(path));
       return id;
     });
     this.inStep.set(root, saved);
   }
 
   private write(root: number, path: string, file: TreeFile | undefined): void {
+    const release =
+      'INSERT OR REPLACE INTO released SELECT root, hash, dialect, ? FROM files WHERE root = ? AND path = ? AND lower(hex(hash)) != ?';
+    this.database.run(release, Date.now(), root, path, file?.hash ?? '');
     if (!file || !isReadable(file)) {
       this.database.run('DELETE FROM files WHERE root = ? AND path = ?', root, path);
       return;

@@ -23,6 +23,9 @@ const TABLES = `
   );
   CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, row);
 
+  -- When each version of the extractor was last in use, to the hour.
+  CREATE TABLE extractors (version TEXT PRIMARY KEY, used INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
   -- A worktree is a manifest of paths.
   CREATE TABLE roots (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL UNIQUE) STRICT;
   CREATE TABLE files (
@@ -38,6 +41,14 @@ const TABLES = `
     settled INTEGER NOT NULL,
     PRIMARY KEY (root, path)
   ) STRICT, WITHOUT ROWID;
+  -- When a root stopped having a content. It is kept for a time, so that going back to a branch parses nothing.
+  CREATE TABLE released (
+    root INTEGER NOT NULL,
+    hash BLOB NOT NULL,
+    dialect TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (root, hash, dialect)
+  ) STRICT, WITHOUT ROWID;
 `;
 
 /** Creates the tables in an empty database. Says whether the database now has this build's schema. */
@@ -51,11 +62,16 @@ export function ensureSchema(database: Database): boolean {
         database.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${SCHEMA_VERSION}; ${TABLES}`);
     });
   }
-  const fits =
-    database.value('PRAGMA application_id') === APPLICATION_ID &&
-    database.value('PRAGMA user_version') === SCHEMA_VERSION;
+  const fits = hasCurrentSchema(database);
   // A power cut may lose the last commits, which a cache can afford, but cannot damage the file.
   if (fits)
     database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304');
   return fits;
+}
+
+export function hasCurrentSchema(database: Database): boolean {
+  return (
+    database.value('PRAGMA application_id') === APPLICATION_ID &&
+    database.value('PRAGMA user_version') === SCHEMA_VERSION
+  );
 }
