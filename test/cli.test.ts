@@ -26,6 +26,7 @@ test('the receipt has what applies and nothing else', async () => {
     build: expect.stringMatching(/^\d+\.\d+\.\d+\+[0-9a-f]{8}$/),
     daemon: { state: 'none' },
     root: repo.path,
+    newIndex: true,
     db: expect.stringMatching(/\/home\/cache\/indexes\/shop-[0-9a-f]+\/index\.db$/),
     tree: { digest: expect.stringMatching(/^[0-9a-f]{32}$/), head: repo.git('rev-parse', 'HEAD') },
     freshness: { state: 'current', checkedBy: 'sweep' },

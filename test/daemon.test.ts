@@ -111,6 +111,14 @@ describe('lifecycle', () => {
     }
   });
 
+  test("a daemon follows its caller's git settings, not those of whoever started it", async () => {
+    const { box, repo, ask, pid } = await started();
+    repo.write({ 'mine.ts': SHOP['cart.ts'] });
+    box.write({ excludes: 'mine.ts', gitconfig: `[core]\nexcludesFile = ${box.at('excludes')}\n` });
+    expect((await ask([], { env: { GIT_CONFIG_GLOBAL: box.at('gitconfig') } })).daemon.pid).toBe(pid);
+    expect(places(await box.ask(repo, CALLERS))).toEqual(['cart.ts:3', 'mine.ts:3']);
+  });
+
   test('a daemon that idles out or is replaced under a client is respawned unnoticed', async () => {
     const box = new Sandbox();
     const repo = box.repo(SHOP);
@@ -212,7 +220,7 @@ describe('lifecycle', () => {
   test('a malformed or oversized request is refused by name, and the daemon goes on', async () => {
     const { box, ask, receipt, pid } = await started();
     const code = async (bytes) => (await sendRaw(sockets(box)[0], bytes)).answer.error.code;
-    const call = { operation: 'status', input: {}, root: receipt.root, db: receipt.db, folder: '' };
+    const call = { operation: 'status', input: {}, root: receipt.root, db: receipt.db, folder: '', user: {} };
     expect(await code('not json\n')).toBe('bad-usage');
     expect(await code('null\n')).toBe('bad-usage');
     expect(await code(`${JSON.stringify({ ask: { ...call, operation: 'constructor' } })}\n`)).toBe('bad-usage');
@@ -298,7 +306,7 @@ describe('identity', () => {
     const scratch = await ask(['--db', box.at('scratch.db')]);
     expect(scratch.db).toBe(box.at('scratch.db'));
     expect(scratch.daemon.pid).not.toBe(pid);
-    expect(await ask()).toEqual(receipt);
+    expect({ ...(await ask()), newIndex: true }).toEqual(receipt);
   });
 
   test('a daemon of another database at this address is refused, naming both and the pid', async () => {
@@ -391,6 +399,15 @@ describe('the index file', () => {
     expect((await box.ask(repo, ['index', '--no-daemon'])).result).toMatchObject({ parsed: 0, reused: 2 });
   });
 
+  test('deleted with the whole cache, is started anew by a new daemon, and the reply says so', async () => {
+    const { box, ask } = await started();
+    expect((await ask()).newIndex).toBeUndefined();
+    rmSync(join(box.home, 'cache'), { recursive: true });
+    const { newIndex, daemon } = await ask();
+    expect(newIndex).toBe(true);
+    await expect.poll(() => daemonsOf(box)).toEqual([daemon.pid]);
+  });
+
   test('a build that is killed is completed by the next', async () => {
     const box = new Sandbox();
     const many = Array.from({ length: 600 }, (_, n) => [
@@ -418,6 +435,8 @@ describe('the index file', () => {
         'a foreign file was used',
       ).toBe('not-an-index');
     }
+    expect((await box.ask(repo, [...CALLERS, '--db', files.at('app.db')])).error.code).toBe('not-an-index');
+    await expect.poll(() => daemonsOf(box)).toEqual([]);
     expect(readdirSync(files.path)).toEqual(['app.db', 'notes.txt']);
     expect([readFileSync(files.at('notes.txt'), 'utf8'), readFileSync(files.at('app.db'))]).toEqual([
       'my notes',

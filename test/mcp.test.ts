@@ -36,6 +36,7 @@ test('answers and errors end with the receipt line, and carry the whole receipt'
   const box = new Sandbox();
   const repo = box.repo(SHOP);
   const { call } = await box.mcp(repo);
+  await call('status', {});
   const answer = await call('callers', { symbol: 'rate' });
   expect(answer.text).toBe(
     `1 caller: 1 certain, 0 possible\ncart.ts:3 in total  return rate();\n[current | ${repo.path}]`,
@@ -59,6 +60,8 @@ test('answers and errors end with the receipt line, and carry the whole receipt'
       receipt: { build: answer.receipt.build },
     });
   }
+  await expect(call('find', { name: 'x'.repeat(12_000_000) })).rejects.toThrow('request-too-large');
+  expect(await call('callers', { symbol: 'rate' })).toEqual(answer);
   await expect(call('index', {})).rejects.toThrow('no tool "index"');
 });
 

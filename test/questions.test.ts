@@ -157,6 +157,13 @@ test('sites name their line, their surroundings and their own target', async () 
   });
 });
 
+test('the callers of a method that also runs unnamed say what they lack', async () => {
+  const { index } = open({ 'a.py': 'class A:\n  def __call__(self): pass\nA()()\n' });
+  expect((await index.callers('__call__')).receipt.notes).toEqual([
+    expect.stringContaining('also runs where it is not called by name'),
+  ]);
+});
+
 test('a callee outside the tree has no target, and an unsettled one has each candidate', async () => {
   const { index } = open({
     'a.py': 'class A:\n  def go(self): pass\nclass B:\n  def go(self): pass\ndef f(x):\n  print(x.go())\n',

@@ -401,3 +401,172 @@ export class Job { finish() {} }
 `,
     'callees',
   ));
+
+describe('what leaves its declared path is still listed', () => {
+  test('a function that is handed out in an object', () =>
+    checkSites(`
+=== a.ts
+interface Store { save(): void }
+function save() {} // def
+export const frozen = Object.freeze({ save });
+export function make(): Store { return { save }; }
+=== b.ts
+import { frozen, make } from './a';
+frozen.save(); // possible
+make().save(); // possible
+useContext(Context).save(); // possible
+`));
+
+  test('a function that is assigned to a property of its name', () =>
+    checkSites(`
+=== a.js
+function save() {} // def
+function Shop() {}
+Shop.prototype.save = save;
+Shop.save = function () {};
+Shop.save = save;
+globalThis.save = save;
+module.exports = Shop;
+=== b.js
+const Shop = require('./a');
+new Shop().save(); // possible
+Shop.save(); // possible
+save(); // possible
+`));
+
+  test('a module that is chosen at run time, or held in a property', () =>
+    checkSites(`
+=== x.js
+module.exports = function save() {}; // def
+=== y.js
+module.exports = function save() {};
+=== barrel.js
+module.exports = fast ? require('./x') : require('./y');
+=== holder.js
+const all = { keep: require('./x') };
+module.exports = all;
+=== use.js
+const chosen = fast ? require('./x') : require('./y');
+chosen(); // possible
+require('./barrel')(); // possible
+=== far.js
+require('./holder').keep(); // possible
+`));
+
+  test('a spread that overwrites an export', () =>
+    checkSites(`
+=== a.js
+exports.save = function () {}; // def
+=== before.js
+module.exports = { save() {}, ...require('./a') };
+=== after.js
+module.exports = { ...require('./a'), save() {} };
+=== use.js
+require('./before').save(); // possible
+require('./after').save();
+`));
+
+  test('a package with one entry for import and another for require', () =>
+    checkSites(`
+=== p/package.json
+{ "name": "p", "exports": { "import": "./m.mjs", "require": "./c.cjs" } }
+=== p/m.mjs
+export function save() {}
+=== p/c.cjs
+exports.save = function () {}; // def
+=== a.cjs
+require('p').save(); // certain
+=== b.mjs
+import { save } from 'p';
+save();
+=== c.js
+require('p').save(); // possible
+`));
+
+  test('a field that a subclass or other code sets, and a variable that is tested for its class', () =>
+    checkSites(`
+=== a.ts
+export class A { run() {} }
+export class B {
+  run() {} // def
+}
+export class Holder { x = new A(); fixed = new A(); go() {
+  this.x.run(); // possible
+  this.fixed.run();
+} }
+const state = { y: new A() };
+state.y = new B();
+state.y.run(); // possible
+function test(a: A) { if (a instanceof B) a.run(); } // possible
+=== heir.ts
+import { Holder } from './a';
+import { make } from './make';
+class Heir extends Holder { x = make(); }
+=== make.ts
+import { B } from './a';
+export const make = () => new B();
+`));
+
+  test('an override through prototypes', () =>
+    checkSites(`
+=== a.js
+function A() {}
+A.prototype.run = function () {};
+A.prototype.go = function () { this.run(); }; // possible
+function Middle() {}
+Middle.prototype = Object.create(A.prototype);
+function B() {}
+require('util').inherits(B, Middle);
+B.prototype.run = function () {}; // def
+`));
+
+  test('an override of a built-in method', () =>
+    checkSites(`
+=== a.ts
+class Lazy extends Map {
+  get() {} // def
+}
+export function read(map: Map<string, string>) {
+  map.get('a'); // possible
+  new Map().get('a');
+}
+`));
+
+  test('a patch of something outside the tree', () =>
+    checkSites(`
+=== a.js
+Array.prototype.last = function () {}; // def
+=== b.js
+[1].last(); // possible
+`));
+
+  test('a class that instantiates itself', () =>
+    checkSites(`
+=== a.ts
+class Base {
+  static make() { return new this(); } // possible
+  clone() { return new this.constructor(); } // possible
+}
+class Heir extends Base {
+  constructor() { super(); } // def
+}
+`));
+
+  test('a function beyond its block, and a name spelled with an escape', async () => {
+    await checkSites(`
+=== a.cjs
+require('fs');
+if (1) {
+  function save() {} // def
+}
+save(); // possible
+`);
+    await checkSites(`
+=== a.ts
+export function save() {} // def
+=== b.ts
+import * as a from './a';
+a.s\\u0061ve(); // certain
+`);
+  });
+});

@@ -229,3 +229,88 @@ Heir() # certain
 Own()
 `));
 });
+
+describe('what leaves its declared path is still listed', () => {
+  test('a class that instantiates itself', () =>
+    checkSites(`
+=== a.py
+class Base:
+    def __init__(self): pass # def
+    @classmethod
+    def make(cls):
+        def view():
+            return cls() # certain
+    def clone(self):
+        type(self)() # certain
+        self.__class__() # certain
+        self()
+class Listing(list):
+    def __init__(self):
+        super().__init__()
+`));
+
+  test('a class attribute that a subclass sets, and a variable that is tested for its class', () =>
+    checkSites(`
+=== forms.py
+class A:
+    def run(self): pass
+class B:
+    def run(self): pass # def
+=== view.py
+from forms import A, B
+class View:
+    form_class = A
+    def go(self, a: A):
+        self.form_class().run() # possible
+        if isinstance(a, B): a.run() # possible
+=== other.py
+import forms, view
+class Other(view.View):
+    form_class = forms.B
+`));
+
+  test('a star import or a suppressed one that may rebind a name', () =>
+    checkSites(`
+=== a.py
+def save(): pass # def
+=== c.py
+def save(): pass
+=== later.py
+from c import save
+save()
+from a import *
+save() # possible
+=== earlier.py
+from a import *
+from c import save
+save()
+=== suppressed.py
+from a import save
+with suppress(ImportError):
+    from c import save
+save() # possible
+`));
+
+  test('a module that is reached by changing the path', () =>
+    checkSites(`
+=== tools/__init__.py
+=== tools/helper.py
+def save(): pass # def
+=== main.py
+from helper import save
+save() # possible
+`));
+
+  test('quoted names outside annotations', () =>
+    checkSites(
+      `
+=== a.py
+class Cart: pass # def
+cast("Cart", 1) # certain
+T = TypeVar("T", bound="Cart") # certain
+Maybe = Optional["Cart"] # certain
+print("Cart", table["Cart"])
+`,
+      'refs',
+    ));
+});

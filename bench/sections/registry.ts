@@ -3,9 +3,11 @@ import type { Section } from '../bench.ts';
 import { accuracy } from './accuracy.ts';
 import { cold } from './cold.ts';
 import { latency } from './latency.ts';
+import { worktrees } from './worktrees.ts';
 
 export const SECTIONS: Record<string, Section> = {
   cold,
   latency,
   accuracy,
+  worktrees,
 };

@@ -134,6 +134,78 @@ export const GUARDS: Guard[] = [
     message: 'a control character got through',
   },
   {
+    name: 'volume-check',
+    edits: [
+      { file: 'src/cache/root-state.ts', find: '!isSameVolume(volumeOf(nearest.path), volume)', replace: 'false' },
+    ],
+    test: {
+      file: 'test/cache-prune.test.ts',
+      title: 'is kept when its nearest folder is on another volume than was recorded',
+    },
+    message: 'a root that is not proven gone was pruned',
+  },
+  {
+    name: 'in-use-check',
+    edits: [{ file: 'src/cache/locks.ts', find: "'exclusive', PROBE_MS", replace: "'shared', PROBE_MS" }],
+    test: {
+      file: 'test/cache-prune.test.ts',
+      title: 'never evicts an entry in use, with or without a daemon, and says that it is still over',
+    },
+    message: 'an entry in use was removed',
+  },
+  {
+    name: 'cache-boundary',
+    edits: [{ file: 'src/cache/removal.ts', find: '  checkBoundary(home, entriesFolder(home), path);\n', replace: '' }],
+    test: {
+      file: 'test/cache-prune.test.ts',
+      title: 'pruning cannot reach state, anything outside the cache, or the home folder',
+    },
+    message: 'could be removed',
+  },
+  {
+    name: 'marker-after-success',
+    edits: [
+      {
+        file: 'src/app/engine.ts',
+        find: '        onProgress,\n        evidence,\n        answer: (view) => handler({ view, folder }, input),',
+        replace:
+          '        onProgress,\n        evidence,\n        answer: (view) => this.recordUse(root) && handler({ view, folder }, input),',
+      },
+    ],
+    test: {
+      file: 'test/cache-prune.test.ts',
+      title: 'a failed or killed build adds no root and leaves no unmarked entry',
+    },
+    message: 'a root was added for a failure',
+  },
+  {
+    name: 'request-size',
+    edits: [{ file: 'src/mcp/bounded-requests.ts', find: 'line.length > LIMITS.requestBytes', replace: 'false' }],
+    test: {
+      file: 'test/mcp.test.ts',
+      title: 'answers and errors end with the receipt line, and carry the whole receipt',
+    },
+    message: 'request-too-large',
+  },
+  {
+    name: 'import-layers',
+    edits: [{ file: 'scripts/imports/rules.ts', find: 'layerOf(other) > layerOf(own)', replace: 'false' }],
+    test: { file: 'test/project/imports.test.ts', title: 'refuses code importing app' },
+    message: 'expected [] to deeply equal',
+  },
+  {
+    name: 'gate-isolation',
+    edits: [
+      {
+        file: 'scripts/gate/trial.ts',
+        find: 'return { folder, supply,',
+        replace: 'return { folder, supply: original,',
+      },
+    ],
+    test: { file: 'test/project/gate.test.ts', title: 'one failing entry point changes no other verdict' },
+    message: 'to deeply equal',
+  },
+  {
     name: 'release-check',
     edits: [{ file: 'scripts/check-release.ts', find: 'if (code.length > 0)', replace: 'if (false)' }],
     test: { file: 'test/project/release.test.ts', title: 'refuses changed code under a tagged version' },

@@ -6,6 +6,7 @@ import { askDaemon, compareBuilds } from '../daemon/client.ts';
 import { build, replacingBuild } from '../platform/build.ts';
 import { remember } from '../platform/collections.ts';
 import { errorMessage } from '../platform/errors.ts';
+import { gitUserOf } from '../platform/git-user.ts';
 import { findHome, type Home } from '../platform/home.ts';
 import { hasScope, type OperationName, operation, type Scoped } from '../protocol/operations.ts';
 import { checkInput } from '../protocol/parameters.ts';
@@ -86,7 +87,7 @@ export class Client {
 
       const location = locate(home, options);
       known.evidence = { root: location.root, db: location.db };
-      const call: Call = { ...location, operation: name, input, budget: options.budget };
+      const call: Call = { ...location, operation: name, input, user: gitUserOf(process.env), budget: options.budget };
       const outcome = await this.dispatch(home, call, (progress) => options.onProgress?.(progress), known);
       const receipt = receiptOf(known.daemon, outcome.evidence);
       if ('error' in outcome) return { error: outcome.error, receipt };

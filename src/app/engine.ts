@@ -47,6 +47,7 @@ export class Engine {
       const handler = handlers[name] as (asking: Asking, input: unknown) => Promise<unknown>;
       const whole = await this.index.ask({
         root,
+        user: call.user,
         waitMs: values['index.waitSeconds'] * 1000,
         parseMs: values['index.parseSeconds'] * 1000,
         onProgress,

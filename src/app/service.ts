@@ -15,6 +15,7 @@ import { Engine } from './engine.ts';
 const CallShape: z.ZodMiniType<Call> = z.object({
   operation: z.string(),
   input: z.unknown(),
+  user: z.record(z.string(), z.string()),
   root: z.string().check(z.refine(isAbsolute)),
   db: z.string(),
   folder: z.string(),
@@ -28,6 +29,7 @@ const CLEANUP_SPACING_MS = 5000;
 export function indexService(home: Home, db: string): Service {
   const engine = new Engine(home, db, { background: true });
   const roots = new Set<string>();
+  let hasNoIndex = false;
   let owesCleanup = false;
   let nextCleanupAt = 0;
   const cleanUp = async (): Promise<void> => {
@@ -46,6 +48,7 @@ export function indexService(home: Home, db: string): Service {
       }
       roots.add(call.root);
       const outcome = await engine.run(call, onProgress);
+      hasNoIndex = 'error' in outcome && outcome.error.code === 'not-an-index';
       // It would need a parser of a build that is no longer installed. Its successor has one.
       return 'error' in outcome && outcome.error.code === 'build-replaced' ? undefined : outcome;
     },
@@ -61,7 +64,7 @@ export function indexService(home: Home, db: string): Service {
         owesCleanup = true;
       }
       // With nothing left to serve, it lets go of the entry, which can then be removed.
-      if (owesCleanup && roots.size === 0) return false;
+      if (hasNoIndex || (owesCleanup && roots.size === 0)) return false;
       if (performance.now() > nextCleanupAt) void cleanUp();
       return true;
     },

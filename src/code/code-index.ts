@@ -1,7 +1,9 @@
 // One index database and the worktrees that are asked about through it. Every question goes through `ask`:
 // past the barrier, onto a view of that moment, and back with the evidence for its receipt.
 import { LRUCache } from 'lru-cache';
+import { remember } from '../platform/collections.ts';
 import { errorMessage } from '../platform/errors.ts';
+import type { GitUser } from '../platform/git-user.ts';
 import type { Evidence, Progress } from '../protocol/receipt.ts';
 import { Analyser } from './analyser.ts';
 import { ParserPool } from './parse/pool.ts';
@@ -11,6 +13,7 @@ import { FactsRemoved } from './store/facts-store.ts';
 import type { IndexFile } from './store/index-file.ts';
 import { type IndexPlace, Storage } from './store/storage.ts';
 import { Contents, FileMoved } from './tree/content.ts';
+import { Lister } from './tree/listing.ts';
 import type { Snapshot } from './tree/snapshot.ts';
 import { type Tree, Worktree } from './tree/worktree.ts';
 
@@ -24,6 +27,7 @@ export interface CodeIndexOptions {
 
 export interface Question<Result> {
   root: string;
+  user: GitUser;
   /** How long to wait for analysis before answering `behind`. */
   waitMs: number;
   /** How long a parser may take over one file. */
@@ -75,13 +79,14 @@ export class CodeIndex {
     } finally {
       const backlog = this.backlogFailure ? [`background analysis stopped: ${this.backlogFailure}`] : [];
       this.backlogFailure = undefined;
+      evidence.newIndex = this.storage.takeIsNew() || undefined;
       evidence.notes = [...(evidence.notes ?? []), ...this.storage.takeNotes(), ...backlog];
     }
   }
 
   /** Frees what is kept in memory about a root. */
   forget(root: string): void {
-    this.worktrees.delete(root);
+    for (const [key, worktree] of [...this.worktrees]) if (worktree.root === root) this.worktrees.delete(key);
   }
 
   async close(): Promise<void> {
@@ -96,7 +101,7 @@ export class CodeIndex {
     deadline: number,
     isLast: boolean,
   ): Promise<Result> {
-    const worktree = this.worktree(question.root, index);
+    const worktree = this.worktree(question, index);
     const tree = await worktree.sweep();
     index.write(() => {
       index.manifests.save(tree.root, worktree.files, worktree.unsaved);
@@ -132,11 +137,12 @@ export class CodeIndex {
     }
   }
 
-  private worktree(root: string, index: IndexFile): Worktree {
-    const worktree =
-      this.worktrees.get(root) ?? new Worktree(root, index.manifests.load(root), this.contents, this.options.isOwn);
-    this.worktrees.set(root, worktree);
-    return worktree;
+  /** Callers with different git settings may see different files in one root. */
+  private worktree({ root, user }: Question<unknown>, index: IndexFile): Worktree {
+    return remember(this.worktrees, JSON.stringify([root, user]), () => {
+      const lister = new Lister(root, user, this.options.isOwn);
+      return new Worktree(root, index.manifests.load(root), this.contents, lister);
+    });
   }
 
   private catalogue({ snapshot }: Tree, index: IndexFile): Catalogue {

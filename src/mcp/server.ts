@@ -6,7 +6,7 @@ import {
   ProtocolErrorCode,
   Server,
 } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { Client, receiptOf } from '../app/client.ts';
 import { permittedRoot } from '../app/permitted-root.ts';
 import { build } from '../platform/build.ts';
@@ -17,6 +17,7 @@ import { checkInput, type InputOf } from '../protocol/parameters.ts';
 import { toFailure } from '../protocol/problem.ts';
 import type { Progress, Reply } from '../protocol/receipt.ts';
 import { replyText } from '../protocol/render/reply.ts';
+import { boundedRequests } from './bounded-requests.ts';
 import { ClientRoots, type Declared } from './roots.ts';
 import { INSTRUCTIONS, listTools, TOOL_OPERATIONS, TOOL_PARAMETERS } from './tools.ts';
 
@@ -94,7 +95,10 @@ function logError(error: unknown): void {
 /** Serves until the client closes the connection or dies. */
 export async function serveMcp(options: Options): Promise<void> {
   const client = new Client({ useDaemon: options.useDaemon, cleansUp: options.useDaemon, background: true });
-  serveStdio(() => createServer(client, options), { onerror: logError });
+  serveStdio(() => createServer(client, options), {
+    onerror: logError,
+    transport: new StdioServerTransport(boundedRequests(process.stdin, process.stdout), process.stdout),
+  });
   client.cleanUpSoon();
   const parent = process.ppid;
   await new Promise<void>((resolve) => {

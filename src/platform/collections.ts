@@ -1,6 +1,6 @@
 /** The value under `key`, made and kept on first use. */
 export function remember<K, V>(
-  map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  map: { get(key: K): V | undefined; set(key: K, value: NoInfer<V>): unknown },
   key: K,
   make: () => V,
 ): V {

@@ -1,6 +1,7 @@
 // The only place that runs git. No program named by a repository's config is ever started.
 import { execFile } from 'node:child_process';
 import { errorCode } from './errors.ts';
+import { type GitUser, gitUserOf, USER_VARIABLES } from './git-user.ts';
 
 const TIMEOUT_MS = 20_000;
 
@@ -11,13 +12,14 @@ const INERT = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'protocol.all
   setting,
 ]);
 
-function environment(): NodeJS.ProcessEnv {
+function environment(user: GitUser): NodeJS.ProcessEnv {
   // Inside a git hook, GIT_DIR and its like would point git at another checkout.
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !name.startsWith('GIT_') || /^GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)$/.test(name),
+    ([name]) => !name.startsWith('GIT_') && !USER_VARIABLES.test(name),
   );
   return {
     ...Object.fromEntries(inherited),
+    ...gitUserOf(user),
     GIT_OPTIONAL_LOCKS: '0',
     GIT_NO_LAZY_FETCH: '1',
     GIT_ALLOW_PROTOCOL: '',
@@ -26,9 +28,9 @@ function environment(): NodeJS.ProcessEnv {
 }
 
 /** Git's output. Status 1 with no message is how git says "there is none", and gives `''`. */
-export function git(folder: string, args: string[]): Promise<string> {
+export function git(folder: string, user: GitUser, args: string[]): Promise<string> {
   return new Promise((resolve, reject) => {
-    const options = { env: environment(), maxBuffer: 1 << 30, timeout: TIMEOUT_MS };
+    const options = { env: environment(user), maxBuffer: 1 << 30, timeout: TIMEOUT_MS };
     execFile('git', ['-C', folder, ...INERT, ...args], options, (error, stdout, stderr) => {
       if (!error || (error.code === 1 && stderr === '')) resolve(stdout);
       else if (errorCode(error) === 'ENOENT') reject(new Error('git is not installed'));

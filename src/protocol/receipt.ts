@@ -27,6 +27,8 @@ export interface Receipt {
   daemon: DaemonState;
   root?: string;
   db?: string;
+  /** This call found no database there, and started one. */
+  newIndex?: true;
   tree?: { digest: string; head: string | null };
   freshness?: Freshness;
   /** The gaps that could affect this answer. */

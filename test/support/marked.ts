@@ -30,5 +30,5 @@ export async function checkSites(source, operation = 'callers') {
   expect(cold.result.items.map(({ path, line, confidence }) => `${path}:${line} ${confidence}`).sort()).toEqual(
     expected.sort(),
   );
-  expect(warm).toEqual(cold);
+  expect({ ...warm, receipt: { ...warm.receipt, newIndex: true } }).toEqual(cold);
 }

@@ -3,7 +3,19 @@
 import type { Lines } from '../../platform/text.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { DefinitionKind } from '../../protocol/results.ts';
-import { type Export, type Expr, type Facts, Flag, has, newSymbol, Space, type SymbolFact, type Use } from './facts.ts';
+import { either, memberExpr, orElse, symbolExpr, UNKNOWN, unary } from './expressions.ts';
+import {
+  alternativesOf,
+  type Export,
+  type Expr,
+  type Facts,
+  Flag,
+  has,
+  newSymbol,
+  Space,
+  type SymbolFact,
+  type Use,
+} from './facts.ts';
 
 /** Where a declaration stands, as offsets into the text. */
 export interface Extent {
@@ -24,6 +36,7 @@ export class FactsBuilder {
   /** The innermost symbol whose declaration is being walked. */
   parent: SymbolFact | undefined;
   private readonly uses: Use[] = [];
+  private readonly assigned = new Map<string, Expr>();
 
   constructor(readonly lines: Lines) {}
 
@@ -78,8 +91,35 @@ export class FactsBuilder {
     for (const use of this.uses.slice(first)) if (use.within === symbol.parent) use.within = symbol;
   }
 
+  /** Records that a method makes an instance of its own class, whichever subclass that is. Returns that class. */
+  instantiateOwn(owner: SymbolFact, constructorName: string, at: number): Expr {
+    const itself = symbolExpr(owner);
+    this.use(itself, at, true);
+    this.use(memberExpr(unary('instance', itself), constructorName), at, true);
+    return unary('subclass', itself);
+  }
+
+  /** Records `something.name = value`. Any field of that name in the file may be the one that is assigned. */
+  assignMember(name: string, value: Expr): void {
+    this.assigned.set(name, either(this.assigned.get(name), value));
+  }
+
+  private completeValue(symbol: SymbolFact): void {
+    if (has(symbol, Flag.alias)) return;
+    const isField = symbol.kind === 'property' && !has(symbol, Flag.annotated);
+    const assigned = isField ? this.assigned.get(symbol.name) : undefined;
+    if (assigned) symbol.value = either(symbol.value, assigned);
+    // Whatever may hold a module, as `fast ? require('./a') : require('./b')` does, may stand for it.
+    for (const each of alternativesOf(symbol.value).filter(isImport)) {
+      if (!alternativesOf(symbol.forwards).includes(each))
+        symbol.forwards = symbol.forwards ? orElse(symbol.forwards, each) : each;
+    }
+    if (has(symbol, Flag.member)) mark(symbol.forwards, Flag.handedOut);
+  }
+
   finish(): Facts {
-    for (const { expr } of this.exports) markExported(expr);
+    for (const { expr } of this.exports) mark(expr, Flag.exported);
+    for (const symbol of this.symbols) this.completeValue(symbol);
     const uses = this.uses.filter(canBeAskedFor);
     for (const use of uses) {
       while (use.within && !has(use.within, Flag.definition)) use.within = use.within.parent;
@@ -88,11 +128,19 @@ export class FactsBuilder {
   }
 }
 
-function markExported(expr: Expr): void {
-  if (expr.op === 'symbol') expr.symbol.flags |= Flag.exported;
-  if (expr.op !== 'either') return;
-  markExported(expr.of);
-  markExported(expr.other);
+export function mark(expr: Expr | undefined, flags: number): void {
+  for (const each of alternativesOf(expr)) if (each.op === 'symbol') each.symbol.flags |= flags;
+}
+
+/** A variable that is tested for a class may be one of those too, whatever it was declared as. */
+export function admitType(variable: Expr, type: Expr): void {
+  if (variable.op !== 'symbol' || variable.symbol.kind !== 'variable' || has(variable.symbol, Flag.alias)) return;
+  const { symbol } = variable;
+  if (symbol.value !== UNKNOWN) symbol.value = either(symbol.value, unary('instance', type));
+}
+
+function isImport(expr: Expr): boolean {
+  return expr.op === 'member' ? isImport(expr.of) : expr.op === 'module' && expr.name !== '';
 }
 
 /** Reads of a plain local are most of a file's uses, and no question is about them. */

@@ -23,6 +23,7 @@ export const THIS_MODULE: Expr = makeExpr('module', '');
 
 export const symbolExpr = (symbol: SymbolFact): Expr => makeExpr('symbol', '', symbol);
 export const freeExpr = (name: string): Expr => makeExpr('free', name);
+export const starredExpr = (name: string): Expr => makeExpr('starred', name);
 export const moduleExpr = (specifier: string): Expr => makeExpr('module', specifier);
 export const memberExpr = (of: Expr, name: string): Expr => makeExpr('member', name, undefined, of);
 
@@ -41,6 +42,11 @@ export function either(first: Expr | undefined, second: Expr): Expr {
   let count = 1;
   for (let rest = first; rest.op === 'either'; rest = rest.of) count++;
   return count < MOST_ALTERNATIVES ? makeExpr('either', '', undefined, first, second) : UNKNOWN;
+}
+
+/** Unlike `either`, this never gives up, because a use must keep every name that it could be found by. */
+export function orElse(first: Expr, second: Expr): Expr {
+  return makeExpr('either', '', undefined, first, second);
 }
 
 export function eitherOf(alternatives: Expr[]): Expr {

@@ -47,6 +47,8 @@ export const Flag = {
   merges: 1 << 12,
   /** Assigned to an object that the file does not declare, so any member of that name may be this one. */
   patches: 1 << 13,
+  /** Put in an object under its own name, so that it can be reached as a member. */
+  handedOut: 1 << 14,
 } as const;
 
 export interface SymbolFact {
@@ -89,6 +91,9 @@ export interface Export {
   expr: Expr;
 }
 
+/** The names of the object whose properties are the global names. */
+export const GLOBAL_OBJECT = /^(window|globalThis|global|self)$/;
+
 export const DEFAULT_EXPORT = 'default';
 /** The export that stands for the module itself, as `module.exports = …` does. */
 export const WHOLE_EXPORT = 'export=';
@@ -103,6 +108,8 @@ export type Expr =
   | { op: 'symbol'; symbol: SymbolFact }
   /** A name that no scope of the file binds. */
   | { op: 'free'; name: string }
+  /** What the file's star imports give under a name, if anything. */
+  | { op: 'starred'; name: string }
   /** `name` is the specifier as written. */
   | { op: 'module'; name: string }
   | { op: 'member'; of: Expr; name: string }
@@ -141,6 +148,7 @@ export function nameOf(expr: Expr): string | undefined {
     case 'symbol':
       return expr.symbol.name;
     case 'free':
+    case 'starred':
     case 'member':
       return expr.name;
     case 'module':
@@ -150,6 +158,12 @@ export function nameOf(expr: Expr): string | undefined {
     default:
       return undefined;
   }
+}
+
+/** The alternatives that an expression is a choice of, or itself. */
+export function alternativesOf(expr: Expr | undefined): Expr[] {
+  if (expr?.op === 'either') return [...alternativesOf(expr.of), ...alternativesOf(expr.other)];
+  return expr ? [expr] : [];
 }
 
 /** The nearest named definition above a symbol. */

@@ -6,7 +6,7 @@ import { BUILTIN, type ExprLayout, makeExpr, NOTHING, UNKNOWN } from './expressi
 import { type Expr, type Facts, Flag, has, newSymbol, type Space, type SymbolFact, UNARY_OPS } from './facts.ts';
 import { NumberReader, NumberWriter } from './varints.ts';
 
-const OPS: Expr['op'][] = ['symbol', 'free', 'module', 'member', 'either', ...UNARY_OPS];
+const OPS: Expr['op'][] = ['symbol', 'free', 'starred', 'module', 'member', 'either', ...UNARY_OPS];
 const OP_CODES = new Map(OPS.map((op, code) => [op, code]));
 /** The first expressions of every file. Number 0 is "none". */
 const CONSTANTS: (Expr | undefined)[] = [undefined, UNKNOWN, BUILTIN, NOTHING];
@@ -44,7 +44,7 @@ class Tables {
 
     const first = symbol ? this.symbol(symbol) : this.expr(of);
     const second = hasName(op) ? this.string(name) : this.expr(other);
-    const shape = (second * 2 ** 24 + first) * 16 + code;
+    const shape = (second * 2 ** 24 + first) * OPS.length + code;
     let number = this.byShape.get(shape);
     if (number === undefined) {
       number = this.byShape.size + CONSTANTS.length;
@@ -59,7 +59,7 @@ class Tables {
 }
 
 function hasName(op: Expr['op']): boolean {
-  return op === 'free' || op === 'module' || op === 'member';
+  return op === 'free' || op === 'starred' || op === 'module' || op === 'member';
 }
 
 function numberIn<K>(numbers: Map<K, number>, key: K): number {
@@ -149,7 +149,7 @@ export function unpack(packed: Uint8Array): Facts {
   for (let count = input.read(); count > 0; count--) {
     const op = OPS[input.read()] as Expr['op'];
     const symbol = op === 'symbol' ? readSymbol() : undefined;
-    const of = symbol || op === 'free' || op === 'module' ? undefined : expressions[expressions.length - input.read()];
+    const of = symbol || (hasName(op) && op !== 'member') ? undefined : expressions[expressions.length - input.read()];
     const name = hasName(op) ? readString() : '';
     expressions.push(makeExpr(op, name, symbol, of, op === 'either' ? readExpr() : undefined));
   }

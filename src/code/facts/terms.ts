@@ -1,6 +1,6 @@
 // The search terms under which a file's facts are filed. A term only nominates files: every hit is confirmed
 // from the facts, so two names may share a term, but a file must never lack one.
-import { type Facts, Flag, has, nameOf } from './facts.ts';
+import { alternativesOf, type Facts, Flag, has, nameOf } from './facts.ts';
 
 export type TermKind = 'mentions' | 'defines' | 'imports';
 
@@ -33,7 +33,10 @@ export function importKey(specifier: string): string {
 export function termsOf(facts: Facts, specifiers: string[], text: string): string {
   const mentioned = new Set<string | undefined>();
   const defined = new Set<string>();
-  for (const { expr } of facts.uses) mentioned.add(nameOf(expr));
+  for (const { expr } of facts.uses) {
+    if (expr.op === 'either') for (const each of alternativesOf(expr)) mentioned.add(nameOf(each));
+    else mentioned.add(nameOf(expr));
+  }
   for (const { name, expr } of facts.exports) mentioned.add(name).add(nameOf(expr));
   for (const symbol of facts.symbols) {
     if (has(symbol, Flag.definition)) defined.add(symbol.name);
@@ -48,7 +51,9 @@ export function termsOf(facts: Facts, specifiers: string[], text: string): strin
 }
 
 /** Matches text in which any of the names could stand as a word. It errs towards matching. */
-export function wordPattern(names: string[]): RegExp {
+export function wordPattern(names: string[], { withEscapes = false } = {}): RegExp {
   const escaped = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return new RegExp(`(?<![A-Za-z])(?:${escaped.join('|')})(?![A-Za-z])`);
+  // A name may be spelled with escapes, as `s\u0061ve` is.
+  const spelledOut = names.some((name) => /\P{ASCII}/u.test(name)) ? '\\\\u' : '\\\\u(?:00[4-7]|\\{)';
+  return new RegExp(`(?<![A-Za-z])(?:${escaped.join('|')})(?![A-Za-z])${withEscapes ? `|${spelledOut}` : ''}`);
 }

@@ -1,5 +1,15 @@
 import { append, remember } from '../../platform/collections.ts';
-import { type Export, type Expr, type Facts, Flag, has, nameOf, type SymbolFact, type Use } from '../facts/facts.ts';
+import {
+  alternativesOf,
+  type Export,
+  type Expr,
+  type Facts,
+  Flag,
+  has,
+  nameOf,
+  type SymbolFact,
+  type Use,
+} from '../facts/facts.ts';
 
 /** One file's facts, by the name that each ends in. */
 export interface Spellings {
@@ -12,13 +22,9 @@ export interface Spellings {
 const known = new WeakMap<Facts, Spellings>();
 
 function file<T>(map: Map<string, T[]>, expr: Expr | undefined, item: T): void {
-  if (expr?.op === 'either') {
-    file(map, expr.of, item);
-    file(map, expr.other, item);
-    return;
+  for (const name of alternativesOf(expr).map(nameOf)) {
+    if (name && map.get(name)?.at(-1) !== item) append(map, name, item);
   }
-  const name = expr && nameOf(expr);
-  if (name && map.get(name)?.at(-1) !== item) append(map, name, item);
 }
 
 export function spellingsOf(facts: Facts): Spellings {

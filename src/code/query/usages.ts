@@ -3,7 +3,16 @@
 import { remember } from '../../platform/collections.ts';
 import type { Input } from '../../protocol/operations.ts';
 import type { SitesResult } from '../../protocol/results.ts';
-import { DEFAULT_EXPORT, type Expr, Flag, has, nameOf, Space, type Use, WHOLE_EXPORT } from '../facts/facts.ts';
+import {
+  DEFAULT_EXPORT,
+  type Expr,
+  Flag,
+  has,
+  Space,
+  type SymbolFact,
+  type Use,
+  WHOLE_EXPORT,
+} from '../facts/facts.ts';
 import type { Def, Unit } from '../resolve/referents.ts';
 import { type Confidence, judge, type Target } from '../resolve/verdict.ts';
 import { lookUpSymbol } from './definitions.ts';
@@ -38,7 +47,20 @@ async function usages(asking: Asking, input: Input<'refs'>, callsOnly: boolean):
     for (const { unit, use, confidence } of await search.instantiationsRunning(def))
       sites.add(unit, use, confidence, def);
   }
+  const implicit = callsOnly ? defs.find(({ symbol }) => runsUnnamed(symbol)) : undefined;
+  if (implicit)
+    view.note(
+      `${implicit.symbol.name} also runs where it is not called by name, which is not listed; refs lists its reads`,
+    );
   return sites.result(view, defs.length, input);
+}
+
+/** Accessors, Python's special methods, and methods such as `[Symbol.iterator]`. */
+function runsUnnamed(symbol: SymbolFact): boolean {
+  return (
+    has(symbol, Flag.getter) ||
+    (symbol.kind === 'method' && !has(symbol, Flag.constructs) && /^(__\w+__|\[.*\])$/.test(symbol.name))
+  );
 }
 
 class Search {
@@ -70,7 +92,7 @@ class Search {
       for (const each of await this.usesOf(owner, false)) {
         if (each.use.call) found.push({ ...each, confidence: inherits === 'certain' ? each.confidence : 'possible' });
         const heir = each.use.within?.kind === 'class' && each.unit.def(each.use.within);
-        const constructors = heir && !classes.has(heir) ? resolver.constructorOf(heir) : [];
+        const constructors = heir && !classes.has(heir) ? resolver.constructorOf(heir, symbol.name) : [];
         const match = constructors.find((referent) => referent.is === 'definition' && referent.def.symbol === symbol);
         if (heir && match?.is === 'definition')
           classes.set(heir, match.doubtful || constructors.length > 1 ? 'possible' : inherits);
@@ -82,7 +104,7 @@ class Search {
   /** Finds each file in which the definition may be used, with the names that it goes by there. */
   private async spread(def: Def): Promise<{ names: Set<string>; places: Map<Unit, Set<string>> }> {
     const { name } = def.symbol;
-    const isShared = has(def.symbol, Flag.exported | Flag.member | Flag.global) || this.isHandedOut(def);
+    const isShared = has(def.symbol, Flag.exported | Flag.member | Flag.global | Flag.handedOut);
     const names = new Set([name]);
     const places = new Map<Unit, Set<string>>();
     const add = (units: Unit[], spelled: string): void => {
@@ -121,7 +143,11 @@ class Search {
     const exported: string[] = [];
     for (const name of spelled) {
       for (const symbol of aliases.get(name) ?? []) {
-        if (!spelled.has(symbol.name) && leadsThere({ op: 'symbol', symbol })) spelled.add(symbol.name);
+        // A property that holds it can be reached from any file, as an export can.
+        const isNewProperty = has(symbol, Flag.member) && !target.names.has(symbol.name);
+        if ((spelled.has(symbol.name) && !isNewProperty) || !leadsThere({ op: 'symbol', symbol })) continue;
+        spelled.add(symbol.name);
+        if (isNewProperty) exported.push(symbol.name);
       }
       for (const each of exports.get(name) ?? []) {
         const isNew = !target.names.has(each.name) || each.name === DEFAULT_EXPORT || each.name === WHOLE_EXPORT;
@@ -140,11 +166,6 @@ class Search {
       ({ expr }) => (expr.op === 'symbol' ? expr.symbol.value : expr)?.op === 'module',
     );
     return candidates.filter(({ expr }) => isModule(expr)).map(({ name }) => name);
-  }
-
-  /** Whether something in its file passes it on, as `return { save }` does. */
-  private isHandedOut({ unit, symbol }: Def): boolean {
-    return unit.facts.symbols.some(({ forwards }) => forwards && nameOf(forwards) === symbol.name);
   }
 
   private unitsMentioning(name: string): Promise<Unit[]> {

@@ -11,7 +11,7 @@ import { type TermKind, wordPattern } from '../facts/terms.ts';
 import { fileNameOf, folderOf, isUnder } from '../folders.ts';
 import type { Language, ModuleTarget } from '../languages/language.ts';
 import { dialectOf, languageOf } from '../languages/registry.ts';
-import { type Sources, Unit } from '../resolve/referents.ts';
+import { type Def, type Sources, Unit } from '../resolve/referents.ts';
 import { Resolver } from '../resolve/resolver.ts';
 import type { FactsStore } from '../store/facts-store.ts';
 import {
@@ -54,6 +54,9 @@ export class View implements Sources {
   private readonly lacking = new Map<string, string>();
   /** Files that resolution asked for in this round. */
   private readonly wanted = new Set<ReadableFile>();
+  /** Names whose definitions resolution asked for in this round. */
+  private readonly wantedNames = new Set<string>();
+  private readonly definitions = new Map<string, Def[]>();
   private readonly scanned = new Set<string>();
   private readonly notes = new Set<string>();
   private readonly progress: Progress = { done: 0, total: 0 };
@@ -67,10 +70,13 @@ export class View implements Sources {
   async complete<Result>(answer: (view: View) => Promise<Result>): Promise<Result> {
     for (;;) {
       const result = await answer(this);
-      if (this.wanted.size === 0) return result;
+      if (this.wanted.size + this.wantedNames.size === 0) return result;
       const wanted = [...this.wanted];
       this.wanted.clear();
       await this.require(wanted);
+      await this.analyseContaining([...this.wantedNames]);
+      this.wantedNames.clear();
+      this.definitions.clear();
       this.resolver = new Resolver(this);
       // Gaps come from the last round alone, so that a cold index reports the same as a warm one.
       this.gaps.clear();
@@ -113,19 +119,15 @@ export class View implements Sources {
   /** Every file that defines or mentions one of the names, or imports by one of the keys, in path order. */
   async unitsWith(kind: TermKind, names: string[]): Promise<Unit[]> {
     await this.analyseContaining(names);
-    const { byContent } = this.tree.snapshot;
-    const filesUnder = (each: TermKind): ReadableFile[] =>
-      unique(names.flatMap((name) => this.store.filedUnder(each, name))).flatMap(({ key }) => byContent.get(key) ?? []);
-
     // A file with a gap is filed under all its words, and any of them may be a definition or an import.
     const pattern = wordPattern(names);
-    for (const file of names.includes('') ? [] : filesUnder('mentions')) {
+    for (const file of names.includes('') ? [] : this.filesUnder('mentions', names)) {
       const gap = this.store.get(contentKey(file))?.gap;
       if (gap && pattern.test(this.lines(file.path).text)) this.noteGap(file.path, gap);
     }
     await this.noteUnread(names);
     const units: Unit[] = [];
-    for (const { path } of filesUnder(kind).sort((a, b) => compareText(a.path, b.path))) {
+    for (const { path } of this.filesUnder(kind, names)) {
       const unit = this.load(path);
       if (unit) units.push(unit);
       if (sliceIsUp()) await breathe();
@@ -163,6 +165,16 @@ export class View implements Sources {
     const language = languageOf(file.dialect);
     if (!stored && !this.lacking.has(path)) this.wanted.add(file);
     return stored && language && remember(this.units, path, () => new Unit(path, this.store.facts(stored), language));
+  }
+
+  definitionsOf(name: string): Def[] {
+    if (!this.scanned.has(name) && this.pending().length > 0) this.wantedNames.add(name);
+    return remember(this.definitions, name, () =>
+      this.filesUnder('defines', [name]).flatMap(({ path }) => {
+        const unit = this.load(path);
+        return unit?.facts.symbols.filter((symbol) => symbol.name === name).map((symbol) => unit.def(symbol)) ?? [];
+      }),
+    );
   }
 
   resolveModule(from: Unit, specifier: string): ModuleTarget {
@@ -231,11 +243,19 @@ export class View implements Sources {
     };
   }
 
+  private filesUnder(kind: TermKind, names: string[]): ReadableFile[] {
+    const stored = unique(names.flatMap((name) => this.store.filedUnder(kind, name)));
+    return stored
+      .flatMap(({ key }) => this.tree.snapshot.byContent.get(key) ?? [])
+      .sort((a, b) => compareText(a.path, b.path));
+  }
+
   /** On a cold tree, the files whose text holds a name are the only ones that can use or define it. */
   private async analyseContaining(names: string[]): Promise<void> {
     const fresh = names.filter((name) => name !== '' && !this.scanned.has(name));
     for (const name of fresh) this.scanned.add(name);
-    if (fresh.length > 0) await this.require(await this.containing(this.pending(), wordPattern(fresh)));
+    if (fresh.length > 0)
+      await this.require(await this.containing(this.pending(), wordPattern(fresh, { withEscapes: true })));
   }
 
   private async containing(files: ReadableFile[], pattern: RegExp): Promise<ReadableFile[]> {

@@ -7,6 +7,8 @@ import type { Language, ModuleTarget } from '../languages/language.ts';
 export interface Sources {
   /** A file's facts, or `undefined` if there are none to be had now. The query accounts for those. */
   unit(path: string): Unit | undefined;
+  /** The definitions of a name in the whole tree, as far as they are known yet. */
+  definitionsOf(name: string): Def[];
   resolveModule(from: Unit, specifier: string): ModuleTarget;
   submodule(language: Language, path: string, name: string): string | undefined;
 }
@@ -40,8 +42,11 @@ export type Referent =
   /** `through` is the receiver's class, when a subclass could override the member. */
   | { is: 'definition'; def: Def; doubtful?: boolean; through?: Def }
   | { is: 'module'; path: string; language: Language; doubtful?: boolean }
-  /** In a dependency or the runtime. `global` is its name, if it is used with no import. */
-  | { is: 'outside'; global?: string; opaque?: boolean }
+  /**
+   * In a dependency or the runtime, as the `global` or the `member` of that name. An `opaque` one may hold
+   * anything, and an `overridable` one belongs to a type that the tree's classes can extend.
+   */
+  | { is: 'outside'; global?: string; member?: string; opaque?: boolean; overridable?: boolean }
   /** Not settled: any definition of this name that such an access could reach. */
   | { is: 'open'; name: string; access: Access };
 
@@ -56,7 +61,7 @@ export type Value =
   /** An outside module or something that it exports. */
   | { is: 'outside'; global?: string }
   /** An object whose methods are outside the tree, though what they return may not be. */
-  | { is: 'builtin' }
+  | { is: 'builtin'; overridable?: boolean }
   | { is: 'unknown' };
 
 export const UNKNOWN_VALUE: Value = { is: 'unknown' };

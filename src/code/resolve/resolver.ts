@@ -1,7 +1,16 @@
 // Evaluates the expressions in facts: which definitions a name refers to, and what a receiver holds.
 // It is synchronous and lives for one query. Whatever it cannot follow becomes `open` or `unknown`.
 import { remember } from '../../platform/collections.ts';
-import { DEFAULT_EXPORT, type Expr, Flag, has, Space, type SymbolFact, type UnaryOp } from '../facts/facts.ts';
+import {
+  DEFAULT_EXPORT,
+  type Expr,
+  Flag,
+  GLOBAL_OBJECT,
+  has,
+  Space,
+  type SymbolFact,
+  type UnaryOp,
+} from '../facts/facts.ts';
 import { type Ancestor, areOne, Members } from './members.ts';
 import { Modules } from './modules.ts';
 import {
@@ -19,7 +28,13 @@ import {
 /** Deeper chains of receivers, aliases and barrels are left unsettled rather than overflow the stack. */
 const DEEPEST = 300;
 const MOST_VALUES = 8;
-const OPAQUE: Referent = { is: 'outside', opaque: true };
+
+const opaque = (member: string, overridable?: boolean): Referent => ({
+  is: 'outside',
+  member,
+  opaque: true,
+  overridable,
+});
 
 export class Resolver {
   readonly members: Members;
@@ -29,7 +44,7 @@ export class Resolver {
   private readonly aliasesUnderWay = new Set<Def>();
   private depth = 0;
 
-  constructor(sources: Sources) {
+  constructor(private readonly sources: Sources) {
     this.modules = new Modules(sources, (unit, expr, space) => this.denote(unit, expr, space));
     this.members = new Members(
       (unit, expr, heir, asType) => this.ancestorsIn(unit, expr, heir, asType),
@@ -42,15 +57,13 @@ export class Resolver {
     return distinct(this.unwrap(this.denote(unit, expr, space), space));
   }
 
-  /** What runs when this class is instantiated. */
-  constructorOf(def: Def): Referent[] {
-    return this.members.find(this.members.lineage(def), (member) => has(member, Flag.constructs), Space.value);
-  }
-
-  /** The classes that a called variable may hold, as `cls` does in a class method. */
-  classesIn(unit: Unit, expr: Expr): Def[] {
-    const values = this.evaluate(unit, expr, Space.value);
-    return values.flatMap((value) => (value.is === 'static' && value.def.symbol.kind === 'class' ? [value.def] : []));
+  /** The constructor of this name that runs when a class is instantiated. */
+  constructorOf(def: Def, name: string): Referent[] {
+    return this.members.find(
+      this.members.lineage(def),
+      (member) => has(member, Flag.constructs) && member.name === name,
+      Space.value,
+    );
   }
 
   private unwrap(referents: Referent[], space: Space, seen: string[] = []): Referent[] {
@@ -70,6 +83,8 @@ export class Resolver {
         return this.modules.named(unit, expr.name);
       case 'free':
         return this.denoteFree(unit, expr.name, space);
+      case 'starred':
+        return this.modules.starred(unit, expr.name, space).filter(({ is }) => is === 'definition' || is === 'module');
       case 'either':
         return [...this.denote(unit, expr.of, space), ...this.denote(unit, expr.other, space)];
       case 'member':
@@ -117,12 +132,13 @@ export class Resolver {
       case 'unknown':
         return [];
       case 'builtin':
+        return [opaque(name, receiver.overridable)];
       case 'list':
       case 'promise':
-        return [OPAQUE];
+        return [opaque(name)];
       case 'outside':
-        if (!receiver.global) return [{ is: 'outside' }];
-        return /^(window|globalThis|global|self)$/.test(receiver.global) ? [open(name, 'global')] : [OPAQUE];
+        if (!receiver.global) return [{ is: 'outside', member: name }];
+        return GLOBAL_OBJECT.test(receiver.global) ? [open(name, 'global')] : [opaque(name)];
       case 'module':
         return this.memberOfModule(receiver, name, space);
       case 'super':
@@ -155,10 +171,10 @@ export class Resolver {
     const found = this.members.find(lineage, matches, space);
     if (found.length === 0) {
       const isCallable = wantsStatic && /^(function|method)$/.test(def.symbol.kind);
-      if (isCallable && /^(call|apply|bind)$/.test(name)) return [OPAQUE];
+      if (isCallable && /^(call|apply|bind)$/.test(name)) return [opaque(name)];
       // Only a base outside the tree is left to declare it, unless a subclass may.
-      const isClosed = receiver.is !== 'super' ? receiver.exact : separateStatics;
-      return isClosed && lineage.includes('outside') && !lineage.includes('unknown') ? [OPAQUE] : [];
+      const isClosed = receiver.is === 'super' || receiver.exact;
+      return isClosed && lineage.includes('outside') && !lineage.includes('unknown') ? [opaque(name)] : [];
     }
     const mayOverride = receiver.is !== 'super' && !receiver.exact;
     return mayOverride ? found.map((each) => (each.is === 'definition' ? { ...each, through: def } : each)) : found;
@@ -196,6 +212,8 @@ export class Resolver {
         return [];
       case 'either':
         return [...new Set([...this.evaluate(unit, expr.of, space), ...this.evaluate(unit, expr.other, space)])];
+      case 'starred':
+        return this.denote(unit, expr, space).flatMap((referent) => this.valuesOf([referent]));
       case 'symbol':
       case 'free':
       case 'module':
@@ -238,7 +256,11 @@ export class Resolver {
     return this.referents(unit, type, Space.type).flatMap((referent): Value[] => {
       if (referent.is === 'outside') {
         // The tree's own classes may implement an outside interface.
-        return [referent.global && unit.language.isBuiltinType(referent.global) ? BUILTIN_VALUE : UNKNOWN_VALUE];
+        return [
+          referent.global && unit.language.isBuiltinType(referent.global)
+            ? { is: 'builtin', overridable: true }
+            : UNKNOWN_VALUE,
+        ];
       }
       if (referent.is !== 'definition') return [UNKNOWN_VALUE];
       const { def } = referent;
@@ -257,8 +279,29 @@ export class Resolver {
     return referents.flatMap((referent): Value[] => {
       if (referent.is === 'open') return [UNKNOWN_VALUE];
       if (referent.is === 'outside') return [referent.opaque ? UNKNOWN_VALUE : referent];
-      const values = referent.is === 'module' ? [referent] : this.heldBy(referent.def);
+      const values =
+        referent.is === 'module'
+          ? [referent]
+          : [referent.def, ...this.redeclarations(referent)].flatMap((def) => this.heldBy(def));
       return referent.doubtful ? [...values, UNKNOWN_VALUE] : values;
+    });
+  }
+
+  /** A field with no declared type holds whatever the subclasses that declare it again put there. */
+  private redeclarations({ def, through }: Referent & { is: 'definition' }): Def[] {
+    const { symbol } = def;
+    if (
+      !through ||
+      symbol.kind !== 'property' ||
+      has(symbol, Flag.annotated) ||
+      this.heldBy(def).includes(UNKNOWN_VALUE)
+    )
+      return [];
+    return this.sources.definitionsOf(symbol.name).filter((other) => {
+      const owner = other !== def && has(other.symbol, Flag.member) && other.symbol.parent;
+      return (
+        owner && other.unit.language === def.unit.language && this.members.mayInherit(other.unit.def(owner), through)
+      );
     });
   }
 
@@ -295,7 +338,13 @@ function distinct(referents: Referent[]): Referent[] {
     }
     if (a.is === 'module' && b.is === 'module') return a.path === b.path && !a.doubtful === !b.doubtful;
     if (a.is === 'open' && b.is === 'open') return a.name === b.name && a.access === b.access;
-    return a.is === 'outside' && b.is === 'outside' && a.global === b.global;
+    return (
+      a.is === 'outside' &&
+      b.is === 'outside' &&
+      a.global === b.global &&
+      a.member === b.member &&
+      a.overridable === b.overridable
+    );
   };
   return referents.filter((referent, at) => referents.findIndex((other) => isSame(other, referent)) === at);
 }

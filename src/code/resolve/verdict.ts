@@ -14,6 +14,7 @@ export interface Target {
 }
 
 const FORWARDS_FOLLOWED = 6;
+const REACHED_AS_MEMBER = Flag.member | Flag.exported | Flag.handedOut;
 
 export function isSettled(referents: Referent[]): boolean {
   const [first] = referents;
@@ -52,12 +53,21 @@ function couldBe(resolver: Resolver, unit: Unit, referent: Referent, { def, name
     case 'open':
       return names.has(referent.name) && isReachable(def, referent.access, unit);
     case 'outside':
-      return referent.global === def.symbol.name && has(def.symbol, Flag.global);
+      return mayStandIn(resolver, def, referent);
     case 'module':
       return false;
     case 'definition':
       return referent.def.symbol.name === def.symbol.name && mayReplace(resolver, def, referent);
   }
+}
+
+/** Whether the tree supplies, patches or overrides what seems to be outside it. */
+function mayStandIn(resolver: Resolver, { unit, symbol }: Def, outside: Referent & { is: 'outside' }): boolean {
+  if (outside.global === symbol.name) return has(symbol, Flag.global);
+  if (outside.member !== symbol.name) return false;
+  if (has(symbol, Flag.patches) || (has(symbol, Flag.global) && !outside.opaque)) return true;
+  const owner = outside.overridable && has(symbol, Flag.member) ? symbol.parent : undefined;
+  return owner !== undefined && resolver.members.lineage(unit.def(owner)).includes('outside');
 }
 
 /** Whether `def` may run in place of the member that the receiver's declared type has. */
@@ -73,8 +83,7 @@ function mayReplace(
   if (!through) return false;
   const owner = has(symbol, Flag.member) ? symbol.parent : undefined;
   // A class, an object or a module can have the shape of an interface without naming it.
-  if (has(through.symbol, Flag.structural) && owner?.kind !== 'interface')
-    return has(symbol, Flag.member | Flag.exported);
+  if (has(through.symbol, Flag.structural) && owner?.kind !== 'interface') return has(symbol, REACHED_AS_MEMBER);
   const sameSide = has(symbol, Flag.static) === has(declared.symbol, Flag.static);
   return owner !== undefined && sameSide && resolver.members.mayInherit(unit.def(owner), through);
 }
@@ -84,11 +93,18 @@ function isReachable({ symbol, unit }: Def, access: Access, from: Unit): boolean
   if (has(symbol, Flag.global)) return true;
   switch (access) {
     case 'member':
-      return has(symbol, Flag.member | Flag.exported);
+      return has(symbol, REACHED_AS_MEMBER);
     case 'import':
-      return has(symbol, Flag.exported) || (has(symbol, Flag.static) && symbol.parent?.kind !== 'class');
+      return (
+        has(symbol, Flag.exported | Flag.handedOut) || (has(symbol, Flag.static) && symbol.parent?.kind !== 'class')
+      );
     case 'global':
-      // A missing import, or one that a bundler adds. The blocks of one namespace see each other's members.
-      return has(symbol, Flag.exported) || symbol.parent?.kind === 'namespace';
+      // A missing import, or one that a bundler adds. The blocks of one namespace see each other's members,
+      // and outside strict mode a function is visible beyond its block.
+      return (
+        has(symbol, Flag.exported) ||
+        symbol.parent?.kind === 'namespace' ||
+        (unit === from && symbol.kind === 'function')
+      );
   }
 }

@@ -1,5 +1,5 @@
 // One open index database, and the checks that notice when its file is no longer what was opened.
-import { existsSync, rmSync, type Stats, statSync } from 'node:fs';
+import { rmSync, type Stats, statSync } from 'node:fs';
 import { unlessMissing } from '../../platform/errors.ts';
 import { readRegularFile } from '../../platform/files.ts';
 import { Database } from '../../platform/sqlite.ts';
@@ -41,12 +41,9 @@ export class IndexFile {
   private readonly database: Database;
   private seen: Stats | undefined;
   private readonly walInode: number | undefined;
-  /** Whether this open made the file. */
-  readonly isNew: boolean;
 
   /** With no path, the index is kept in memory. */
   constructor(readonly path?: string) {
-    this.isNew = !path || !existsSync(path);
     this.database = new Database(path ?? ':memory:', { busyMs: BUSY_MS });
     try {
       if (!ensureSchema(this.database)) throw new OtherSchema('it had another format');

@@ -1,5 +1,6 @@
 // Keeps an index available whatever happens to its file. The index is a cache: a damaged one is built again,
 // and where none can be written, facts are kept in memory. Either way the next receipt says so.
+import { existsSync } from 'node:fs';
 import { errorCode, errorMessage } from '../../platform/errors.ts';
 import { sqliteFailure } from '../../platform/sqlite.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -23,6 +24,7 @@ export class Storage {
   private file: IndexFile | undefined;
   private inMemory: { why: string; sinceMs: number } | undefined;
   private events: string[] = [];
+  private isNew = false;
 
   constructor(private readonly place: IndexPlace) {}
 
@@ -48,6 +50,13 @@ export class Storage {
     const notes = [...new Set(this.events)];
     this.events = [];
     return this.inMemory ? [...notes, `facts are kept in memory: ${this.inMemory.why}`] : notes;
+  }
+
+  /** Whether there was no index at the place, told once. Nobody can tell a first use from a deleted cache. */
+  takeIsNew(): boolean {
+    const { isNew } = this;
+    this.isNew = false;
+    return isNew;
   }
 
   /** Deals with an error met while using `file`. Says whether it is worth trying again. */
@@ -87,7 +96,10 @@ export class Storage {
     if (this.inMemory) return new IndexFile();
     this.refuseForeignFile();
     this.place.claim();
-    return new IndexFile(this.place.path);
+    const isNew = !existsSync(this.place.path);
+    const file = new IndexFile(this.place.path);
+    this.isNew = isNew;
+    return file;
   }
 
   private retryDisk(state: { sinceMs: number; why: string }): void {

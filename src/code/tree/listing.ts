@@ -3,6 +3,7 @@
 import { type Dirent, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, errorMessage, isMissing } from '../../platform/errors.ts';
+import type { GitUser } from '../../platform/git-user.ts';
 import { breathe, sliceIsUp } from '../../platform/pace.ts';
 import { relativeInside } from '../../platform/paths.ts';
 import { enclosingRepository, type Repository, repositoryAt } from '../../platform/repository.ts';
@@ -67,6 +68,7 @@ export class Lister {
 
   constructor(
     private readonly root: string,
+    private readonly user: GitUser,
     /** Candor's own files and folders. Opening one of them here would drop a lock on it. */
     private readonly isOwn: (absolutePath: string) => boolean,
   ) {}
@@ -210,7 +212,7 @@ export class Lister {
   private async gitContext(repository: Repository, path: string, listing: Listing): Promise<Context> {
     let state = this.gitStates.get(repository.top);
     if (state?.repository.gitDir !== repository.gitDir) {
-      state = new GitState(repository);
+      state = new GitState(repository, this.user);
       this.gitStates.set(repository.top, state);
     }
     const [rules, tracked, head] = await Promise.allSettled([

@@ -7,7 +7,7 @@ import { breathe, sliceIsUp } from '../../platform/pace.ts';
 import { fileNameOf } from '../folders.ts';
 import { configsUsedBy, dialectOf, isConfig } from '../languages/registry.ts';
 import { CONFIG, type Contents, FileMoved, isReadable, TOO_LARGE, type TreeFile, unreadable } from './content.ts';
-import { Lister, type Listing } from './listing.ts';
+import type { Lister, Listing } from './listing.ts';
 import { Snapshot } from './snapshot.ts';
 import { isUnchanged } from './stamp.ts';
 
@@ -33,7 +33,7 @@ interface ConfigFile {
 export class Worktree {
   /** Paths whose entry in `files` has changed or gone since the owner last cleared this. */
   readonly unsaved = new Set<string>();
-  private readonly lister: Lister;
+
   private readonly candidates = new WeakMap<readonly string[], Candidate[]>();
   private configs = new Map<string, ConfigFile>();
   private snapshot: Snapshot | undefined;
@@ -45,10 +45,8 @@ export class Worktree {
     /** The manifest: every source and config file as last seen, at first by an earlier process. */
     readonly files: Map<string, TreeFile>,
     private readonly contents: Contents,
-    isOwn: (absolutePath: string) => boolean,
-  ) {
-    this.lister = new Lister(root, isOwn);
-  }
+    private readonly lister: Lister,
+  ) {}
 
   /** A sweep under way may have passed a file before it was written, so callers share only the next one. */
   sweep(): Promise<Tree> {

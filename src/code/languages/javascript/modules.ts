@@ -5,7 +5,7 @@ import { importKey } from '../../facts/terms.ts';
 import { fileNameOf, folderOf, foldersAbove, isUnder, joinPath } from '../../folders.ts';
 import type { ModuleRules, ModuleTarget, ModuleTree } from '../language.ts';
 import { JsonFiles } from './json.ts';
-import { Packages } from './packages.ts';
+import { type Loader, Packages } from './packages.ts';
 import { type Project, Projects } from './tsconfig.ts';
 
 const TYPESCRIPT_FIRST = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs', '.d.ts', '.vue', '.svelte'];
@@ -128,8 +128,16 @@ export class JavaScriptModules implements ModuleRules {
     const [, name = specifier, subpath = ''] = /^((?:@[^/]+\/)?[^/]+)\/?(.*)$/.exec(specifier) ?? [];
     const located = this.packages.locate(from, name);
     if (located.is !== 'folders') return located.is === 'outside' ? OUTSIDE : undefined;
-    const entries = located.folders.map((folder) =>
-      firstOf(this.packages.entries(folder, subpath), (path) => this.entry(from, folder, path)),
+    // A package may have one entry for `import` and another for `require`, and a `.js` file can do either.
+    const loaders: Loader[] = /\.c[jt]s$/.test(from)
+      ? ['require']
+      : /\.(mjs|m?tsx?)$/.test(from)
+        ? ['import']
+        : ['import', 'require'];
+    const entries = located.folders.flatMap((folder) =>
+      loaders.map((by) =>
+        firstOf(this.packages.entries(folder, subpath, by), (path) => this.entry(from, folder, path)),
+      ),
     );
     return files(entries, located.doubtful);
   }

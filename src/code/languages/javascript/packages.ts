@@ -18,6 +18,8 @@ const CONDITIONS = [
   ['types', 'import'],
 ];
 
+export type Loader = 'import' | 'require';
+
 export type PackageTarget = { is: 'folders'; folders: string[]; doubtful: boolean } | { is: 'outside' | 'unknown' };
 
 export class Packages {
@@ -65,10 +67,10 @@ export class Packages {
   }
 
   /** The files that a package offers under a subpath (`''` for the package itself), best first. */
-  entries(folder: string, subpath: string): string[] {
+  entries(folder: string, subpath: string, by: Loader = 'import'): string[] {
     const manifest = this.read(folder);
     const mapped = manifest.exports
-      ? mapWith((conditions) => resolveExports(manifest.exports as PathConditions, subpath, conditions))
+      ? mapWith((conditions) => resolveExports(manifest.exports as PathConditions, subpath, conditions), by)
       : [];
     const main = ['source', 'main', 'module', 'types', 'typings'].flatMap((field) => asStrings(manifest[field]));
     const plain = subpath ? [subpath, `src/${subpath}`] : [...main, 'index', 'src/index'];
@@ -122,8 +124,10 @@ export class Packages {
   }
 }
 
-function mapWith(resolve: (conditions: string[]) => string[]): string[] {
-  const targets = CONDITIONS.flatMap((conditions) => {
+function mapWith(resolve: (conditions: string[]) => string[], by: Loader = 'import'): string[] {
+  const targets = (
+    by === 'require' ? [['source', 'development', 'require', 'node'], ...CONDITIONS] : CONDITIONS
+  ).flatMap((conditions) => {
     try {
       return resolve(conditions);
     } catch (error) {

@@ -77,8 +77,9 @@ export class PythonModules implements ModuleRules {
         importable.flatMap((each) => this.moduleOrFolder(each) ?? []),
         !importable.every(isInstallable),
       ) ??
+      // A script's own folder is on the path, and a program may add any other.
       files(
-        elsewhere.flatMap((each) => (folderOf(each) === folderOf(from) && this.modules.get(each)) || []),
+        elsewhere.flatMap((each) => this.modules.get(each) ?? []),
         true,
       ) ??
       files(underRoot && path !== top ? [underRoot] : [], true);

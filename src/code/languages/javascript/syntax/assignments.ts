@@ -1,9 +1,10 @@
 // Assignments widen what a variable may hold. In JavaScript they also declare fields and methods.
 import type { Node } from 'oxc-parser';
+import { mark } from '../../../facts/builder.ts';
 import { either, memberExpr, symbolExpr, UNKNOWN, unary } from '../../../facts/expressions.ts';
-import { type Expr, Flag, has, nameOf, type SymbolFact } from '../../../facts/facts.ts';
+import { type Expr, Flag, GLOBAL_OBJECT, has, nameOf, type SymbolFact } from '../../../facts/facts.ts';
 import { defineAs, isDefinitionValue, kindFor } from './named-values.ts';
-import { bare, isImportLike, propertyName } from './nodes.ts';
+import { bare, isMember, propertyName } from './nodes.ts';
 import { destructure } from './patterns.ts';
 import type { NodeOf, Walker } from './walker.ts';
 
@@ -16,14 +17,14 @@ function widen(symbol: SymbolFact, value: Expr): void {
   else if (!has(symbol, Flag.annotated)) symbol.value = either(symbol.value, value);
 }
 
-/** Assigns to a name or a pattern. With `imported`, the value is a module or a part of one. */
-export function assignTo(target: Node, value: Expr, walker: Walker, imported = false): void {
+/** Assigns to a name or a pattern. */
+export function assignTo(target: Node, value: Expr, walker: Walker): void {
   destructure(bare(target), { value, annotated: false, picked: false }, walker, (id, binding) => {
     const name = walker.visit(id);
     walker.whenBound(() => {
       if (name.op !== 'symbol') return;
       widen(name.symbol, binding.value);
-      if (imported || binding.picked) name.symbol.forwards = either(name.symbol.forwards, binding.value);
+      if (binding.picked) name.symbol.forwards = either(name.symbol.forwards, binding.value);
     });
   });
 }
@@ -38,9 +39,52 @@ export function walkAssignment(node: Assignment, walker: Walker): Expr {
   }
   const value = walker.visit(node.right);
   const replaces = node.operator === '=' || /^(\|\||&&|\?\?)=$/.test(node.operator);
-  if (replaces) assignTo(target, value, walker, isImportLike(node.right));
+  if (replaces) assignTo(target, value, walker);
   else walker.visit(target);
+  if (replaces && target.type === 'MemberExpression' && name === 'prototype')
+    inherit(target.object, prototypeSource(node.right), walker);
+  else if (replaces && target.type === 'MemberExpression' && name !== undefined)
+    assignProperty(target, name, value, walker);
   return node.operator === '=' ? value : UNKNOWN;
+}
+
+/** `something.name = value`, where the value is not written as a function. */
+function assignProperty(target: Member, name: string, value: Expr, walker: Walker): void {
+  walker.out.assignMember(name, value);
+  const object = bare(target.object);
+  const holder = object.type === 'Identifier' ? walker.name(object.name) : UNKNOWN;
+  walker.whenBound(() => {
+    const replaced = holder.op === 'symbol' ? holder.symbol.members.filter((member) => member.name === name) : [];
+    for (const member of replaced) widen(member, value);
+    // `Shop.prototype.save = save` hands out `save` under its own name.
+    if (nameOf(value) === name) mark(value, Flag.handedOut | Flag.patches | (isGlobalObject(holder) ? Flag.global : 0));
+  });
+}
+
+/** The class in `Base.prototype`, `Object.create(Base.prototype)` or `new Base()`. */
+function prototypeSource(node: Node | undefined): Node | undefined {
+  if (node?.type === 'NewExpression') return node.callee;
+  if (node?.type === 'CallExpression' && isMember(node.callee, 'Object', 'create'))
+    return prototypeSource(node.arguments[0]);
+  return node?.type === 'MemberExpression' && propertyName(node) === 'prototype' ? node.object : undefined;
+}
+
+function inherit(heir: Node | undefined, base: Node | undefined, walker: Walker): void {
+  if (heir?.type !== 'Identifier' || !base) return;
+  const name = walker.name(heir.name);
+  const parent = base.type === 'Identifier' ? walker.name(base.name) : UNKNOWN;
+  walker.whenBound(() => name.op === 'symbol' && name.symbol.bases.push(parent));
+}
+
+/** `inherits(Heir, Base)` and `Object.setPrototypeOf(Heir.prototype, Base.prototype)`. */
+export function noteInheritance({ callee, arguments: [heir, base] }: NodeOf<'CallExpression'>, walker: Walker): void {
+  const name = callee.type === 'Identifier' ? callee.name : propertyName(callee);
+  if (name === 'inherits') inherit(heir, base, walker);
+  if (name === 'setPrototypeOf') inherit(prototypeSource(heir), prototypeSource(base), walker);
+}
+
+function isGlobalObject(expr: Expr): boolean {
+  return expr.op === 'free' && GLOBAL_OBJECT.test(expr.name);
 }
 
 /** `this.name = …` in a class. */
@@ -87,7 +131,7 @@ function assignMethod(node: Assignment, target: Member, name: string, walker: Wa
     if (owner) walker.out.adopt(owner, symbol);
     // With no owner here, it patches something that any file may hold.
     else symbol.flags |= Flag.patches;
-    if (holder.op === 'free' && /^(window|globalThis|global|self)$/.test(holder.name)) symbol.flags |= Flag.global;
+    if (isGlobalObject(holder)) symbol.flags |= Flag.global;
   });
   return symbolExpr(symbol);
 }

@@ -1,8 +1,8 @@
 // Exports made by assigning to `module.exports` and `exports`, by hand or by a compiler.
 import type { Node } from 'oxc-parser';
-import { THIS_MODULE, UNKNOWN } from '../../../facts/expressions.ts';
+import { orElse, starredExpr, THIS_MODULE, UNKNOWN } from '../../../facts/expressions.ts';
 import { type Expr, WHOLE_EXPORT } from '../../../facts/facts.ts';
-import { walkAssignment } from './assignments.ts';
+import { noteInheritance, walkAssignment } from './assignments.ts';
 import { exportValue } from './esm.ts';
 import { walkCall } from './expressions.ts';
 import {
@@ -21,7 +21,12 @@ import type { NodeOf, Visitors, Walker } from './walker.ts';
 function exportAll(from: Node, walker: Walker): void {
   const specifier = requiredBy(from);
   walker.visit(from);
-  if (specifier !== undefined) walker.out.stars.push(specifier);
+  if (specifier === undefined) return;
+  walker.out.stars.push(specifier);
+  // Unlike `export *`, a spread overwrites what was exported before it.
+  for (const earlier of walker.out.exports) {
+    if (earlier.expr.op !== 'either') earlier.expr = orElse(earlier.expr, starredExpr(earlier.name));
+  }
 }
 
 function exportProperties(object: NodeOf<'ObjectExpression'>, walker: Walker): void {
@@ -78,6 +83,7 @@ function call(node: NodeOf<'CallExpression'>, walker: Walker): Expr {
     exportAll(first, walker);
     return UNKNOWN;
   }
+  noteInheritance(node, walker);
   if (!isExports(first)) return walkCall(node, walker);
   if (isMember(node.callee, 'Object', 'assign')) {
     for (const source of node.arguments.slice(1)) {

@@ -41,12 +41,12 @@ export function exportValue(
   walker: Walker,
 ): Expr {
   const node = bare(value);
-  if (node.type === 'Identifier' && node.name !== 'undefined') {
+  if (node.type === 'Identifier' && node.name !== 'undefined' && walker.isTypeScript) {
     exportName(exported, node, walker);
     return walker.name(node.name);
   }
   const isDefault = exported === DEFAULT_EXPORT || exported === WHOLE_EXPORT;
-  if (isImportLike(node) || (node.type === 'MemberExpression' && !node.computed)) {
+  if (isImportLike(node) || node.type === 'Identifier' || (node.type === 'MemberExpression' && !node.computed)) {
     const passedOn = walker.visit(node);
     walker.export(exported, passedOn);
     return passedOn;

@@ -1,5 +1,6 @@
 // Expressions: the uses in them, and what they evaluate to.
 import type { Node } from 'oxc-parser';
+import { admitType } from '../../../facts/builder.ts';
 import { BUILTIN, either, memberExpr, NOTHING, THIS_MODULE, UNKNOWN, unary } from '../../../facts/expressions.ts';
 import { type Expr, nameOf } from '../../../facts/facts.ts';
 import { bare, isExports, isNamed, propertyName, requiredBy, stringOf } from './nodes.ts';
@@ -67,7 +68,16 @@ export function walkCall(node: NodeOf<'CallExpression' | 'NewExpression'>, walke
     walker.isModule = true;
     return walker.importOf(specifier);
   }
-  const called = callee(node.callee, walker);
+  const { owner } = walker.frame;
+  const makesOwnClass =
+    node.callee.type === 'ThisExpression' ||
+    (node.callee.type === 'MemberExpression' &&
+      node.callee.object.type === 'ThisExpression' &&
+      propertyName(node.callee) === 'constructor');
+  const called =
+    node.type === 'NewExpression' && makesOwnClass && owner
+      ? walker.out.instantiateOwn(owner, 'constructor', node.callee.start)
+      : callee(node.callee, walker);
   walker.visit(node.typeArguments);
   walker.visitAll(node.arguments);
   return unary(node.type === 'NewExpression' ? 'new' : 'call', called);
@@ -116,7 +126,11 @@ export const expressionVisitors: Visitors = {
   MetaProperty: () => UNKNOWN,
   Literal: (node) => (node.raw === 'null' ? NOTHING : BUILTIN),
   TemplateLiteral: builtin,
-  BinaryExpression: builtin,
+  BinaryExpression(node, walker) {
+    const [left, right] = [walker.visit(node.left), walker.visit(node.right)];
+    if (node.operator === 'instanceof') walker.whenBound(() => admitType(left, right));
+    return BUILTIN;
+  },
   UnaryExpression: builtin,
   ArrayExpression(node, walker) {
     walker.visitAll(node.elements);

@@ -1,4 +1,5 @@
 // Everything that binds a variable, and the statements that make a binding conditional.
+import { mark } from '../../../facts/builder.ts';
 import { either, eitherOf, symbolExpr, UNKNOWN, unary } from '../../../facts/expressions.ts';
 import { type Expr, Flag, has, nameOf, Space, type SymbolFact } from '../../../facts/facts.ts';
 import { child, type SyntaxNode } from '../../tree-sitter.ts';
@@ -41,7 +42,7 @@ export function bindName(id: SyntaxNode, given: Given, walker: Walker, home: Sco
     place(symbol, id, given.statement, walker);
     // After `save = cached(save)`, a call of the variable probably reaches the function.
     if (namesakes.length > 0) symbol.forwards = eitherOf(namesakes.map(symbolExpr));
-    else if (given.value.op === 'member' && given.value.name === name) symbol.forwards = given.value;
+    else if (nameOf(given.value) === name) symbol.forwards = given.value;
   }
   give(symbol, given);
   scope.bind(symbol, given.statement?.end ?? id.start, scope === walker.scope && scope.conditions === 0);
@@ -53,9 +54,13 @@ function bindAttribute(node: SyntaxNode, given: Given, walker: Walker): void {
   const id = child(node, 'attribute');
   const target = walker.visit(node);
   walker.whenBound(() => {
-    if (!id || target.op !== 'member' || target.of.op !== 'symbol') return;
-    const owner = walker.receivers.get(target.of.symbol);
-    if (!owner) return;
+    if (!id || target.op !== 'member') return;
+    const owner = target.of.op === 'symbol' ? walker.receivers.get(target.of.symbol) : undefined;
+    if (!owner) {
+      walker.out.assignMember(target.name, given.value);
+      if (nameOf(given.value) === target.name) mark(given.value, Flag.handedOut | Flag.patches);
+      return;
+    }
     const known = owner.members.find((member) => member.name === target.name);
     if (known?.kind === 'property') give(known, given);
     if (known) return;
@@ -172,6 +177,8 @@ export const bindingVisitors: Record<string, Visitor> = {
   while_statement: conditional,
   try_statement: conditional,
   match_statement: conditional,
+  with_statement: (node, walker) =>
+    /\bsuppress\(/.test(walker.text(node.children[0])) ? conditional(node, walker) : walker.visitChildren(node),
   as_pattern(node, walker) {
     // What `__enter__` returns, or which exception was raised, is not known.
     for (const part of node.children) {

@@ -84,6 +84,7 @@ function walkCallable(node: SyntaxNode, frame: Frame, walker: Walker, receiver?:
       bindName(id, { value: known ?? UNKNOWN, annotated: known !== undefined }, walker),
     );
     if (self && frame.owner) walker.receivers.set(symbol, frame.owner);
+    if (self) frame.receiver = symbol;
   });
   const returnType = child(node, 'return_type');
   const declared = returnType && annotation(returnType, walker);
@@ -101,7 +102,8 @@ function defineFunction(node: SyntaxNode, decorated: Decorated, walker: Walker):
   const isGetter = decorators.some((each) => GETTERS.test(each));
   const earlier = scope.symbols(name).at(-1);
 
-  const flags = Flag.definition | (isGetter ? Flag.getter : 0) | (owner && name === '__init__' ? Flag.constructs : 0);
+  const flags =
+    Flag.definition | (isGetter ? Flag.getter : 0) | (owner && /^__(init|new)__$/.test(name) ? Flag.constructs : 0);
   const symbol =
     earlier && overloaded.delete(earlier)
       ? earlier
@@ -121,7 +123,12 @@ function defineFunction(node: SyntaxNode, decorated: Decorated, walker: Walker):
       : undefined;
   walker.out.inside(symbol, () =>
     withTypeParameters(node, walker, () => {
-      const returns = walkCallable(node, { owner: owner ?? walker.frame.owner, returned: [] }, walker, receiver);
+      const returns = walkCallable(
+        node,
+        owner ? { owner, returned: [] } : { ...walker.frame, returned: [] },
+        walker,
+        receiver,
+      );
       const result = walker.text(node).startsWith('async') ? unary('promise', returns) : returns;
       symbol.returns = decorators.every((each) => TRANSPARENT.test(each)) ? result : UNKNOWN;
     }),
@@ -161,7 +168,7 @@ export const definitionVisitors: Record<string, Visitor> = {
   class_definition: define,
   decorated_definition: define,
   lambda(node, walker) {
-    walkCallable(node, { owner: walker.frame.owner, returned: [] }, walker);
+    walkCallable(node, { ...walker.frame, returned: [] }, walker);
     return undefined;
   },
   return_statement(node, walker) {

@@ -1,4 +1,6 @@
 // Expressions: the uses in them, and what they evaluate to.
+
+import { admitType } from '../../../facts/builder.ts';
 import {
   BUILTIN,
   either,
@@ -11,7 +13,10 @@ import {
 } from '../../../facts/expressions.ts';
 import type { Expr } from '../../../facts/facts.ts';
 import { child, type SyntaxNode } from '../../tree-sitter.ts';
+import { annotation } from './annotations.ts';
 import type { Visitor, Walker } from './walker.ts';
+
+const TYPE_FORMS = /^(Optional|Union|Annotated|Type|List|Dict|Set|Tuple|Sequence|Iterable|Mapping)$/;
 
 function reference(node: SyntaxNode, walker: Walker, call: boolean): Expr {
   if (node.type === 'identifier') return walker.out.use(walker.name(walker.text(node), node.start), node.start, call);
@@ -58,14 +63,39 @@ function call(node: SyntaxNode, walker: Walker): Expr {
   const attribute = attributeByName(node, walker, false);
   if (attribute) return attribute;
   const target = child(node, 'function');
-  const { owner } = walker.frame;
-  const isSuper = target?.type === 'identifier' && walker.text(target) === 'super';
-  const called = isSuper ? UNKNOWN : callee(target, walker);
   const parameters = child(node, 'arguments');
-  walker.visit(parameters);
-  if (!isSuper || !owner) return unary('call', called);
-  const named = parameters?.children[0];
-  return !named || walker.text(named) === owner.name ? unary('super', symbolExpr(owner)) : UNKNOWN;
+  const [first, second] = parameters?.children ?? [];
+  const { owner } = walker.frame;
+  const name = target?.type === 'identifier' || target?.type === 'attribute' ? walker.text(target) : '';
+  if (name === 'super') {
+    walker.visit(parameters);
+    return owner && (!first || walker.text(first) === owner.name) ? unary('super', symbolExpr(owner)) : UNKNOWN;
+  }
+  const called =
+    owner && namesOwnClass(target, walker)
+      ? walker.out.instantiateOwn(owner, '__init__', node.start)
+      : callee(target, walker);
+  if (parameters?.children.length !== 2 || !/^((typing\.)?cast|isinstance)$/.test(name)) {
+    walker.visit(parameters);
+    return unary('call', called);
+  }
+  if (name !== 'isinstance') {
+    walker.visit(second);
+    return annotation(first, walker);
+  }
+  const tested = walker.visit(first);
+  const types = (second?.type === 'tuple' ? second.children : [second]).map((type) => walker.visit(type));
+  for (const type of types) walker.whenBound(() => admitType(tested, type));
+  return BUILTIN;
+}
+
+/** Whether this is `cls`, `type(self)` or `self.__class__`. */
+function namesOwnClass(node: SyntaxNode | undefined, walker: Walker): boolean {
+  const { receiver } = walker.frame;
+  if (!receiver || !node || node.end - node.start > receiver.name.length + '.__class__'.length) return false;
+  const spellings =
+    receiver.value?.op === 'subclass' ? [receiver.name] : [`type(${receiver.name})`, `${receiver.name}.__class__`];
+  return spellings.includes(walker.text(node));
 }
 
 const builtin: Visitor = (node, walker) => walker.visitChildren(node) ?? BUILTIN;
@@ -77,9 +107,20 @@ export const expressionVisitors: Record<string, Visitor> = {
   dotted_name: read,
   member_type: read,
   call,
-  keyword_argument: (node, walker) => walker.visit(child(node, 'value')),
+  keyword_argument(node, walker) {
+    const value = child(node, 'value');
+    return value?.type === 'string' && walker.text(child(node, 'name')) === 'bound'
+      ? annotation(value, walker)
+      : walker.visit(value);
+  },
   type: (node, walker) => walker.visit(node.children[0]),
-  subscript({ children: [collection, ...keys] }, walker) {
+  subscript(node, walker) {
+    const [collection, ...keys] = node.children;
+    // In a type alias, quoted names are uses.
+    if (collection?.type === 'identifier' && TYPE_FORMS.test(walker.text(collection))) {
+      annotation(node, walker);
+      return UNKNOWN;
+    }
     const of = walker.visit(collection);
     for (const key of keys) walker.visit(key);
     return keys[0]?.type === 'slice' ? UNKNOWN : unary('element', of);

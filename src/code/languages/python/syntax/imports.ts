@@ -35,7 +35,10 @@ export const importVisitors: Record<string, Visitor> = {
   },
   import_from_statement(node, walker) {
     const specifier = dotted(child(node, 'module_name'), walker);
-    if (node.children.some(({ type }) => type === 'wildcard_import')) walker.out.stars.push(specifier);
+    if (node.children.some(({ type }) => type === 'wildcard_import')) {
+      walker.out.stars.push(specifier);
+      walker.scope.stars.push(node.start);
+    }
     for (const { name, alias, at } of importedNames(node, walker)) {
       walker.out.use(declareAlias(alias || name, at, memberExpr(moduleExpr(specifier), name), walker), at, false);
     }

@@ -1,6 +1,6 @@
 // Python binds names as statements run, so which binding a use sees depends on where it stands.
 import { append, unique } from '../../../../platform/collections.ts';
-import { eitherOf, NOTHING, symbolExpr } from '../../../facts/expressions.ts';
+import { eitherOf, NOTHING, orElse, starredExpr, symbolExpr } from '../../../facts/expressions.ts';
 import type { Expr, SymbolFact } from '../../../facts/facts.ts';
 
 interface Binding {
@@ -17,6 +17,8 @@ export class Scope {
   readonly borrowed = new Map<string, Scope>();
   /** How many conditional statements surround the point being walked. */
   conditions = 0;
+  /** The offsets of its star imports, any of which may rebind any name. */
+  readonly stars: number[] = [];
 
   constructor(
     readonly kind: 'module' | 'class' | 'function' | 'comprehension',
@@ -40,7 +42,11 @@ export class Scope {
       // A method does not see the names of its class.
       const all = scope.kind === 'class' && scope !== this ? undefined : scope.bindings.get(name);
       const earlier = runsInOrder ? all?.filter(({ from }) => from <= at) : all;
-      if (earlier?.length) return meaningOf(earlier);
+      if (earlier?.length) {
+        const boundAt = earlier.at(-1)?.from ?? 0;
+        const mayBeRebound = scope.stars.some((star) => boundAt < star && (!runsInOrder || star < at));
+        return mayBeRebound ? orElse(meaningOf(earlier), starredExpr(name)) : meaningOf(earlier);
+      }
       if (all && scope.kind !== 'class') return meaningOf(all);
       if (scope.kind === 'function') runsInOrder = false;
     }

@@ -13,6 +13,8 @@ export type Visitor = (node: SyntaxNode, walker: Walker) => Expr | undefined;
 export interface Frame {
   /** The class whose method is being walked. */
   owner?: SymbolFact;
+  /** Its `self` or `cls`. */
+  receiver?: SymbolFact;
   returned: Expr[];
 }
 
