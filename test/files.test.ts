@@ -86,6 +86,16 @@ describe('a half-edited file', () => {
     ],
     ['a.ts', typescript('export function edited() {\n  before() @@ ###;\n}\n}')],
     ['a.tsx', typescript("export const edited = () => {\n  before();\n  return <div><p>it's\n};")],
+    ['a.ts', typescript('export class A extends Bas\n  edited() {\n    before();\n  }\n}')],
+    ['a.ts', typescript('export class A {\n  async half (root, shou\n    await before();\n  }\n  edited() {}\n}')],
+    ['a.ts', typescript('export class A {\n  half() {\n\n      before();\n    }\n    other();\n  }\n  edited() {}\n}')],
+    [
+      'a.py',
+      python(
+        'class A:\n    def half(sel\n        if x:\n            return before()\n\n    def edited(self):\n        pass',
+      ),
+    ],
+    ['a.py', python('def half():\n    """Open\n    before()\n\ndef edited():\n    """Closed."""')],
     ['a.py', python('def edited(a,\n    before()')],
     ['a.py', python('def edited()\n    before()')],
     ['a.py', python('def edited():\n    x = [before(),')],

@@ -35,6 +35,18 @@ async function index(instance: CandorInstance, root: string): Promise<Step> {
   return { ...result, wallMs, addedBytes: instance.diskBytes() - before };
 }
 
+function meanOf(steps: Step[]): Step {
+  const mean = (key: keyof Step): number => steps.reduce((sum, step) => sum + step[key], 0) / steps.length;
+  return {
+    files: mean('files'),
+    parsed: mean('parsed'),
+    reused: mean('reused'),
+    skipped: mean('skipped'),
+    wallMs: mean('wallMs'),
+    addedBytes: Math.round(mean('addedBytes')),
+  };
+}
+
 async function memoryRows(candor: Candor, corpus: Corpus): Promise<string[][]> {
   const instance = candor.fresh();
   const first = await corpus.copy();
@@ -58,13 +70,17 @@ export const worktrees: Section = {
   summary: 'Worktrees',
   async run(bench) {
     const [candor, corpus] = [await bench.candor(), await bench.corpus('effect')];
-    const steps = { First: [] as Step[], Second: [] as Step[] };
+    const steps = { First: [] as Step[], Second: [] as Step[], [`Mean of the next ${WORKTREES - 2}`]: [] as Step[] };
     while (steps.First.length < bench.options.runs) {
-      progress('Indexing two worktrees of effect');
+      progress('Indexing worktrees of effect');
       const instance = candor.fresh();
       const root = await corpus.copy();
       steps.First.push(await index(instance, root));
       steps.Second.push(await index(instance, await addWorktree(root)));
+      // The second may fit in pages that the first left free, which would flatter it.
+      const later: Step[] = [];
+      while (later.length < WORKTREES - 2) later.push(await index(instance, await addWorktree(root)));
+      Object.values(steps).at(-1)?.push(meanOf(later));
     }
     const rows = Object.entries(steps).map(([name, runs]) => {
       const of = (key: keyof Step): number => median(runs.map((step) => step[key]));
@@ -77,10 +93,11 @@ export const worktrees: Section = {
         Math.round(of('addedBytes') / of('files')),
       ];
     });
+    const further = Object.values(steps).slice(1).flat();
     const misses = [
-      ...(steps.Second.some(({ parsed }) => parsed > 0) ? ['a second worktree parsed files.'] : []),
-      ...(steps.Second.some(({ addedBytes, files }) => addedBytes > BYTES_PER_FILE * files)
-        ? [`a second worktree added more than ${BYTES_PER_FILE} bytes per file.`]
+      ...(further.some(({ parsed }) => parsed > 0) ? ['a further worktree parsed files.'] : []),
+      ...(further.some(({ addedBytes, files }) => addedBytes > BYTES_PER_FILE * files)
+        ? [`a further worktree added more than ${BYTES_PER_FILE} bytes per file.`]
         : []),
     ];
     progress(`Asking about ${WORKTREES} worktrees on one daemon`);

@@ -132,7 +132,7 @@ export class CodeIndex {
       return result;
     } finally {
       index.facts.removalWatchers.delete(removed);
-      Object.assign(question.evidence, view.evidence());
+      Object.assign(question.evidence, view.account.evidence());
       if (this.options.background && !this.isClosed) this.workOffBacklog(tree, catalogue, analyser);
     }
   }

@@ -37,33 +37,43 @@ export function splice(line: string, column: number, remove: number, insert: str
   return line.slice(0, column) + insert + line.slice(column + remove);
 }
 
-/** Closes each bracket that is still open where its indented block ends, and removes stray closers. */
-export function balanceBrackets(original: string[], shapes: LineShape[]): string[] {
+interface Open {
+  closer: string;
+  indent: number;
+  row: number;
+}
+
+/**
+ * Closes each bracket that is still open when its indented block ends, and removes stray closers. It is closed
+ * at the end of that `block`, or of the `line` that opened it.
+ */
+export function balanceBrackets(original: string[], shapes: LineShape[], where: 'block' | 'line' = 'block'): string[] {
   const lines = [...original];
-  const open: { closer: string; indent: number }[] = [];
+  const open: Open[] = [];
   let lastCode = 0;
-  const closeWhile = (isOver: (top: { closer: string; indent: number }) => boolean): void => {
-    let closers = '';
-    for (let top = open.at(-1); top && isOver(top); top = open.at(-1)) closers += open.pop()?.closer;
-    const shape = shapes[lastCode] as LineShape;
-    lines[lastCode] = splice(lines[lastCode] as string, shape.codeEnd, 0, closers);
-    shape.codeEnd += closers.length;
+  const closeWhile = (isOver: (top: Open) => boolean): void => {
+    for (let top = open.at(-1); top && isOver(top); top = open.at(-1)) {
+      const row = where === 'line' ? top.row : lastCode;
+      const shape = shapes[row] as LineShape;
+      lines[row] = splice(lines[row] as string, shape.codeEnd++, 0, top.closer);
+      open.pop();
+    }
   };
   shapes.forEach((shape, row) => {
     const indent = indentOf(lines[row] as string);
     const first = lines[row]?.[indent] ?? '';
-    if (shape.startsCode) {
-      closeWhile((top) => top.indent > indent || (top.indent === indent && !')]}'.includes(first)));
-    }
+    if (shape.startsCode) closeWhile((top) => top.indent > indent || (top.indent === indent && !')]}'.includes(first)));
     let added = 0;
     for (const { bracket, column } of shape.brackets) {
       const closer = CLOSERS[bracket];
       if (closer) {
-        open.push({ closer, indent });
+        open.push({ closer, indent, row });
         continue;
       }
       const match = open.findLastIndex((each) => each.closer === bracket);
-      const closed = match < 0 ? [' '] : open.splice(match).map((each) => each.closer);
+      // A brace that starts a line deeper than the one that it would close has lost its own opener.
+      const isStray = match < 0 || (bracket === '}' && column === indent && indent > (open[match]?.indent ?? 0));
+      const closed = isStray ? [' '] : open.splice(match).map((each) => each.closer);
       lines[row] = splice(lines[row] as string, column + added, 1, closed.reverse().join(''));
       added += closed.length - 1;
     }

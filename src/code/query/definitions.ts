@@ -75,7 +75,7 @@ function encloses(outer: SymbolFact, inner: SymbolFact): boolean {
 }
 
 function noSuchSymbol(view: View, cause: string, near: string[]): Problem {
-  const { gaps = [], freshness } = view.evidence();
+  const { gaps = [], freshness } = view.account.evidence();
   const doubt =
     gaps.length > 0 || freshness?.state !== 'current'
       ? ' It may be in a file that was not analysed: see the receipt.'

@@ -12,6 +12,6 @@ export async function find(asking: Asking, input: Input<'find'>): Promise<FindRe
   const defs = named.filter(({ unit, symbol }) => isWanted(unit.path) && (!input.kind || symbol.kind === input.kind));
   const page = withItems(paginate(defs.map(placed), input), ({ def }) => describe(view, def));
   if (defs.length > 0) return page;
-  if (named.length > 0) view.note(`the filters left out ${named.length} of that name`);
+  if (named.length > 0) view.account.notes.add(`the filters left out ${named.length} of that name`);
   return { ...page, suggestions: named.length > 0 ? [] : await nearNames(view, input.name) };
 }

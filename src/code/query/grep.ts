@@ -34,7 +34,7 @@ function isText(view: View, path: string): boolean {
   try {
     return !looksBinary(readRegularFile(join(view.tree.root, path), { maxBytes: SNIFF_BYTES }).bytes);
   } catch (error) {
-    if (!isMissing(error)) view.noteGap(path, whyUnreadable(error));
+    if (!isMissing(error)) view.account.gaps.set(path, whyUnreadable(error));
     return false;
   }
 }
@@ -53,7 +53,7 @@ async function search(asking: Asking, input: Input<'grep'>): Promise<Hit[]> {
   const hits: Hit[] = [];
   const onHit = (hit: Hit): boolean => hits.push({ ...hit, text: excerpt(hit.text, hit.column) }) <= LIMITS.matches;
   const run = async (subject: Parameters<typeof ripgrep>[2]): Promise<void> => {
-    for (const [path, why] of await ripgrep(root, input, subject, onHit)) view.noteGap(path, why);
+    for (const [path, why] of await ripgrep(root, input, subject, onHit)) view.account.gaps.set(path, why);
     if (hits.length <= LIMITS.matches) return;
     throw new Problem('request-too-large', {
       cause: `The pattern matches more than ${LIMITS.matches} lines.`,

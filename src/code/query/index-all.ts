@@ -14,12 +14,12 @@ export async function indexAll({ view }: Asking): Promise<IndexResult> {
   const result = { files: sources.size, parsed: 0, reused: 0, skipped: 0 };
   for (const [key, files] of byContent) {
     const stored = store.get(key);
-    for (const { path } of stored?.gap ? files : []) view.noteGap(path, stored?.gap ?? '');
+    for (const { path } of stored?.gap ? files : []) view.account.gaps.set(path, stored?.gap ?? '');
     // A file with a syntax error is analysed in part. One of which only the words are known is not.
     if (!stored || (stored.gap && store.facts(stored).symbols.length === 0)) continue;
     result.parsed += Number(fresh.has(key));
     result.reused += files.length - Number(fresh.has(key));
   }
-  for (const { path, problem = '' } of unread) view.noteGap(path, problem);
+  for (const { path, problem = '' } of unread) view.account.gaps.set(path, problem);
   return { ...result, skipped: result.files - result.parsed - result.reused };
 }

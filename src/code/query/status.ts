@@ -3,9 +3,9 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { Input } from '../../protocol/operations.ts';
 import type { Gap } from '../../protocol/receipt.ts';
 import type { StatusResult } from '../../protocol/results.ts';
-import { fileNameOf } from '../folders.ts';
-import { dialectOf, languageName } from '../languages/registry.ts';
+import { languageName } from '../languages/registry.ts';
 import { contentKey, isReadable } from '../tree/content.ts';
+import { couldBeSource } from './account.ts';
 import type { Asking } from './paths.ts';
 import type { View } from './view.ts';
 
@@ -18,7 +18,7 @@ function skippedIn({ tree: { snapshot, listing }, store }: View): Gap[] {
     return why ? files.map(({ path }) => ({ path, why })) : [];
   });
   const unread = snapshot.unread.map(({ path, problem = '' }) => ({ path, why: problem }));
-  const links = listing.irregular.filter(({ path }) => dialectOf(fileNameOf(path)) || !fileNameOf(path).includes('.'));
+  const links = listing.irregular.filter(couldBeSource);
   return [...partial, ...unread, ...links, ...listing.excluded, ...listing.gaps].sort((a, b) =>
     compareText(a.path, b.path),
   );
@@ -32,7 +32,7 @@ export async function status({ view }: Asking, { all }: Input<'status'>): Promis
   const files = [...view.tree.snapshot.sources.values()];
   const pending =
     view.pending().length > 0 ? files.filter((file) => isReadable(file) && !view.store.get(contentKey(file))) : [];
-  view.goWithout(pending, 'not analysed yet, so more may be skipped');
+  view.account.goWithout(pending, 'not analysed yet, so more may be skipped');
   const counts = new Map<string, number>();
   for (const { dialect } of files) counts.set(languageName(dialect), (counts.get(languageName(dialect)) ?? 0) + 1);
   const skipped = skippedIn(view);

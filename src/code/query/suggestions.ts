@@ -28,7 +28,7 @@ export function nearest(name: string, candidates: string[], most: number = SUGGE
 /** Names defined in this tree that are near one that is not. */
 export async function nearNames(view: View, typed: string): Promise<string[]> {
   const { late } = await view.analyse(view.pending(), performance.now() + WAIT_MS);
-  if (late.length > 0) view.note('near names come from the files analysed so far');
+  if (late.length > 0) view.account.notes.add('near names come from the files analysed so far');
   const name = typed.split('.').at(-1) || typed;
   const found: string[] = [];
   // The store's names are in lower case and come from every worktree, so each is looked up in this one.

@@ -49,7 +49,7 @@ async function usages(asking: Asking, input: Input<'refs'>, callsOnly: boolean):
   }
   const implicit = callsOnly ? defs.find(({ symbol }) => runsUnnamed(symbol)) : undefined;
   if (implicit)
-    view.note(
+    view.account.notes.add(
       `${implicit.symbol.name} also runs where it is not called by name, which is not listed; refs lists its reads`,
     );
   return sites.result(view, defs.length, input);

@@ -1,31 +1,22 @@
-// What a question sees: one snapshot, with facts fetched or parsed on demand. It keeps account of everything
-// that it could not supply, and that account becomes the receipt.
+// What a question sees: one snapshot, with facts fetched or parsed on demand. Whatever it
+// cannot supply goes into the account.
 import { join } from 'node:path';
 import { remember, unique } from '../../platform/collections.ts';
 import { breathe, finishesBy, sliceIsUp } from '../../platform/pace.ts';
 import { compareText, decodeText, Lines } from '../../platform/text.ts';
-import { LIMITS } from '../../protocol/limits.ts';
-import type { Evidence, Freshness, Progress } from '../../protocol/receipt.ts';
+import type { Progress } from '../../protocol/receipt.ts';
 import type { Analyser } from '../analyser.ts';
 import { type TermKind, wordPattern } from '../facts/terms.ts';
 import { fileNameOf, folderOf, isUnder } from '../folders.ts';
 import type { Language, ModuleTarget } from '../languages/language.ts';
-import { dialectOf, languageOf } from '../languages/registry.ts';
+import { languageOf } from '../languages/registry.ts';
 import { type Def, type Sources, Unit } from '../resolve/referents.ts';
 import { Resolver } from '../resolve/resolver.ts';
 import type { FactsStore } from '../store/facts-store.ts';
-import {
-  CONFIG,
-  type Contents,
-  contentKey,
-  FileMoved,
-  isReadable,
-  type ReadableFile,
-  TOO_LARGE,
-} from '../tree/content.ts';
+import { type Contents, contentKey, FileMoved, isReadable, type ReadableFile, TOO_LARGE } from '../tree/content.ts';
 import { couldContain } from '../tree/large-files.ts';
-import { INVALID_NAME } from '../tree/listing.ts';
 import type { Tree } from '../tree/worktree.ts';
+import { Account } from './account.ts';
 import type { Catalogue } from './catalogue.ts';
 
 interface Setting {
@@ -47,22 +38,21 @@ const GRACE_MS = 10_000;
 export class View implements Sources {
   readonly tree: Tree;
   readonly store: FactsStore;
+  readonly account: Account;
   resolver = new Resolver(this);
   private readonly units = new Map<string, Unit>();
-  private readonly gaps = new Map<string, string>();
-  /** Files that could matter and have no facts, with the reason. */
-  private readonly lacking = new Map<string, string>();
   /** Files that resolution asked for in this round. */
   private readonly wanted = new Set<ReadableFile>();
   /** Names whose definitions resolution asked for in this round. */
   private readonly wantedNames = new Set<string>();
   private readonly definitions = new Map<string, Def[]>();
   private readonly scanned = new Set<string>();
-  private readonly notes = new Set<string>();
+
   private readonly progress: Progress = { done: 0, total: 0 };
 
   constructor(private readonly setting: Setting) {
     this.tree = setting.tree;
+    this.account = new Account(setting.tree);
     this.store = setting.catalogue.store;
   }
 
@@ -79,7 +69,7 @@ export class View implements Sources {
       this.definitions.clear();
       this.resolver = new Resolver(this);
       // Gaps come from the last round alone, so that a cold index reports the same as a warm one.
-      this.gaps.clear();
+      this.account.gaps.clear();
     }
   }
 
@@ -90,11 +80,11 @@ export class View implements Sources {
   /** Has files analysed ahead of the backlog. Those that are not ready in time make the answer `behind`. */
   async require(files: ReadableFile[], deadline: number = this.setting.deadline): Promise<void> {
     const { moved, late } = await this.analyse(
-      files.filter(({ path }) => !this.lacking.has(path)),
+      files.filter(({ path }) => !this.account.goesWithout(path)),
       deadline,
     );
     for (const { path } of moved) this.noteMoved(new FileMoved(path));
-    this.goWithout(late, TOO_LATE);
+    this.account.goWithout(late, TOO_LATE);
   }
 
   /** Has files analysed if that can be done by the deadline. Returns those for which it could not. */
@@ -112,10 +102,6 @@ export class View implements Sources {
       : { moved: [], late: needed.filter(lacksFacts) };
   }
 
-  goWithout(files: { path: string }[], why: string): void {
-    for (const { path } of files) if (!this.lacking.has(path)) this.lacking.set(path, why);
-  }
-
   /** Every file that defines or mentions one of the names, or imports by one of the keys, in path order. */
   async unitsWith(kind: TermKind, names: string[]): Promise<Unit[]> {
     await this.analyseContaining(names);
@@ -123,7 +109,7 @@ export class View implements Sources {
     const pattern = wordPattern(names);
     for (const file of names.includes('') ? [] : this.filesUnder('mentions', names)) {
       const gap = this.store.get(contentKey(file))?.gap;
-      if (gap && pattern.test(this.lines(file.path).text)) this.noteGap(file.path, gap);
+      if (gap && pattern.test(this.lines(file.path).text)) this.account.gaps.set(file.path, gap);
     }
     await this.noteUnread(names);
     const units: Unit[] = [];
@@ -150,7 +136,7 @@ export class View implements Sources {
   unit(path: string): Unit | undefined {
     const file = this.tree.snapshot.sources.get(path);
     const gap = file && (isReadable(file) ? this.store.get(contentKey(file))?.gap : file.problem);
-    if (gap) this.noteGap(path, gap);
+    if (gap) this.account.gaps.set(path, gap);
     const unit = this.load(path);
     // A file of which only the words are known says nothing about what it does not export.
     return gap && !unit?.facts.symbols.length && !unit?.facts.exports.length ? undefined : unit;
@@ -163,7 +149,7 @@ export class View implements Sources {
     if (!file || !isReadable(file)) return known;
     const stored = this.store.get(contentKey(file));
     const language = languageOf(file.dialect);
-    if (!stored && !this.lacking.has(path)) this.wanted.add(file);
+    if (!stored && !this.account.goesWithout(path)) this.wanted.add(file);
     return stored && language && remember(this.units, path, () => new Unit(path, this.store.facts(stored), language));
   }
 
@@ -179,7 +165,7 @@ export class View implements Sources {
 
   resolveModule(from: Unit, specifier: string): ModuleTarget {
     const { target, gaps } = this.setting.catalogue.resolve(from.language, from.path, specifier);
-    for (const { path, why } of gaps) this.noteGap(path, why);
+    for (const { path, why } of gaps) this.account.gaps.set(path, why);
     if (target.is === 'unknown') this.noteLinks(specifier);
     return target;
   }
@@ -204,43 +190,8 @@ export class View implements Sources {
     if (!sliceIsUp()) return true;
     await breathe();
     if (performance.now() < this.setting.deadline + GRACE_MS) return true;
-    this.goWithout([unit], 'not examined in the time allowed; narrow the question with path:name');
+    this.account.goWithout([unit], 'not examined in the time allowed; narrow the question with path:name');
     return false;
-  }
-
-  noteGap(path: string, why: string): void {
-    this.gaps.set(path, why);
-  }
-
-  note(text: string): void {
-    this.notes.add(text);
-  }
-
-  evidence(): Evidence {
-    const { snapshot, listing } = this.tree;
-    const unknowable = [
-      ...listing.gaps,
-      ...listing.irregular.filter(
-        ({ path, why }) => why === INVALID_NAME && (dialectOf(path) || !fileNameOf(path).includes('.')),
-      ),
-      ...snapshot.unread.flatMap(({ path, dialect, problem = '' }) =>
-        problem === TOO_LARGE && dialect !== CONFIG ? [] : { path, why: problem },
-      ),
-    ];
-    const gaps = [...new Map([...this.gaps, ...unknowable.map(({ path, why }) => [path, why] as const)])]
-      .map(([path, why]) => ({ path, why }))
-      .sort((a, b) => compareText(a.path, b.path));
-    const [why] = this.lacking.values();
-    const freshness: Freshness = why
-      ? { state: 'behind', checkedBy: 'sweep', pending: this.lacking.size, why }
-      : { state: 'current', checkedBy: 'sweep' };
-    return {
-      tree: { digest: snapshot.digest, head: listing.head },
-      freshness,
-      gaps: gaps.slice(0, LIMITS.gapsListed),
-      gapsTotal: gaps.length > LIMITS.gapsListed ? gaps.length : undefined,
-      notes: [...this.notes],
-    };
   }
 
   private filesUnder(kind: TermKind, names: string[]): ReadableFile[] {
@@ -277,7 +228,7 @@ export class View implements Sources {
       const key = [file.path, ...names].join('\0');
       const found = searches.get(key) ?? (await couldContain(join(this.tree.root, file.path), wordPattern(names)));
       searches.set(key, found);
-      if (found) this.noteGap(file.path, TOO_LARGE);
+      if (found) this.account.gaps.set(file.path, TOO_LARGE);
     }
   }
 
@@ -286,12 +237,12 @@ export class View implements Sources {
     const parts = new Set(specifier.split(/[/.]/));
     for (const { path, why } of this.tree.listing.irregular) {
       const [stem] = fileNameOf(path).split('.');
-      if (stem && parts.has(stem)) this.noteGap(path, why);
+      if (stem && parts.has(stem)) this.account.gaps.set(path, why);
     }
   }
 
   private noteMoved(error: unknown): void {
     if (!(error instanceof FileMoved) || !this.setting.toleratesChange) throw error;
-    this.goWithout([error], `${error.path} keeps changing`);
+    this.account.goWithout([error], `${error.path} keeps changing`);
   }
 }

@@ -33,7 +33,7 @@ function* mendings(lines: string[], row: number): Generator<string[]> {
   for (const at of rows) {
     const line = lines[at] as string;
     const end = shapes[at]?.codeEnd ?? line.length;
-    for (const ending of [' _', ' {}', ') {}', '"', "'", '`']) {
+    for (const ending of [' _', ' {', ') {', '() {', '"', "'", '`']) {
       yield balanced(lines.with(at, splice(line, end, 0, ending)));
     }
     // A header that lacks the end of its parameters.
@@ -42,7 +42,22 @@ function* mendings(lines: string[], row: number): Generator<string[]> {
   for (const at of rows.toReversed()) {
     yield lines.with(at, '');
     yield balanced(lines.with(at, ''));
-    yield balanced(lines.with(at, `${' '.repeat(indentOf(lines[at] as string))}{`));
+    // In place of a header: a method in a class or an object, a block elsewhere.
+    for (const header of ['_() {', '{'])
+      yield balanced(lines.with(at, ' '.repeat(indentOf(lines[at] as string)) + header));
+  }
+  yield* withoutBlocksAround(lines, row);
+}
+
+/** Empties the statement that a line belongs to, then each statement around that, short of the outermost. */
+function* withoutBlocksAround(lines: string[], row: number): Generator<string[]> {
+  const isInside = (line: string, indent: number): boolean =>
+    line.trim() === '' || indentOf(line) > indent || (/^\s+[)\]}]/.test(line) && indentOf(line) === indent);
+  for (let indent = indentOf(lines[row] as string); indent > 0; indent--) {
+    const from = lines.findLastIndex((line, at) => at <= row && !isInside(line, indent));
+    const to = lines.findIndex((line, at) => at > row && !isInside(line, indent));
+    const isOwn = indentOf(lines[from] ?? '') === indent;
+    if (isOwn) yield balanced(lines.map((line, at) => (at >= from && (to < 0 || at < to) ? '' : line)));
   }
 }
 

@@ -2,7 +2,7 @@ import { Lines } from '../../../platform/text.ts';
 import { addLostUses, restoreOffsets, syntaxGap } from '../broken-code.ts';
 import type { Extractor } from '../language.ts';
 import { loadGrammar, type SyntaxNode } from '../tree-sitter.ts';
-import { repair } from './repair.ts';
+import { repairs } from './repair.ts';
 import { bindingVisitors } from './syntax/bindings.ts';
 import { definitionVisitors } from './syntax/definitions.ts';
 import { expressionVisitors, isStatement } from './syntax/expressions.ts';
@@ -28,6 +28,18 @@ function brokenLines(node: SyntaxNode, lines: Lines, found: Set<number>): Set<nu
   return found;
 }
 
+/** The parser blames the start of whatever the damage spoilt, so the first mended line after that is nearer. */
+function firstChange(original: Lines, mended: Lines, from: number): number {
+  for (let line = from; line <= original.count; line++) if (original.slice(line) !== mended.slice(line)) return line;
+  return from;
+}
+
+/** How much of a tree parsed as whole statements. */
+function soundness(node: SyntaxNode): number {
+  const own = node.type === 'ERROR' ? -1 : Number(isStatement(node));
+  return node.children.reduce((sum, child) => sum + soundness(child), own);
+}
+
 export async function loadExtractor(): Promise<Extractor> {
   const parse = await loadGrammar('python', isLeaf);
   return (text) => {
@@ -35,11 +47,12 @@ export async function loadExtractor(): Promise<Extractor> {
     const { root, errorAt } = parse(text);
     if (errorAt === undefined) return { facts: new Walker(visitors, lines).run(root), specifiers: [] };
 
-    const mended = new Lines(repair(text));
-    const tree = parse(mended.text).root;
+    const [{ mended, tree }] = repairs(text)
+      .map((guess) => ({ mended: new Lines(guess), tree: guess === text ? root : parse(guess).root }))
+      .sort((a, b) => soundness(b.tree) - soundness(a.tree)) as [{ mended: Lines; tree: SyntaxNode }];
     const facts = new Walker(visitors, mended).run(tree);
     restoreOffsets(facts, mended, lines);
     addLostUses(facts, lines, mended, brokenLines(tree, mended, new Set()));
-    return { facts: { ...facts, gap: syntaxGap(lines.lineAt(errorAt)) }, specifiers: [] };
+    return { facts: { ...facts, gap: syntaxGap(firstChange(lines, mended, lines.lineAt(errorAt))) }, specifiers: [] };
   };
 }

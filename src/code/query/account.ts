@@ -1,0 +1,60 @@
+// What one answer lacks, and why. It becomes the receipt.
+import { compareText } from '../../platform/text.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { Evidence, Freshness, Gap } from '../../protocol/receipt.ts';
+import { fileNameOf } from '../folders.ts';
+import { dialectOf } from '../languages/registry.ts';
+import { CONFIG, TOO_LARGE } from '../tree/content.ts';
+import { INVALID_NAME } from '../tree/listing.ts';
+import type { Tree } from '../tree/worktree.ts';
+
+/** Whether something that was not opened could be a source file or a folder of them, going by its name. */
+export function couldBeSource({ path }: Gap): boolean {
+  return dialectOf(fileNameOf(path)) !== undefined || !fileNameOf(path).includes('.');
+}
+
+export class Account {
+  /** Files that matter to the answer and were not fully analysed, with the reason. */
+  readonly gaps = new Map<string, string>();
+  readonly notes = new Set<string>();
+  private readonly lacking = new Map<string, string>();
+
+  constructor(private readonly tree: Tree) {}
+
+  /** Records files that could matter and that the answer will not wait for. It is then `behind`. */
+  goWithout(files: { path: string }[], why: string): void {
+    for (const { path } of files) if (!this.lacking.has(path)) this.lacking.set(path, why);
+  }
+
+  goesWithout(path: string): boolean {
+    return this.lacking.has(path);
+  }
+
+  evidence(): Evidence {
+    const { snapshot, listing } = this.tree;
+    const all = new Map([...this.gaps, ...this.unknowable().map(({ path, why }) => [path, why] as const)]);
+    const gaps = [...all].map(([path, why]) => ({ path, why })).sort((a, b) => compareText(a.path, b.path));
+    const [why] = this.lacking.values();
+    const freshness: Freshness = why
+      ? { state: 'behind', checkedBy: 'sweep', pending: this.lacking.size, why }
+      : { state: 'current', checkedBy: 'sweep' };
+    return {
+      tree: { digest: snapshot.digest, head: listing.head },
+      freshness,
+      gaps: gaps.slice(0, LIMITS.gapsListed),
+      gapsTotal: gaps.length > LIMITS.gapsListed ? gaps.length : undefined,
+      notes: [...this.notes],
+    };
+  }
+
+  /** What could not even be searched for a name, and so is a gap of every answer. */
+  private unknowable(): Gap[] {
+    const { snapshot, listing } = this.tree;
+    const unread = snapshot.unread.filter(({ dialect, problem }) => problem !== TOO_LARGE || dialect === CONFIG);
+    return [
+      ...listing.gaps,
+      ...listing.irregular.filter((gap) => gap.why === INVALID_NAME && couldBeSource(gap)),
+      ...unread.map(({ path, problem = '' }) => ({ path, why: problem })),
+    ];
+  }
+}
