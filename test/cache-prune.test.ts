@@ -58,7 +58,8 @@ describe('a root that is gone', () => {
       freedBytes: both - result.bytes,
       kept: [{ path: entry, why: `present: ${repo.path}` }],
     });
-    expect((await box.entries())[entry].bytes).toBeLessThan(1.2 * alone);
+    expect((await box.entries())[entry].bytes).toBe(result.bytes);
+    expect(result.bytes).toBeLessThan(1.2 * alone);
     expect(await box.build(repo)).toMatchObject({ parsed: 0 });
 
     box.write({ shop: null });
@@ -133,17 +134,24 @@ describe('a root that is gone', () => {
       // The second time, it comes back at the same path.
       await box.ask(worktree.write(bulk('own', 3)), ['index']);
       expect(rootsOf(entry)).toEqual([repo.path, worktree.path]);
+      await box.ask(repo, ['find', 'rate']);
       repo.git('worktree', 'remove', '--force', worktree.path);
       await expect.poll(() => rootsOf(entry)).toEqual([repo.path]);
+      await box.quiet();
       const reply = await box.ask(repo, ['callers', 'rate']);
-      expect([places(reply), reply.receipt.daemon.pid, reply.receipt.notes]).toEqual([
+      expect([places(reply), reply.receipt.daemon.pid, reply.receipt.notes], 'the prune harmed a live index').toEqual([
         ['cart.ts:3'],
         receipt.daemon.pid,
         undefined,
       ]);
       repo.addWorktree(worktree.path);
     }
-    box.write({ shop: null, feature: null });
+    // A new daemon watches the roots that it has not been asked about, too.
+    await box.ask(worktree, ['index']);
+    await box.ask(repo, ['daemon', 'restart']);
+    box.write({ feature: null });
+    await expect.poll(() => rootsOf(entry)).toEqual([repo.path]);
+    box.write({ shop: null });
     await expect.poll(() => [existsSync(entry), daemonsOf(box)]).toEqual([false, []]);
   });
 });
@@ -180,6 +188,23 @@ describe('a root that is not proven gone', () => {
     await expectKeptAsUnknown(box, entry, 'may be unmounted');
     box.write({ disk: null });
     await expectKeptAsUnknown(box, entry, 'may be unmounted');
+  });
+
+  test.runIf(canMount)('is kept when another disk is mounted in the place of its own', async () => {
+    const box = new CacheSandbox();
+    box.folder(SHOP);
+    box.folder({}, 'disk');
+    const first = 'mount -t tmpfs none disk && cp -r shop disk && "$1" "$2" index --no-daemon --root disk/shop >&2';
+    const under = [
+      'unshare',
+      '-rm',
+      'sh',
+      '-c',
+      `${first} && umount disk && mount -t tmpfs none disk && exec "$@"`,
+      'sh',
+    ];
+    const { result } = await box.ask(box, ['cache', 'prune'], { under });
+    expect(result).toMatchObject({ removed: [], kept: [{ why: expect.stringContaining('unknown') }] });
   });
 
   test('is kept when it cannot be checked, or a link to nowhere has taken its place', async () => {
@@ -478,14 +503,69 @@ describe('a cleanup that fails', () => {
 
   test('on one entry goes on to the others, fails no query, and shows in cache list', async () => {
     const { box, roots, entries } = await threeEntries();
-    writeFileSync(join(entries[0], 'index.db'), 'garbage'.repeat(1000));
+    linkSync(join(entries[0], 'index.db'), box.at('linked.db'));
     box.write({ c: null });
     expect((await box.ask(roots[1], ['callers', 'rate'])).status).toBe(0);
     expect(existsSync(entries[2])).toBe(false);
     expect((await box.run(['cache', 'list'])).stdout).toMatch(
-      new RegExp(`The cleanup at .* failed on ${entries[0]}: .*not a database`),
+      new RegExp(`The cleanup at .* failed on ${entries[0]}: .*is a link`),
     );
   });
+});
+
+test('a damaged index that nobody uses is removed, and a setting of another section stops nothing', async () => {
+  const { box, entries } = await threeEntries();
+  writeFileSync(join(entries[0], 'index.db'), 'garbage'.repeat(1000));
+  box.configure({ $schema: 'x', daemon: { idleSeconds: 'soon' } });
+  expect(await box.cache('prune')).toMatchObject({
+    status: 0,
+    result: { removed: [{ path: entries[0], why: 'its index is damaged' }] },
+    receipt: { notes: [expect.stringContaining('daemon.idleSeconds')] },
+  });
+});
+
+test('a root that joins while a cleanup is under way keeps its data', async () => {
+  const box = new CacheSandbox();
+  const [first, last] = [box.repo(SHOP, 'a'), box.repo(SHOP, 'z')];
+  for (const root of [first, last]) await box.build(root);
+  // The cleanup stops after its survey, at the first thing that it deletes.
+  box.write({
+    a: null,
+    'stop.cjs': `
+      const fs = require('fs');
+      const { renameSync } = fs;
+      fs.renameSync = (...paths) => {
+        fs.writeFileSync(${JSON.stringify(box.at('surveyed'))}, '');
+        while (!fs.existsSync(${JSON.stringify(box.at('go'))})) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+        return renameSync(...paths);
+      };
+      require('module').syncBuiltinESMExports();`,
+  });
+  const cleanup = box.ask(box, ['cache', 'prune'], { env: { NODE_OPTIONS: `--require ${box.at('stop.cjs')}` } });
+  const worktree = last.addWorktree(box.at('feature')).write(bulk('own', 3));
+  try {
+    await expect.poll(() => existsSync(box.at('surveyed'))).toBe(true);
+    await box.build(worktree);
+  } finally {
+    box.write({ go: '' });
+  }
+  expect((await cleanup).result.removed).toHaveLength(1);
+  expect(await box.build(worktree)).toMatchObject({ parsed: 0 });
+});
+
+test('any database inside an entry keeps it in use, and old locks go only when nobody holds them', async () => {
+  const box = new CacheSandbox();
+  const folder = box.folder(SHOP);
+  const run = join(box.home, 'cache/run');
+  await box.ask(folder, ['index', '--no-daemon', '--db', box.at('scratch.db')]);
+  const [unheld] = readdirSync(run);
+  await box.ask(folder, ['index', '--db', join(box.home, 'cache/indexes/mine/x.db')]);
+  const before = readdirSync(run);
+  for (const name of before) utimesSync(join(run, name), 1, 1);
+  await box.cache('prune');
+  expect(readdirSync(run)).toEqual(before.filter((name) => name !== unheld));
+  expect((await box.cache('remove', 'mine')).error.code).toBe('entry-in-use');
+  expect((await box.cache('remove', 'nothing')).error.code).toBe('no-such-entry');
 });
 
 test('an empty cache is listed and pruned without being created', async () => {

@@ -90,6 +90,7 @@ describe('content that a root no longer has', () => {
   test('goes early from an entry that is in use while the cache is over its bound', async () => {
     const { box, repo, entry, parsedOnReturn } = await switched();
     await box.ask(repo, ['status']);
+    expect((await box.cache('prune', '--max-size', '1k', '--dry-run')).result.freedBytes).toBeGreaterThan(50_000);
     expect((await box.cache('prune', '--max-size', '1k')).result).toMatchObject({
       removed: [{ path: entry, partial: true }],
       kept: [{ path: entry }],
@@ -123,4 +124,17 @@ test('an index of an older schema is collected, and one of a newer schema is lef
     removed: [{ path: older, why: 'it is an index of an older schema' }],
     kept: [{ path: newer }],
   });
+});
+
+test("another process's writes do not make a daemon's index look damaged", async () => {
+  const box = new CacheSandbox();
+  const repo = box.repo(SHOP);
+  await box.ask(repo, ['index']);
+  const worktree = repo.addWorktree(box.at('feature'));
+  for (const seed of ['a', 'b', 'c', 'd', 'e']) {
+    await box.ask(repo, ['find', 'rate']);
+    await box.build(worktree.write(bulk(seed, 10)));
+    const { result, receipt } = await box.ask(repo, ['index']);
+    expect([result.parsed, receipt.notes]).toEqual([0, undefined]);
+  }
 });

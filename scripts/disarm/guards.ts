@@ -179,6 +179,17 @@ export const GUARDS: Guard[] = [
     message: 'a root was added for a failure',
   },
   {
+    name: 'verify-afresh',
+    edits: [
+      { file: 'src/code/store/index-file.ts', find: "FROM terms WHERE terms MATCH 'a' LIMIT 1", replace: 'FROM roots' },
+    ],
+    test: {
+      file: 'test/cache-prune.test.ts',
+      title: 'is pruned by its running daemon, which leaves with the last one',
+    },
+    message: 'the prune harmed a live index',
+  },
+  {
     name: 'request-size',
     edits: [{ file: 'src/mcp/bounded-requests.ts', find: 'line.length > LIMITS.requestBytes', replace: 'false' }],
     test: {

@@ -1,5 +1,5 @@
 // The `cache` commands, and the cleanup that runs by itself.
-import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { entriesFolder, INDEX_FILE } from '../cache/layout.ts';
 import { lockCleanup } from '../cache/locks.ts';
@@ -18,7 +18,7 @@ import type { Input, Result, Scoped } from '../protocol/operations.ts';
 import { paginate } from '../protocol/paging.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { CacheListResult, PruneResult } from '../protocol/results.ts';
-import { readConfig } from './config.ts';
+import { describeFault, readConfig } from './config.ts';
 
 const CLEANUP_WAIT_MS = 60_000;
 const DAY_MS = 86_400_000;
@@ -56,7 +56,7 @@ async function alone<T>(home: Home, work: () => T | Promise<T>): Promise<T> {
 
 async function list({ home, notes }: CacheContext, paging: Input<'cache list'>): Promise<CacheListResult> {
   const { values, faults } = readConfig(home.configFile);
-  notes.push(...faults);
+  notes.push(...faults.map(describeFault));
   const entries = survey(home);
   const result: CacheListResult = {
     ...paginate(entries, paging),
@@ -72,7 +72,7 @@ async function list({ home, notes }: CacheContext, paging: Input<'cache list'>):
 }
 
 async function pruneNow(
-  { home }: CacheContext,
+  { home, notes }: CacheContext,
   { dryRun = false, maxSize }: Input<'cache prune'>,
 ): Promise<PruneResult> {
   const { values, faults } = readConfig(home.configFile);
@@ -80,22 +80,23 @@ async function pruneNow(
   if (maxBytes === undefined) {
     throw new Problem('bad-usage', { cause: `"${maxSize}" is not a size.`, remedy: `Give ${SIZE_EXPECTED}.` });
   }
-  // A query can go on with a default. Deleting by a bound that the user did not mean would be a guess.
-  if (faults.length > 0)
+  const blocking = faults.filter(({ stopsPruning }) => stopsPruning).map(({ message }) => message);
+  if (blocking.length > 0)
     throw new Problem('bad-config', {
-      cause: `${faults.join('; ')}.`,
+      cause: `${blocking.join('; ')}.`,
       remedy: 'Correct it. Nothing is pruned until then.',
     });
+  notes.push(...faults.map(describeFault));
   const run = (): Promise<PruneResult> =>
     prune(home, { maxBytes, dryRun, keepMs: values['cache.keepDays'] * DAY_MS, schema: SCHEMA_VERSION, trim: collect });
-  return existsSync(home.cache) ? alone(home, run) : run();
+  return existsSync(home.cache) && !dryRun ? alone(home, run) : run();
 }
 
 /** An entry may be given by its path, its name, or the database in it that a receipt names. */
 function entryNamed(home: Home, typed: string): string {
   const folder = basename(typed) === INDEX_FILE ? dirname(typed) : typed;
   const byName = join(entriesFolder(home), folder);
-  if (basename(folder) === folder && !/^\.\.?$/.test(folder) && unlessMissing(() => lstatSync(byName))) return byName;
+  if (basename(folder) === folder && !/^\.\.?$/.test(folder)) return byName;
   // The entry itself is not resolved: if it is a link, the link is what goes.
   return join(canonical(dirname(resolve(folder))), basename(resolve(folder)));
 }

@@ -48,10 +48,19 @@ export const SETTINGS = {
 
 type Key = keyof typeof SETTINGS;
 
+export interface Fault {
+  message: string;
+  /** A query can go on with a default. Deleting by a bound that the user did not mean would be a guess. */
+  stopsPruning: boolean;
+}
+
+export function describeFault({ message, stopsPruning }: Fault): string {
+  return `${message}; ${stopsPruning ? 'defaults apply, and the cache is not pruned until that is corrected' : 'it is ignored'}`;
+}
+
 export interface Config {
   values: { [K in Key]: z.infer<(typeof SETTINGS)[K]['schema']> };
-  /** What is wrong with the file. Each setting that it concerns has its default. */
-  faults: string[];
+  faults: Fault[];
 }
 
 function isSection(value: unknown): value is Record<string, unknown> {
@@ -72,7 +81,7 @@ export function readConfig(path: string): Config {
   const values: Record<string, unknown> = Object.fromEntries(
     Object.entries(SETTINGS).map(([key, { fallback }]) => [key, fallback]),
   );
-  const faults: string[] = [];
+  const faults: Fault[] = [];
   try {
     const given = Object.entries(readSections(path)).flatMap(([section, settings]) =>
       isSection(settings)
@@ -83,10 +92,15 @@ export function readConfig(path: string): Config {
       const setting = Object.hasOwn(SETTINGS, key) ? SETTINGS[key as Key] : undefined;
       const { data } = setting?.schema.safeParse(value) ?? {};
       if (data !== undefined) values[key] = data;
-      else faults.push(`${path}: "${clip(key, 80)}" ${setting ? `must be ${setting.expects}` : 'is not a setting'}`);
+      else if (key !== '$schema') {
+        const message = `${path}: "${clip(key, 80)}" ${setting ? `must be ${setting.expects}` : 'is not a setting'}`;
+        // An unknown section may be a misspelt `cache`.
+        faults.push({ message, stopsPruning: !/^(daemon|index)\./.test(key) });
+      }
     }
   } catch (error) {
-    if (!isMissing(error)) faults.push(`${path} cannot be read: ${errorMessage(error)}`);
+    if (!isMissing(error))
+      faults.push({ message: `${path} cannot be read: ${errorMessage(error)}`, stopsPruning: true });
   }
   return { values: values as Config['values'], faults };
 }

@@ -1,4 +1,5 @@
 // Where the daemon of a database is, and the `daemon` commands.
+import { basename, join } from 'node:path';
 import { runFile, runFolder } from '../cache/layout.ts';
 import { type Address, addressOf, socketsIn } from '../daemon/address.ts';
 import { describe, visit } from '../daemon/control.ts';
@@ -38,13 +39,15 @@ export async function manageDaemons(
   const stops = name !== 'daemon status';
   // A daemon of another database at this address has other clients.
   const visits = sockets.map((socket) => visit(socket, (info) => stops && (!db || info.db === db)));
-  let items = (await Promise.all(visits)).filter((info) => info !== undefined);
+  const visited = await Promise.all(visits);
+  let items = visited.filter((info) => info !== undefined);
 
   const stuck = stops ? items.find(({ state }) => state !== 'stopped') : undefined;
+  const log = stuck && join(runFolder(home), `${basename(sockets[visited.indexOf(stuck)] ?? '', '.sock')}.log`);
   if (stuck) {
     throw new Problem(stuck.state === 'running' ? 'wrong-database' : 'daemon-unavailable', {
       cause: `A daemon was not stopped: ${stuck.why ?? `pid ${stuck.pid} serves ${stuck.db}, not ${db}`}.`,
-      remedy: `Candor sends no signals. End the process yourself: the first line of its log in ${runFolder(home)} has its pid.`,
+      remedy: `Candor sends no signals. End the process yourself: the first line of ${log} has its pid.`,
     });
   }
   if (name === 'daemon restart') {

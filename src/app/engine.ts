@@ -14,7 +14,7 @@ import { Problem, toFailure } from '../protocol/problem.ts';
 import type { Evidence, Outcome, Progress } from '../protocol/receipt.ts';
 import { fitsBudget } from '../protocol/render/reply.ts';
 import type { Call } from './call.ts';
-import { readConfig } from './config.ts';
+import { describeFault, readConfig } from './config.ts';
 import { handlers } from './handlers.ts';
 
 export class Engine {
@@ -36,7 +36,7 @@ export class Engine {
     const { values, faults } = readConfig(this.home.configFile);
     const { root, folder, budget } = call;
     const evidence: Evidence = { root, db: this.db };
-    const notes = faults.map((fault) => `${fault}; the default applies`);
+    const notes = faults.map(describeFault);
     const withNotes = (): Evidence => {
       const all = [...(evidence.notes ?? []), ...notes];
       return { ...evidence, notes: all.length > 0 ? all : undefined };
@@ -63,6 +63,15 @@ export class Engine {
         notes.push(...this.recordUse(root));
       return { error: toFailure(error), evidence: withNotes() };
     }
+  }
+
+  tend(): void {
+    this.index.tend();
+  }
+
+  /** The roots that the cache entry names, whichever process added them. */
+  markedRoots(): string[] {
+    return this.claim.markedRoots();
   }
 
   forget(root: string): void {

@@ -15,7 +15,7 @@ import { errorCode } from '../platform/errors.ts';
 import { ensurePrivateFolder } from '../platform/files.ts';
 import type { Home } from '../platform/home.ts';
 import type { Lock } from '../platform/lock.ts';
-import { entriesFolder, entryOf, runFolder, stagingFolder, USED_FILE } from './layout.ts';
+import { entriesFolder, entryOf, lockedAs, runFolder, stagingFolder, USED_FILE } from './layout.ts';
 import { lockInUse, withMarkerLocked } from './locks.ts';
 import { markerPath, readMarker, writeMarker } from './marker.ts';
 import { isSameVolume, volumeOf } from './volume.ts';
@@ -41,7 +41,7 @@ export class Claim {
     if (!this.isClaimed()) {
       this.release();
       for (const folder of [this.home.cache, runFolder(this.home)]) ensurePrivateFolder(folder);
-      this.inUse = lockInUse(this.home, this.path);
+      this.inUse = lockInUse(this.home, lockedAs(this.home, this.path));
     }
     if (this.entry) this.createEntry(this.entry);
     else mkdirSync(dirname(this.path), { recursive: true });
@@ -74,6 +74,11 @@ export class Claim {
       }
       this.marked.set(root, markerVersion(entry));
     });
+  }
+
+  markedRoots(): string[] {
+    const read = this.entry ? readMarker(this.entry) : undefined;
+    return read && 'marker' in read ? read.marker.roots.map(({ path }) => path) : [];
   }
 
   release(): void {

@@ -1,7 +1,7 @@
 // Where things are in the cache. Nothing here touches the disk except to resolve links.
 import { basename, dirname, join } from 'node:path';
 import type { Home } from '../platform/home.ts';
-import { canonical, shortHash } from '../platform/paths.ts';
+import { canonical, relativeInside, shortHash } from '../platform/paths.ts';
 
 export const INDEX_FILE = 'index.db';
 /** An empty file, whose time is when the entry last answered a question. */
@@ -38,4 +38,10 @@ export function defaultDb(home: Home, family: string, schema: number): string {
 export function entryOf(home: Home, db: string): string | undefined {
   const entry = dirname(db);
   return basename(db) === INDEX_FILE && dirname(entry) === entriesFolder(home) ? entry : undefined;
+}
+
+/** The database whose in-use lock protects this one: any file inside an entry keeps that entry in use. */
+export function lockedAs(home: Home, db: string): string {
+  const [entry, file] = relativeInside(entriesFolder(home), db)?.split('/') ?? [];
+  return entry && file ? join(entriesFolder(home), entry, INDEX_FILE) : db;
 }

@@ -1,6 +1,7 @@
 // The cache's locks. A process that needs several takes them in the order of this file.
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { unlessMissing } from '../platform/errors.ts';
 import { ensurePrivateFolder } from '../platform/files.ts';
 import type { Home } from '../platform/home.ts';
 import { type Lock, tryLock } from '../platform/lock.ts';
@@ -52,4 +53,23 @@ export function withMarkerLocked<T>(home: Home, db: string, work: () => T): T {
 /** Deletes the lock files of a removed entry. The caller holds `lockUnused`; anyone waiting takes a new lock. */
 export function forgetLocks(home: Home, db: string): void {
   for (const name of ['marker', 'use']) rmSync(`${runFile(home, db)}.${name}`, { force: true });
+}
+
+const DAY_MS = 86_400_000;
+
+/** Deletes locks that nobody holds, as killed daemons and `--db` files leave, with a dead daemon's socket and log. */
+export function removeOldLocks(home: Home): void {
+  const folder = runFolder(home);
+  for (const name of unlessMissing(() => readdirSync(folder)) ?? []) {
+    const [, stem, kind] = /^([0-9a-f]{16})\.(use|marker|daemon)$/.exec(name) ?? [];
+    const stats = stem ? lstatSync(join(folder, name), { throwIfNoEntry: false }) : undefined;
+    const lock =
+      stats?.isFile() && Date.now() - stats.mtimeMs > DAY_MS ? tryLock(join(folder, name), 'exclusive') : undefined;
+    try {
+      const files = kind === 'daemon' ? [`${stem}.sock`, `${stem}.log`, name] : [name];
+      for (const file of lock ? files : []) rmSync(join(folder, file), { force: true });
+    } finally {
+      lock?.release();
+    }
+  }
 }

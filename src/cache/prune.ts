@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { errorMessage } from '../platform/errors.ts';
 import type { Home } from '../platform/home.ts';
 import type { CacheEntry, PruneResult } from '../protocol/results.ts';
-import { INDEX_FILE } from './layout.ts';
-import { lockInUse, withMarkerLocked } from './locks.ts';
+import { INDEX_FILE, runFolder } from './layout.ts';
+import { lockInUse, removeOldLocks, withMarkerLocked } from './locks.ts';
 import { readMarker, writeMarker } from './marker.ts';
 import { decide, evictionOrder, evictionReason } from './plan.ts';
 import { leftovers, removeEntry, removeLeftover } from './removal.ts';
@@ -28,7 +28,7 @@ export interface PruneOptions {
   /** The schema that `trim` understands. */
   schema: number;
   /** Resolves to the share of the database that went, or would go. */
-  trim(trim: Trim): Promise<number>;
+  trim(trim: Trim): Promise<number | 'damaged'>;
 }
 
 /** The caller holds the cleanup lock. */
@@ -52,6 +52,8 @@ class Cleanup {
     for (const entry of survey(home)) entries.set(entry.path, entry);
     for (const path of leftovers(home)) await this.attempt(path, () => this.reclaim(path));
 
+    if (!dryRun) await this.attempt(runFolder(home), () => removeOldLocks(home));
+
     for (const entry of [...entries.values()]) {
       const { remove, why } = decide(entry, schema);
       const isStillDue = (now: CacheEntry): boolean => decide({ ...now, inUse: false }, schema).remove;
@@ -68,7 +70,7 @@ class Cleanup {
     }
     // What is left cannot be evicted, but can do without the content of other branches.
     for (const entry of [...entries.values()]) {
-      if (size() > maxBytes && !dryRun) await this.attempt(entry.path, () => this.trim(entry, Date.now()));
+      if (size() > maxBytes) await this.attempt(entry.path, () => this.trim(entry, Date.now()));
     }
 
     const kept = [...entries.values()]
@@ -119,10 +121,14 @@ class Cleanup {
   }
 
   /** Takes gone roots and old content out of an entry that stays. Its users are not disturbed. */
-  private async trim(entry: CacheEntry, usedSinceMs: number): Promise<void> {
-    const { path, roots, inUse } = entry;
+  private async trim({ path }: CacheEntry, usedSinceMs: number): Promise<void> {
+    // A root may have joined since the survey. In a dry run, `entry` has the size that earlier steps would leave.
+    const entry = this.entries.get(path);
+    const now = surveyEntry(this.home, path);
+    if (!entry || !now) return;
+    const { roots, inUse } = now;
     const { dryRun, schema, trim } = this.options;
-    if (entry.unattributed || entry.schema !== schema) return;
+    if (now.unattributed || now.schema !== schema) return;
     const db = join(path, INDEX_FILE);
     const gone = roots.filter(({ state }) => state === 'gone');
     // A manifest with no root in the marker is of a build that failed, unless one is still under way.
@@ -131,24 +137,29 @@ class Cleanup {
       return marked ? marked.state === 'gone' : !inUse;
     };
     const lock = lockInUse(this.home, db);
-    let share: number;
+    let share: number | 'damaged';
     try {
       share = await trim({ db, dropsRoot, usedSinceMs, dryRun });
       // After its data, so that a cleanup which is killed between the two still knows whose the rest is.
-      if (gone.length > 0 && !dryRun) this.unmarkGone(path, db);
+      if (gone.length > 0 && !dryRun && share !== 'damaged') this.unmarkGone(path, db);
     } finally {
       lock.release();
     }
+    if (share === 'damaged') {
+      // Whoever is using it builds it again.
+      if (!inUse) this.remove(now, 'its index is damaged', ({ lastUsed }) => lastUsed === now.lastUsed);
+      return;
+    }
     if (share === 0 && gone.length === 0) return;
 
-    if (dryRun) this.entries.set(path, { ...entry, bytes: Math.round(entry.bytes * (1 - share)) });
+    if (dryRun) this.entries.set(path, { ...now, bytes: Math.round(now.bytes * (1 - share)) });
     else this.lookAgain(path);
-    const bytes = Math.max(0, entry.bytes - (this.entries.get(path)?.bytes ?? 0));
-    const why =
-      gone.length > 0
-        ? `the data of what is gone: ${gone.map((root) => root.path).join(', ')}`
-        : 'content that no root has any more';
-    this.removed.push({ path, bytes, why, partial: true, roots: gone.map((root) => root.path) });
+    const bytes = Math.max(0, (dryRun ? entry : now).bytes - (this.entries.get(path)?.bytes ?? 0));
+    const lost = gone
+      .map((root) => root.path)
+      .filter((root) => !this.removed.some((each) => each.path === path && each.roots?.includes(root)));
+    const why = lost.length > 0 ? `the data of what is gone: ${lost.join(', ')}` : 'content that no root has any more';
+    if (bytes > 0 || lost.length > 0) this.removed.push({ path, bytes, why, partial: true, roots: lost });
   }
 
   private unmarkGone(entry: string, db: string): void {

@@ -27,7 +27,7 @@ function checkBoundary(home: Home, folder: string, path: string): void {
     cause: isChild
       ? `${path} is in or holds files that are not disposable.`
       : `${path} is not an entry of the cache in ${folder}.`,
-    remedy: 'Give a path that `candor cache list` shows, and keep the state folder apart from the cache.',
+    remedy: isChild ? 'Keep the state folder apart from the cache.' : 'Give a path that `candor cache list` shows.',
   });
 }
 

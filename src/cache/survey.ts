@@ -22,7 +22,8 @@ export function namesIn(folder: string): string[] {
 
 export function bytesUnder(path: string): number {
   const stats = unlessMissing(() => lstatSync(path));
-  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  // SQLite's shared memory is there only while someone, such as a cleanup, has the database open.
+  if (!stats?.isDirectory()) return path.endsWith('-shm') ? 0 : (stats?.size ?? 0);
   return (unlessMissing(() => readdirSync(path)) ?? []).reduce((sum, name) => sum + bytesUnder(join(path, name)), 0);
 }
 

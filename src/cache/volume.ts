@@ -20,6 +20,12 @@ function listedMountPoints(): Set<string> {
   return new Set(table?.split('\n').map((row) => unescaped(row.split(' ')[4] ?? '')));
 }
 
+/** Where the system cannot give birth times, Node gives change times in their place. These folders have changed. */
+function knowsBirthTimes(): boolean {
+  const folders = ['/', '/tmp', '/dev'].flatMap((folder) => statSync(folder, { throwIfNoEntry: false }) ?? []);
+  return folders.some(({ birthtimeMs, ctimeMs }) => birthtimeMs !== ctimeMs);
+}
+
 /** The volume of an existing, canonical path. */
 export function volumeOf(path: string): Volume {
   const listed = listedMountPoints();
@@ -30,11 +36,10 @@ export function volumeOf(path: string): Volume {
     top = { mountPoint: folder, stats };
     if (listed.has(folder)) break;
   }
-  const { dev, ino, birthtimeMs, ctimeMs } = top.stats;
-  // Where there is no birth time, Node reports the change time in its place.
-  return { mountPoint: top.mountPoint, id: `${dev}:${ino}`, bornMs: birthtimeMs === ctimeMs ? 0 : birthtimeMs };
+  const { dev, ino, birthtimeMs } = top.stats;
+  return { mountPoint: top.mountPoint, id: `${dev}:${ino}`, bornMs: knowsBirthTimes() ? birthtimeMs : 0 };
 }
 
 export function isSameVolume(a: Volume, b: Volume): boolean {
-  return a.mountPoint === b.mountPoint && a.id === b.id && (a.bornMs === b.bornMs || !a.bornMs || !b.bornMs);
+  return a.mountPoint === b.mountPoint && a.id === b.id && a.bornMs === b.bornMs;
 }

@@ -84,6 +84,11 @@ export class CodeIndex {
     }
   }
 
+  /** Does, between questions, what the next one would otherwise have to. */
+  tend(): void {
+    this.storage.tend();
+  }
+
   /** Frees what is kept in memory about a root. */
   forget(root: string): void {
     for (const [key, worktree] of [...this.worktrees]) if (worktree.root === root) this.worktrees.delete(key);
@@ -92,7 +97,7 @@ export class CodeIndex {
   async close(): Promise<void> {
     this.isClosed = true;
     await this.pool.close();
-    this.storage.close();
+    this.storage.finish();
   }
 
   private async attempt<Result>(

@@ -40,11 +40,18 @@ export class Database {
       this.exec('COMMIT');
       return result;
     } finally {
-      if (this.connection.isTransaction) this.exec('ROLLBACK');
+      this.rollBack();
     }
   }
 
+  /** Ends any transaction. After some errors, SQLite has done so already. */
+  rollBack(): void {
+    if (this.connection.isTransaction) this.exec('ROLLBACK');
+  }
+
+  /** The driver cannot finalise statements, so SQLite keeps the file open until they are garbage collected. */
   close(): void {
+    this.statements.clear();
     if (this.connection.isOpen) this.connection.close();
   }
 

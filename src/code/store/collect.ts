@@ -3,7 +3,7 @@
 import { lstatSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { unlessMissing } from '../../platform/errors.ts';
-import { Database } from '../../platform/sqlite.ts';
+import { Database, sqliteFailure } from '../../platform/sqlite.ts';
 import { deleteContents } from './facts-store.ts';
 import { hasCurrentSchema } from './schema.ts';
 
@@ -29,13 +29,13 @@ const UNUSED = `
     )`;
 
 /** Resolves to the share of the stored facts that went, or would go. */
-export async function collect({ db, dropsRoot, usedSinceMs, dryRun }: Collection): Promise<number> {
+export async function collect({ db, dropsRoot, usedSinceMs, dryRun }: Collection): Promise<number | 'damaged'> {
   const stats = unlessMissing(() => lstatSync(db));
   if (!stats || stats.size === 0) return 0;
   if (!stats.isFile() || stats.nlink > 1) throw new Error(`${db} is a link, so it was not touched`);
   const database = new Database(db, { busyMs: BUSY_MS });
   try {
-    if (!hasCurrentSchema(database)) throw new Error(`${db} is not the index that its marker describes`);
+    if (!hasCurrentSchema(database)) return 'damaged';
     database.exec('PRAGMA synchronous = NORMAL');
     const roots = database
       .all<{ id: number; path: string }>('SELECT id, path FROM roots')
@@ -62,6 +62,9 @@ export async function collect({ db, dropsRoot, usedSinceMs, dryRun }: Collection
     if (share > 0 || roots.length > 0 || Number(database.value('PRAGMA freelist_count')) > BATCH)
       await shrink(database, share > 0);
     return share;
+  } catch (error) {
+    if (sqliteFailure(error) === 'damaged') return 'damaged';
+    throw error;
   } finally {
     database.close();
   }

@@ -5,7 +5,7 @@ import { readRegularFile } from '../../platform/files.ts';
 import { Database } from '../../platform/sqlite.ts';
 import { FactsStore } from './facts-store.ts';
 import { Manifests } from './manifests.ts';
-import { APPLICATION_ID, ensureSchema } from './schema.ts';
+import { APPLICATION_ID, ensureSchema, hasCurrentSchema } from './schema.ts';
 
 const BUSY_MS = 3000;
 const APPLICATION_ID_OFFSET = 68;
@@ -82,9 +82,16 @@ export class IndexFile {
   verify(): boolean {
     this.database.exec('PRAGMA shrink_memory');
     const before = this.path ? statOf(this.path) : undefined;
-    const isSound =
-      this.database.value('PRAGMA application_id') === APPLICATION_ID &&
-      this.database.value('PRAGMA quick_check(1)') === 'ok';
+    this.database.exec('BEGIN');
+    let isSound: boolean;
+    try {
+      // The check alone would use what this connection remembers of the full-text index, from before another
+      // process merged it, and call that damage. A search makes it look again.
+      this.database.all("SELECT rowid FROM terms WHERE terms MATCH 'a' LIMIT 1");
+      isSound = hasCurrentSchema(this.database) && this.database.value('PRAGMA quick_check(1)') === 'ok';
+    } finally {
+      this.database.rollBack();
+    }
     this.seen = before;
     return isSound;
   }

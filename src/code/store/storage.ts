@@ -45,6 +45,22 @@ export class Storage {
     }
   }
 
+  /** Verifies a file that another process has written, so that the next question need not. */
+  tend(): void {
+    if (this.file?.condition() === 'written') this.current();
+  }
+
+  /** Empties the journal first, so that a closed index takes only the room of its file. */
+  finish(): void {
+    try {
+      if (this.file?.path && this.file.condition() === 'intact') this.file.compact();
+    } catch (error) {
+      // The journal is then left for the next process, which is as good.
+      if (!sqliteFailure(error)) throw error;
+    }
+    this.close();
+  }
+
   /** What the next receipt must say. Each event is told once; a state, for as long as it lasts. */
   takeNotes(): string[] {
     const notes = [...new Set(this.events)];
@@ -76,7 +92,7 @@ export class Storage {
     return true;
   }
 
-  close(): void {
+  private close(): void {
     this.file?.close();
     this.file = undefined;
   }

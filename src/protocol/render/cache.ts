@@ -9,6 +9,9 @@ function entryLines({ path, bytes, inUse, lastUsed, roots, unattributed, why }: 
   return [
     `${sized(bytes)}  ${path}  ${inUse ? 'in use' : `last used ${lastUsed.replace(/\.\d+Z$/, 'Z')}`}`,
     ...(unattributed ? [`         unattributed: ${why}`] : []),
+    ...(!unattributed && roots.length === 0
+      ? ['         no root: it is new, its build failed, or all have been pruned']
+      : []),
     ...roots.map(
       (root) => `         ${root.state.padEnd(7)}  ${root.path}${root.state === 'present' ? '' : ` (${root.why})`}`,
     ),

@@ -11,7 +11,7 @@ export function describeDaemon(daemon: DaemonState): string {
     case 'matched':
       return `pid ${daemon.pid}, build ${daemon.build}`;
     case 'skewed':
-      return `skewed, pid ${daemon.pid} runs build ${daemon.build} (\`candor daemon restart\` replaces it)`;
+      return `skewed, pid ${daemon.pid} runs build ${daemon.build}`;
     case 'unknown':
       return `unknown${daemon.pid ? `, pid ${daemon.pid}` : ''} (${daemon.why})`;
   }
@@ -36,6 +36,7 @@ export function receiptLine(receipt: Receipt): string {
     parts.push(`client build ${build}, daemon ${describeDaemon(daemon)}`);
   }
   if (installed) parts.push(`this process runs ${build} but ${installed} is installed; restart it`);
+  else if (daemon.state === 'skewed') parts.push('run `candor daemon restart` with the build that you want');
   if (gapsTotal > 0) {
     const named = gaps.slice(0, GAPS_NAMED).map(({ path, why }) => `${path} (${clip(why, 90)})`);
     parts.push(`${counted(gapsTotal, 'gap')}: ${named.join(', ')}${gapsTotal > named.length ? ', …' : ''}`);
