@@ -10,13 +10,13 @@ export const GUARDS: Guard[] = [
   },
   {
     name: 'ctime',
-    edits: [{ file: 'src/code/tree/stamp.ts', find: '    stamp.ctimeMs === stats.ctimeMs &&\n', replace: '' }],
+    edits: [{ file: 'src/platform/stamp.ts', find: '    stamp.ctimeMs === stats.ctimeMs &&\n', replace: '' }],
     test: { file: 'test/freshness.test.ts', title: 'an edit that keeps size and mtime is seen' },
     message: 'the edit was missed',
   },
   {
     name: 'recent-stamp',
-    edits: [{ file: 'src/code/tree/stamp.ts', find: 'settled: nowMs - changedMs > tickMs', replace: 'settled: true' }],
+    edits: [{ file: 'src/platform/stamp.ts', find: 'settled: nowMs - changedMs > tickMs', replace: 'settled: true' }],
     test: { file: 'test/freshness.test.ts', title: 'a stamp taken within a clock tick of the write is never trusted' },
     message: 'a fresh stamp was trusted',
   },

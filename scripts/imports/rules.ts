@@ -1,10 +1,10 @@
 // What each part of `src` may import. Cycles inside one folder are left to Biome's `noImportCycles`.
 import type { Graph, Import } from './graph.ts';
 
-const FEATURES = ['code', 'cache', 'daemon', 'spool', 'ledger', 'channels'];
+const FEATURES = ['code', 'cache', 'daemon', 'ledger', 'channels'];
 const FRONT_ENDS = ['cli', 'mcp', 'library', 'web'];
 /** From the bottom. A folder imports only itself and lower layers, so folders cannot form a cycle. */
-const LAYERS = [['platform'], ['protocol'], FEATURES, ['app'], FRONT_ENDS, ['entries']];
+const LAYERS = [['platform'], ['protocol'], ['spool'], FEATURES, ['app'], FRONT_ENDS, ['entries']];
 
 const SQLITE_MODULE = 'platform/sqlite.ts';
 const SQLITE_DRIVER = /^(@photostructure\/sqlite|node:sqlite|better-sqlite3|sqlite3)(\/|$)/;

@@ -17,6 +17,8 @@ export const LIMITS = {
   /** Characters kept of a line or a signature in a result. */
   lineCharacters: 200,
   gapsListed: 20,
+  /** A longer line of a transcript or spool is quarantined, and longer text for `log` is refused. */
+  recordBytes: 64 * MIB,
 } as const;
 
 export function mebibytes(bytes: number): string {

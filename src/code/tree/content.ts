@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { isMissing } from '../../platform/errors.ts';
 import { readRegularFile } from '../../platform/files.ts';
+import { type Stamp, stampOf } from '../../platform/stamp.ts';
 import { decodeText, Lines, looksBinary, needsDecoding, SNIFF_BYTES } from '../../platform/text.ts';
 import { LIMITS, mebibytes } from '../../protocol/limits.ts';
 import { dialectOfScript } from '../languages/registry.ts';
 import { whyUnreadable } from './listing.ts';
-import { type Stamp, stampOf } from './stamp.ts';
 
 /** The dialect of a config file, and of a file with no extension that turned out not to be a script. */
 export const CONFIG = 'config';

@@ -8,11 +8,11 @@ import { readRegularFile } from '../../platform/files.ts';
 import { git } from '../../platform/git.ts';
 import type { GitUser } from '../../platform/git-user.ts';
 import { type Repository, readPointer } from '../../platform/repository.ts';
+import { Derived } from '../../platform/stamp.ts';
 import { decodeText } from '../../platform/text.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { folderOf } from '../folders.ts';
 import { IgnoreRules } from './ignore-rules.ts';
-import { Derived } from './stamp.ts';
 
 export interface Tracked {
   /** Tracked files, and the folders that hold them. */

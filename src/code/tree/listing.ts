@@ -7,12 +7,12 @@ import type { GitUser } from '../../platform/git-user.ts';
 import { breathe, sliceIsUp } from '../../platform/pace.ts';
 import { relativeInside } from '../../platform/paths.ts';
 import { enclosingRepository, type Repository, repositoryAt } from '../../platform/repository.ts';
+import { Derived, isUnchanged, type Stamp, stampOf } from '../../platform/stamp.ts';
 import { compareText } from '../../platform/text.ts';
 import type { Gap } from '../../protocol/receipt.ts';
 import { foldersAbove } from '../folders.ts';
 import { GitState, NOTHING_TRACKED, readIgnoreFile, type Tracked } from './git-state.ts';
 import { IgnoreRules } from './ignore-rules.ts';
-import { Derived, isUnchanged, type Stamp, stampOf } from './stamp.ts';
 
 export interface Listing {
   /** The regular files of each folder. A folder's list is the same object for as long as it is unchanged. */

@@ -4,12 +4,12 @@ import { lstatSync } from 'node:fs';
 import { remember } from '../../platform/collections.ts';
 import { isMissing } from '../../platform/errors.ts';
 import { breathe, sliceIsUp } from '../../platform/pace.ts';
+import { isUnchanged } from '../../platform/stamp.ts';
 import { fileNameOf } from '../folders.ts';
 import { configsUsedBy, dialectOf, isConfig } from '../languages/registry.ts';
 import { CONFIG, type Contents, FileMoved, isReadable, TOO_LARGE, type TreeFile, unreadable } from './content.ts';
 import type { Lister, Listing } from './listing.ts';
 import { Snapshot } from './snapshot.ts';
-import { isUnchanged } from './stamp.ts';
 
 export interface Tree {
   root: string;

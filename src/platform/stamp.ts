@@ -1,6 +1,6 @@
 // How a file is known to be unchanged without reading it.
 import { type Stats, statSync } from 'node:fs';
-import { unlessMissing } from '../../platform/errors.ts';
+import { unlessMissing } from './errors.ts';
 
 export interface Stamp {
   size: number;
