@@ -32,7 +32,7 @@ function encodingOf(bytes: Buffer): string {
   return wideEncodingOf(bytes) ?? (isUtf8(bytes) ? 'utf-8' : legacyEncodingOf(bytes));
 }
 
-function wideEncodingOf(bytes: Buffer): string | undefined {
+export function wideEncodingOf(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
   // Without a BOM: code starts in ASCII, where every other byte of UTF-16 is zero.
