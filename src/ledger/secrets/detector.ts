@@ -1,0 +1,96 @@
+// Runs rules over the strings of a value, and says where they matched. It changes nothing.
+import { append, unique } from '../../platform/collections.ts';
+import type { Strings } from './json-strings.ts';
+import { moveToOriginal, readingsOf } from './readings.ts';
+import { PRIVATE_KEY_RULE } from './rules/private-key.ts';
+import type { Match, Rule } from './rules/rule.ts';
+import { describeIgnore, describeRule } from './rules/user.ts';
+
+export interface Hit extends Match {
+  rule: Pick<Rule, 'name' | 'kind'>;
+}
+
+/** Rules that are tried only on text that holds one of their keywords. */
+interface Group {
+  keywords?: RegExp;
+  rules: Rule[];
+}
+
+/** One group for each kind, so that a common word such as `key` does not set off every vendor's rule. */
+function groupsOf(all: Rule[]): Group[] {
+  const byKind = new Map<Rule['kind'], Rule[]>();
+  for (const rule of all) append(byKind, rule.kind, rule);
+  return [...byKind.values()].map((rules) => {
+    const keywords = unique(rules.map((rule) => rule.keywords));
+    return keywords.includes(undefined) ? { rules } : { rules, keywords: new RegExp(keywords.join('|'), 'i') };
+  });
+}
+
+export class Detector {
+  readonly ruleNames: Set<string>;
+  private readonly groups: Group[];
+  private readonly forProperties: Rule[];
+  private current: Rule | number | undefined;
+
+  constructor(
+    rules: Rule[],
+    private readonly ignore: RegExp[] = [],
+  ) {
+    this.ruleNames = new Set(rules.map(({ name }) => name));
+    this.groups = groupsOf(rules);
+    this.forProperties = rules.filter(({ findInProperty }) => findInProperty);
+  }
+
+  /** The rule or pattern that was running when a search was ended by an error or the time limit. Asking forgets it. */
+  takeInterrupted(): string | undefined {
+    const { current } = this;
+    this.current = undefined;
+    return typeof current === 'number' ? describeIgnore(current) : current && describeRule(current.name);
+  }
+
+  /** The hits in each string that has any, with those of plainer readings later. */
+  hitsIn({ texts, properties }: Strings): Map<string, Hit[]> {
+    const hits = new Map<string, Hit[]>();
+    for (const text of texts) {
+      for (const reading of readingsOf(text)) {
+        const found: Hit[] = [];
+        for (const { keywords, rules } of this.groups)
+          if (!keywords || keywords.test(reading.text)) this.search(reading.text, rules, found);
+        moveToOriginal(reading, found);
+        for (const hit of found) append(hits, text, hit);
+      }
+    }
+    for (const [name, value] of properties) {
+      for (const rule of this.forProperties) {
+        this.current = rule;
+        const match = rule.findInProperty?.(name, value);
+        if (match && !this.isIgnored(match)) append(hits, value, { ...match, rule });
+      }
+    }
+    this.current = undefined;
+    return hits;
+  }
+
+  /** Private keys in arrays of lines, as in a patch. Their spans are in no string; their parts are. */
+  hitsAcross({ lists }: Strings): Hit[] {
+    return lists
+      .filter((lines) => lines.some((line) => line.includes('PRIVATE KEY')))
+      .flatMap((lines) => this.search(lines.join('\n'), [PRIVATE_KEY_RULE]));
+  }
+
+  private search(text: string, rules: Rule[], hits: Hit[] = []): Hit[] {
+    for (const rule of rules) {
+      this.current = rule;
+      for (const match of rule.find(text)) if (!this.isIgnored(match)) hits.push({ ...match, rule });
+    }
+    this.current = undefined;
+    return hits;
+  }
+
+  private isIgnored({ secret, context }: Match): boolean {
+    return this.ignore.some((pattern, index) => {
+      this.current = index;
+      return pattern.test(secret) || pattern.test(context);
+    });
+  }
+}

@@ -1,0 +1,82 @@
+// Values given to secret-sounding names: in code, configuration, environments, flags, queries and objects.
+import { isWordy } from './placeholders.ts';
+import { collect, type Match, matchAt, type Rule } from './rule.ts';
+import { claimOf, isSecretValue, NAME_KEYWORDS } from './secret-names.ts';
+
+const MAX_NAME_LENGTH = 80;
+/** How much of a long word that is no secret is searched again for a name. All of it would take quadratic time. */
+const MAX_REREAD = 256;
+
+/** From the keyword in a name to the start of its value, past a closing quote or a type annotation. */
+const ASSIGNMENT = new RegExp(
+  String.raw`((?:${NAME_KEYWORDS})[\w-]{0,24})["'\`\]]{0,2}` +
+    String.raw`((?:: ?&?[a-z][\w[\]| ]{0,24}| string)? = {1,4}(?=[bru]?["'\`])|[ \t]{0,40}(?::=|=>|[:=])(?![=:])(?:\s{1,80}(?=["'])|[ \t]{0,40}))`,
+  'gi',
+);
+const NAME_CHARACTER = /[\w-]/;
+const QUOTED = /[bru]?("""|'''|["'`])((?:(?!\1)[^\\\r\n]|\\.){1,65536})\1/y;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: NUL parts the entries of an environment, and ESC starts a colour.
+const UNQUOTED = /(?:[^\s"'`\\\x00-\x1f\ud800-\udfff]|\\(?![\\nrt"']|u00[01])){1,65536}/y;
+const IN_QUERY = /[\w.~%+/=:@!*,$-]+/y;
+const EXPRESSION = /^[([{<*&!$@]|^[\w.?!]+[([<]|^[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]\w*){1,6}$/;
+
+function nameStart(text: string, keywordAt: number): number {
+  let start = keywordAt;
+  while (keywordAt - start < MAX_NAME_LENGTH && NAME_CHARACTER.test(text.charAt(start - 1))) start--;
+  return start;
+}
+
+function read(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}
+
+/** Without quotes, most values are code. They count where the syntax is not code's, or they look like no identifier. */
+function literalIn(word: string, name: string, operator: string, isQuery: boolean): string | undefined {
+  const value = word.split(/&&|;(?=$|[A-Za-z ]+=)/, 1)[0] ?? '';
+  const bare = value.replace(/[,)\]}]{1,8}$/, '');
+  const isSetting = operator === '=' && (isQuery || name.startsWith('--') || name === name.toUpperCase());
+  if (isSetting) {
+    const isCode = /^[([{<$]|^[A-Za-z_.]+[([]/.test(bare) || (isWordy(bare) && (bare !== value || bare.includes('.')));
+    return isCode ? undefined : bare;
+  }
+  if (bare !== value || EXPRESSION.test(bare.slice(0, 256))) return undefined;
+  return /[A-Za-z]\d+[a-z]{2}|[A-Za-z]\d{3}|\d[A-Za-z]+\d/.test(bare.slice(0, 256)) && !/^[a-z\d]+_[a-z_]+$/.test(bare)
+    ? bare
+    : undefined;
+}
+
+function assignedAt(text: string, head: RegExpExecArray): Match | undefined {
+  const { index, 0: whole, 1: nameEnd = '', 2: operator = '' } = head;
+  const start = nameStart(text, index);
+  const name = text.slice(start, index + nameEnd.length);
+  const claim = claimOf(name);
+  if (!claim) return undefined;
+
+  const valueAt = index + whole.length;
+  const quoted = read(QUOTED, text, valueAt);
+  const isQuery = /[?&]/.test(text.charAt(start - 1));
+  const word = quoted ? undefined : read(isQuery ? IN_QUERY : UNQUOTED, text, valueAt)?.[0];
+  if (word) ASSIGNMENT.lastIndex += Math.max(0, word.length - MAX_REREAD);
+  const value = quoted ? quoted[2] : word && literalIn(word, name, operator, isQuery);
+  if (!value || !isSecretValue(claim, value)) return undefined;
+  // In `flag ? "password" : "username"` the colon assigns nothing.
+  if (/\? ["']$/.test(text.slice(Math.max(0, start - 3), start))) return undefined;
+
+  const at = quoted ? valueAt + quoted[0].length - (quoted[1] ?? '').length - value.length : valueAt;
+  ASSIGNMENT.lastIndex = at + value.length;
+  return matchAt(at, value, { context: text.slice(start, at + value.length), owner: name });
+}
+
+export const ASSIGNMENT_RULE: Rule = {
+  name: 'named-secret',
+  kind: 'name',
+  keywords: NAME_KEYWORDS,
+  find: (text) => collect(ASSIGNMENT, text, (head) => assignedAt(text, head)),
+  findInProperty(name, whole) {
+    const claim = claimOf(name.slice(-MAX_NAME_LENGTH));
+    const value = claim && whole.trim();
+    if (!claim || !value || !isSecretValue(claim, value)) return undefined;
+    return matchAt(whole.indexOf(value), value, { context: `${name}=${value}`, owner: name });
+  },
+};

@@ -1,0 +1,79 @@
+// Credentials in the places that URLs and HTTP give them.
+import { isPlaceholder, isWordy } from './placeholders.ts';
+import { collect, type Match, matchAt, matchEnding, type Rule } from './rule.ts';
+
+// The password runs to the last `@` of the authority, since people leave that character unescaped.
+const URL_PASSWORD = /:\/\/([^\s:/?#"'`<>\\]{0,256}):([^\s/"`<>]{1,1024})@([\w.-]{1,253}|\[|\$|\{)/g;
+const CURL_USER = /\s(?:-u ?|--(?:proxy-)?user[ =])["']?([^\s:"']{1,128}):([^\s"'`\\]{1,256})/g;
+
+const CREDENTIALS = String.raw`(?:(Bearer|Basic|Token|Bot|Api-?Key|Key|Negotiate|NTLM|OAuth|SSWS)[ \t]{1,8})?([\w.~+/:|-]{6}[\w.~+/:|-]*={0,2})`;
+const HEADER = new RegExp(
+  String.raw`authorization["'\`\]]{0,2}[ \t]{0,8}(?:=>|[:=,])\s{0,40}[[(]?["'\`]?${CREDENTIALS}`,
+  'gi',
+);
+const HEADER_VALUE = new RegExp(`^${CREDENTIALS}`, 'i');
+const WITHOUT_HEADER = /\b(Bearer|Basic) ([\w.~+/-]{12}[\w.~+/-]*={0,2})/g;
+
+function percentDecoded(text: string): string {
+  return text.replace(/%([2-7][\da-f])/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)));
+}
+
+/** A password that repeats the user's name, as in `postgres:postgres`, is a public default. */
+const isPassword = (user: string, password: string): boolean => password !== user && !isPlaceholder(password);
+
+export const URL_PASSWORD_RULE: Rule = {
+  name: 'url-password',
+  kind: 'protocol',
+  keywords: String.raw`://[^\s/]{0,256}:|curl `,
+  find: (text) => [
+    ...collect(URL_PASSWORD, text, ({ index, 0: context, 1: user = '', 2: password = '', 3: host }) => {
+      // A port followed by a query or by a list, and then an address.
+      if (/^\d{1,5}[?#,']/.test(password) || password === 'x-oauth-basic' || !isPassword(user, password))
+        return undefined;
+      const start = index + `://${user}:`.length;
+      return matchAt(start, password, { context, owner: host, parts: [percentDecoded(password)] });
+    }),
+    ...collect(CURL_USER, text, (match) => {
+      const { index, 1: user = '', 2: password = '' } = match;
+      // Other commands take `-u user:group`.
+      const isCurl = /\bcurl (?:[^\n|;]|\\\n)*$/.test(`${text.slice(Math.max(0, index - 400), index)} `);
+      return isCurl && isPassword(user, password) ? matchEnding(match, password) : undefined;
+    }),
+  ],
+};
+
+/** The user and password in Basic credentials. */
+function basicPair(credentials: string): [string, string] | undefined {
+  const [, user, password] = /^([ -9;-~]*):([ -~]*)$/.exec(Buffer.from(credentials, 'base64').toString('latin1')) ?? [];
+  return user === undefined || password === undefined ? undefined : [user, password];
+}
+
+function credentialsIn(match: RegExpExecArray, isHeader: boolean): Match | undefined {
+  const { input, index, 0: whole, 1: scheme = '', 2: found = '' } = match;
+  // A call or an index makes it code.
+  if (isPlaceholder(found) || /[([]/.test(input.charAt(index + whole.length))) return undefined;
+  const secret = found.endsWith('.') ? found.slice(0, -1) : found;
+  const at = (details: Partial<Match>): Match =>
+    matchAt(index + whole.length - found.length, secret, { context: whole, owner: scheme || undefined, ...details });
+
+  const isBasic = scheme.toLowerCase() === 'basic';
+  const pair = isBasic ? basicPair(secret) : undefined;
+  if (pair) return at({ parts: isPassword(...pair) ? [pair[1]] : [] });
+  if (isWordy(secret) || (isBasic && !isHeader)) return undefined;
+  if (isHeader && scheme) return at({});
+  return secret.length >= 16 && /\d/.test(secret) && secret !== 'AWS4-HMAC-SHA256' ? at({}) : undefined;
+}
+
+export const AUTHORIZATION_RULE: Rule = {
+  name: 'authorization',
+  kind: 'protocol',
+  keywords: 'authorization|Bearer |Basic ',
+  find: (text) => [
+    ...collect(HEADER, text, (match) => credentialsIn(match, true)),
+    ...collect(WITHOUT_HEADER, text, (match) => credentialsIn(match, false)),
+  ],
+  findInProperty(name, value) {
+    const match = /authorization$/i.test(name) && HEADER_VALUE.exec(value);
+    return match ? credentialsIn(match, true) : undefined;
+  },
+};
