@@ -58,6 +58,7 @@ export function fakeSecrets(seed = '') {
     bearer: fake('authorization', random(32), (it) => `curl -H "Authorization: Bearer ${it}" https://shop.test`),
     basic: fake('authorization', btoa(`shop:${password()}`), (it) => `{"Authorization": "Basic ${it}"}`),
     tokenHeader: fake('authorization', random(40, HEX), (it) => `authorization: token ${it}`),
+    cookie: fake('cookie', random(32), (it) => `Cookie: lang=en; sid=${it}; theme=dark`),
     quoted: fake('named-secret', password(), (it) => `password = "${it}"`),
     jsonProperty: fake('named-secret', random(24), (it) => `{"apiKey": "${it}"}`),
     environment: fake('named-secret', password(), (it) => `DB_PASSWORD=${it}`),

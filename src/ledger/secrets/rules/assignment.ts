@@ -1,5 +1,5 @@
 // Values given to secret-sounding names: in code, configuration, environments, flags, queries and objects.
-import { isWordy } from './placeholders.ts';
+import { isScrambled, isWordy } from './placeholders.ts';
 import { collect, type Match, matchAt, type Rule } from './rule.ts';
 import { claimOf, isSecretValue, NAME_KEYWORDS } from './secret-names.ts';
 
@@ -13,8 +13,11 @@ const ASSIGNMENT = new RegExp(
     String.raw`((?:: ?&?[a-z][\w[\]| ]{0,24}| string)? = {1,4}(?=[bru]?["'\`])|[ \t]{0,40}(?::=|=>|[:=])(?![=:])(?:\s{1,80}(?=["'])|[ \t]{0,40}))`,
   'gi',
 );
+const FLAG = /(?<![\w-])(--[a-z][a-z-]{2,40}) (["']?)([^\s"'`\\-][^\s"'`\\]{5,1024})\2/g;
 const NAME_CHARACTER = /[\w-]/;
 const QUOTED = /[bru]?("""|'''|["'`])((?:(?!\1)[^\\\r\n]|\\.){1,65536})\1/y;
+/** A string that the end of the output cut short. */
+const CUT_OFF = /(["'])([\w+/=!@#%^&*-]{8,4096})(?=$|…|\.{3}\s)/y;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: NUL parts the entries of an environment, and ESC starts a colour.
 const UNQUOTED = /(?:[^\s"'`\\\x00-\x1f\ud800-\udfff]|\\(?![\\nrt"']|u00[01])){1,65536}/y;
 const IN_QUERY = /[\w.~%+/=:@!*,$-]+/y;
@@ -31,6 +34,16 @@ function read(pattern: RegExp, text: string, at: number): RegExpExecArray | null
   return pattern.exec(text);
 }
 
+/** Digits where an identifier or a type, such as `password2` or `Uint8Array`, does not have them. */
+function looksGenerated(word: string): boolean {
+  const head = word.slice(0, 256);
+  return (
+    !EXPRESSION.test(head) &&
+    /[A-Za-z]\d+[a-z]{2}|[A-Za-z]\d{3}|\d[A-Za-z]+\d/.test(head) &&
+    !/^[a-z\d]+_[a-z_]+$/.test(head)
+  );
+}
+
 /** Without quotes, most values are code. They count where the syntax is not code's, or they look like no identifier. */
 function literalIn(word: string, name: string, operator: string, isQuery: boolean): string | undefined {
   const value = word.split(/&&|;(?=$|[A-Za-z ]+=)/, 1)[0] ?? '';
@@ -38,12 +51,9 @@ function literalIn(word: string, name: string, operator: string, isQuery: boolea
   const isSetting = operator === '=' && (isQuery || name.startsWith('--') || name === name.toUpperCase());
   if (isSetting) {
     const isCode = /^[([{<$]|^[A-Za-z_.]+[([]/.test(bare) || (isWordy(bare) && (bare !== value || bare.includes('.')));
-    return isCode ? undefined : bare;
+    return isCode && !isScrambled(bare) ? undefined : bare;
   }
-  if (bare !== value || EXPRESSION.test(bare.slice(0, 256))) return undefined;
-  return /[A-Za-z]\d+[a-z]{2}|[A-Za-z]\d{3}|\d[A-Za-z]+\d/.test(bare.slice(0, 256)) && !/^[a-z\d]+_[a-z_]+$/.test(bare)
-    ? bare
-    : undefined;
+  return bare === value && looksGenerated(bare) ? bare : undefined;
 }
 
 function assignedAt(text: string, head: RegExpExecArray): Match | undefined {
@@ -54,7 +64,7 @@ function assignedAt(text: string, head: RegExpExecArray): Match | undefined {
   if (!claim) return undefined;
 
   const valueAt = index + whole.length;
-  const quoted = read(QUOTED, text, valueAt);
+  const quoted = read(QUOTED, text, valueAt) ?? read(CUT_OFF, text, valueAt);
   const isQuery = /[?&]/.test(text.charAt(start - 1));
   const word = quoted ? undefined : read(isQuery ? IN_QUERY : UNQUOTED, text, valueAt)?.[0];
   if (word) ASSIGNMENT.lastIndex += Math.max(0, word.length - MAX_REREAD);
@@ -63,16 +73,29 @@ function assignedAt(text: string, head: RegExpExecArray): Match | undefined {
   // In `flag ? "password" : "username"` the colon assigns nothing.
   if (/\? ["']$/.test(text.slice(Math.max(0, start - 3), start))) return undefined;
 
-  const at = quoted ? valueAt + quoted[0].length - (quoted[1] ?? '').length - value.length : valueAt;
+  const at = quoted ? valueAt + quoted[0].indexOf(`${quoted[1]}${value}`) + (quoted[1] ?? '').length : valueAt;
   ASSIGNMENT.lastIndex = at + value.length;
   return matchAt(at, value, { context: text.slice(start, at + value.length), owner: name });
+}
+
+/** Help texts and prose also put a word after a flag, so the value must not read as one. */
+function flagValue({
+  index,
+  0: context,
+  1: name = '',
+  2: quote = '',
+  3: value = '',
+}: RegExpExecArray): Match | undefined {
+  const claim = claimOf(name);
+  if (!claim || !isSecretValue(claim, value) || (!quote && !looksGenerated(value))) return undefined;
+  return matchAt(index + `${name} ${quote}`.length, value, { context, owner: name });
 }
 
 export const ASSIGNMENT_RULE: Rule = {
   name: 'named-secret',
   kind: 'name',
   keywords: NAME_KEYWORDS,
-  find: (text) => collect(ASSIGNMENT, text, (head) => assignedAt(text, head)),
+  find: (text) => [...collect(ASSIGNMENT, text, (head) => assignedAt(text, head)), ...collect(FLAG, text, flagValue)],
   findInProperty(name, whole) {
     const claim = claimOf(name.slice(-MAX_NAME_LENGTH));
     const value = claim && whole.trim();

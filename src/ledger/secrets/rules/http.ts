@@ -2,13 +2,15 @@
 import { isPlaceholder, isWordy } from './placeholders.ts';
 import { collect, type Match, matchAt, matchEnding, type Rule } from './rule.ts';
 
-// The password runs to the last `@` of the authority, since people leave that character unescaped.
-const URL_PASSWORD = /:\/\/([^\s:/?#"'`<>\\]{0,256}):([^\s/"`<>]{1,1024})@([\w.-]{1,253}|\[|\$|\{)/g;
+// The password runs to the last `@` of the authority, since people leave `@` and `/` unescaped.
+const URL_PASSWORD =
+  /:\/\/([^\s:/?#"'`<>\\]{0,256}):([^\s/"`<>]{1,1024}|[\w+=-]{1,64}\/[\w+=/-]{0,64}[\w+=-])@([\w.-]{1,253}|\[|\$|\{)/g;
+const URL_TOKEN = /https?:\/\/([\w-]{20,256})(?::|:x-oauth-basic)?@([\w.-]{1,253})/g;
 const CURL_USER = /\s(?:-u ?|--(?:proxy-)?user[ =])["']?([^\s:"']{1,128}):([^\s"'`\\]{1,256})/g;
 
 const CREDENTIALS = String.raw`(?:(Bearer|Basic|Token|Bot|Api-?Key|Key|Negotiate|NTLM|OAuth|SSWS)[ \t]{1,8})?([\w.~+/:|-]{6}[\w.~+/:|-]*={0,2})`;
 const HEADER = new RegExp(
-  String.raw`authorization["'\`\]]{0,2}[ \t]{0,8}(?:=>|[:=,])\s{0,40}[[(]?["'\`]?${CREDENTIALS}`,
+  String.raw`authorization["'\`\]]{0,2}[ \t]{0,8}(?:=>|[:=,])(?:\s{0,40}[[(]?["'\`]|[ \t]{0,40}\[?)${CREDENTIALS}`,
   'gi',
 );
 const HEADER_VALUE = new RegExp(`^${CREDENTIALS}`, 'i');
@@ -24,15 +26,20 @@ const isPassword = (user: string, password: string): boolean => password !== use
 export const URL_PASSWORD_RULE: Rule = {
   name: 'url-password',
   kind: 'protocol',
-  keywords: String.raw`://[^\s/]{0,256}:|curl `,
+  keywords: String.raw`://[^\s/]{0,256}[:@]|curl `,
   find: (text) => [
     ...collect(URL_PASSWORD, text, ({ index, 0: context, 1: user = '', 2: password = '', 3: host }) => {
-      // A port followed by a query or by a list, and then an address.
-      if (/^\d{1,5}[?#,']/.test(password) || password === 'x-oauth-basic' || !isPassword(user, password))
+      // A port followed by a path, a query or a list, and then an address.
+      if (/^(?:\d{1,5}|port)[/?#,']/i.test(password) || password === 'x-oauth-basic' || !isPassword(user, password))
         return undefined;
       const start = index + `://${user}:`.length;
       return matchAt(start, password, { context, owner: host, parts: [percentDecoded(password)] });
     }),
+    ...collect(URL_TOKEN, text, ({ index, 0: context, 1: token = '', 2: host }) =>
+      isPlaceholder(token) || isWordy(token)
+        ? undefined
+        : matchAt(index + context.indexOf('//') + 2, token, { context, owner: host }),
+    ),
     ...collect(CURL_USER, text, (match) => {
       const { index, 1: user = '', 2: password = '' } = match;
       // Other commands take `-u user:group`.
@@ -76,4 +83,26 @@ export const AUTHORIZATION_RULE: Rule = {
     const match = /authorization$/i.test(name) && HEADER_VALUE.exec(value);
     return match ? credentialsIn(match, true) : undefined;
   },
+};
+
+const COOKIE_HEADER = /\bcookie["']?: ?["']?([^\r\n"'\\]{1,8192})/gi;
+/** Shorter values are preferences, such as a language. */
+const COOKIE = /(?:^|; ?)([\w.-]{1,80})=([\w.~+/%:|=-]{16,8192})/g;
+
+function cookiesIn(header: string, offset: number): Match[] {
+  return collect(COOKIE, header, ({ index, 0: pair, 1: name = '', 2: value = '' }) =>
+    /^(?:path|domain|expires)$/i.test(name) || isPlaceholder(value) || isWordy(value)
+      ? undefined
+      : matchAt(offset + index + pair.length - value.length, value, { context: `${name}=${value}`, owner: name }),
+  );
+}
+
+export const COOKIE_RULE: Rule = {
+  name: 'cookie',
+  kind: 'protocol',
+  keywords: 'cookie',
+  find: (text) =>
+    collect(COOKIE_HEADER, text, ({ index, 0: line, 1: header = '' }) =>
+      cookiesIn(header, index + line.length - header.length),
+    ).flat(),
 };

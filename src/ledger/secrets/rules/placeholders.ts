@@ -52,3 +52,10 @@ export function isWordy(value: string): boolean {
   // Random letters change case every other character.
   return value.length <= 80 && WORDS.test(value) && wordsOf(value).length * 3 <= value.length;
 }
+
+/** Whether it mixes all kinds of characters as a password generator does, so that its brackets say nothing. */
+export function isScrambled(value: string): boolean {
+  const head = value.slice(0, JUDGED_LENGTH);
+  if (head.length < 10 || /\s/.test(head) || !/[a-z]/.test(head) || !/[A-Z]/.test(head)) return false;
+  return (head.match(/[a-z]+|[A-Z]+|\d+|[^A-Za-z\d]+/g) ?? []).length * 2 > head.length;
+}

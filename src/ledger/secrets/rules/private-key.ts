@@ -18,8 +18,20 @@ interface Run extends Span {
   text: string;
 }
 
-const isFullLine = ({ text }: Run): boolean =>
-  text.length >= FULL_LINE_LENGTH && /[A-Z]/.test(text) && !/^[0-9A-F]+$/.test(text);
+/** Capitals tell it from a long path, and other letters from a fingerprint. */
+const isFullLine = (run: string): boolean =>
+  run.length >= FULL_LINE_LENGTH && /^(?:[^A-Z]*[A-Z]){7}/.test(run) && /[^0-9A-F]/.test(run);
+
+/** Where a body that starts at `from` is sure to have ended, so that megabytes after a stray BEGIN line are not read. */
+function reachOf(text: string, from: number, limit: number): number {
+  let bodyEnd = from;
+  RUN.lastIndex = from;
+  for (let match = RUN.exec(text); match && match.index < limit; match = RUN.exec(text)) {
+    if (match.index > bodyEnd + MAX_GAP) return match.index;
+    if (isFullLine(match[0])) bodyEnd = RUN.lastIndex;
+  }
+  return limit;
+}
 
 /** The runs of a stretch of text. In a diff, the sign of an added line is not base64. */
 function runsIn(text: string, { start, end }: Span, added: boolean): Run[] {
@@ -61,15 +73,16 @@ interface Boundary extends Span {
 function bodyAt(text: string, boundary: Boundary, previous?: Boundary, next?: Boundary): Match | undefined {
   const { opens, start, end, line } = boundary;
   const stretch = opens
-    ? { start: end, end: next?.start ?? text.length }
+    ? { start: end, end: reachOf(text, end, next?.start ?? text.length) }
     : { start: Math.max(previous?.end ?? 0, start - MAX_LOOK_BACK), end: start };
   const runs = runsIn(text, stretch, text[start - 1] === '+');
-  const full = runs.filter(isFullLine);
+  const full = runs.filter((run) => isFullLine(run.text));
   const chain = opens ? chainFrom(boundary, full) : chainFrom(boundary, full.reverse()).reverse();
   const [first, last] = [chain[0], chain.at(-1)];
   if (!first || !last) return undefined;
 
-  const closedAt = !opens || next?.opens === false ? stretch.end : undefined;
+  const closing = opens ? next : boundary;
+  const closedAt = closing?.opens === false ? closing.start : undefined;
   const lines = [...chain, ...lastLines(text, runs, last, closedAt)];
   const parts = lines.map((run) => run.text);
   const secret = parts.join('');

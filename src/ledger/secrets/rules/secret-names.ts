@@ -1,5 +1,5 @@
 // Which names sound secret, and which values such a name makes a secret.
-import { isHashOrUuid, isPlaceholder, isWordy, wordsOf } from './placeholders.ts';
+import { isHashOrUuid, isPlaceholder, isScrambled, isWordy, wordsOf } from './placeholders.ts';
 
 /** Every secret-sounding name holds one of these. */
 export const NAME_KEYWORDS = 'pass|pwd|secret|token|key|credential|auth';
@@ -22,7 +22,8 @@ const PUBLIC_PURPOSE =
 
 const LOCATION = /^(?:[a-z][a-z+]{1,15}:\/\/|arn:|~?\.{0,2}\/[a-z_.-]+(?:\/|$)|\/(?:Users|Volumes)\/|[A-Z]:\\|-{4})/;
 /** What lies between two strings, or a pattern. */
-const CODE = /^[\s,;:)\]}]|^[+.].*[+.(]$|\s$|^\(\?|\\[dsw][+*{]|\][+*]|^(?:process\.env|os\.environ|env\()/;
+const CODE =
+  /^[\s,;:)\]}]|^[+.].*[+.(]$|\s$|^\(\?|\\[dsw][+*{]|\[\^?(?:a-z|A-Z|0-9)|^(?:process\.env|os\.environ|env\()/;
 
 export function claimOf(name: string): Claim | undefined {
   if (!NAME_KEYWORD.test(name)) return undefined;
@@ -50,9 +51,11 @@ function isPassphrase(value: string): boolean {
 
 export function isSecretValue(claim: Claim, value: string): boolean {
   const head = value.slice(0, 256);
-  if (value.length < 6 || isPlaceholder(value) || LOCATION.test(head) || CODE.test(head)) return false;
+  if (value.length < 6 || isPlaceholder(value) || LOCATION.test(head)) return false;
+  if (CODE.test(head) && !isScrambled(head)) return false;
   if (/\s/.test(head)) return claim === 'password' && isPassphrase(head);
   if (claim === 'password') return true;
+  if (claim === 'token' && /^[a-z]{12,}$/.test(head)) return true;
   if (value.length < 8 || isWordy(value)) return false;
   return claim === 'token' || (!isHashOrUuid(value) && (/\d/.test(head) ? /[A-Za-z]/.test(head) : value.length >= 20));
 }
