@@ -43,6 +43,8 @@ export interface Draft {
   setting: Setting;
   /** Text in the draft that is secret by its place, such as a cookie's value, whatever it looks like. */
   secrets?: { rule: string; value: string }[];
+  /** The record that it was made from, if that is an earlier one than the record being read. */
+  range?: Range;
 }
 
 /** Thrown by a reader for a record that it understands to be wrong. The message quotes nothing from the record. */
