@@ -198,10 +198,8 @@ export class ClaudeReader implements Reader {
 
     const tool = EDIT_TOOLS.has(call.name) ? String(call.name) : toolOfResult(details);
     const change = tool && !isError && changeOf(tool, objectOf(call.input), details, content.text);
-    if (change) {
-      const version = digest([link.version, details.structuredPatch]);
-      link.edit = { ...editPart(change, tool, callId, setting.cwd), version };
-    }
+    // A side chain's copy of the record lacks `details`, so they are no part of the version.
+    if (change) link.edit = { ...editPart(change, tool, callId, setting.cwd), version: link.version };
     return link;
   }
 }

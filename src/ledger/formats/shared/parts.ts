@@ -1,5 +1,4 @@
 // What a draft says, apart from where it belongs. Built here, it has the same shape for every agent, and no media.
-import { clip } from '../../../platform/text.ts';
 import type { EventKind, Json, JsonObject, Usage } from '../../../protocol/event.ts';
 import type { Draft } from '../format.ts';
 import { digest, idOf, isObject, listOf, objectOf, stringOf } from './json.ts';
@@ -60,7 +59,7 @@ function subjectOf(input: Json | undefined): string {
 function summarise(subject: string): string {
   const line = subject.slice(0, SUMMARY_LENGTH + 1).split('\n', 1)[0] ?? '';
   if (line.length <= SUMMARY_LENGTH) return line;
-  const words = clip(line, SUMMARY_LENGTH).replace(/\S*$/, '');
+  const words = line.slice(0, line.lastIndexOf(' ') + 1);
   // A quoted value can hold spaces, and is known for a secret only with its closing quote.
   return `${words.replace(/["'`].*$/s, '')}…`;
 }
