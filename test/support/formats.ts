@@ -1,4 +1,5 @@
 // Drives a format as the ledger does, without a ledger.
+import { expect } from 'vitest';
 import { FORMATS } from '../../src/ledger/formats/registry.ts';
 
 const throughJson = (value) => JSON.parse(JSON.stringify(value));
@@ -33,6 +34,13 @@ export function readAll(
     if (resume) reader = open(reader.state());
   }
   return throughJson(drafts);
+}
+
+/** The drafts of one pass, after checking that stopping at every record gives the same. */
+export function readBothWays(name, records, options) {
+  const drafts = readAll(name, records, options);
+  expect(readAll(name, records, { ...options, resume: true })).toEqual(drafts);
+  return drafts;
 }
 
 /** What a ledger would hold after being given each list of drafts as a source of its own. */

@@ -12,6 +12,8 @@ export interface Replay {
   hasParent: boolean;
   /** Whether the line is within a turn that is older than the thread. */
   inOldTurn: boolean;
+  /** Whether the copy has the parent's times, as some versions write it. */
+  keepsTimes?: boolean;
   startOrdinal?: number;
   startedAt?: number;
   /** The latest time at which a line was written, up to the end of the copy. */
@@ -52,8 +54,10 @@ function nextPhase(replay: Replay, line: Line): Replay['phase'] {
   }
   if (replay.inOldTurn) return 'copy';
   if (time === undefined || writtenAt === undefined) return replay.phase;
-  // Some versions copy the parent's times too.
-  if (replay.hasParent && startedAt !== undefined && time < Math.min(startedAt, writtenAt) - PAUSE_MS) return 'copy';
+  if (replay.hasParent && startedAt !== undefined) {
+    replay.keepsTimes ||= time < Math.min(startedAt, writtenAt) - PAUSE_MS;
+    if (replay.keepsTimes) return time < startedAt ? 'copy' : 'own';
+  }
   return time > writtenAt + PAUSE_MS ? 'open' : replay.phase;
 }
 
