@@ -1,8 +1,8 @@
 // Writes docs/commands.md from the tables that the product itself runs on. `--check` only compares.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { SETTINGS } from '../src/app/config.ts';
-import { COMMON_FLAGS, flagOf, MCP_COMMAND, placeholderOf } from '../src/cli/flags.ts';
-import { TOOL_OPERATIONS } from '../src/mcp/tools.ts';
+import { argumentOf, COMMON_FLAGS, flagOf, MCP_COMMAND, placeholderOf } from '../src/cli/flags.ts';
+import { toolOperations } from '../src/mcp/tools.ts';
 import { type OperationName, operation, operationNames } from '../src/protocol/operations.ts';
 import type { Parameter } from '../src/protocol/parameters.ts';
 import { PROBLEMS } from '../src/protocol/problem.ts';
@@ -21,16 +21,19 @@ function table(heads: string[], rows: string[][]): string {
 function section(name: OperationName): string[] {
   const { summary, details, parameters, examples } = operation(name);
   const entries = Object.entries<Parameter>(parameters);
-  const positionals = entries.filter(([, each]) => each.positional).map(([key, each]) => placeholderOf(key, each));
+  const positionals = entries
+    .filter(([, each]) => each.positional)
+    .map(([key, each]) => (each.type === 'list' ? argumentOf(key, each) : placeholderOf(key, each)));
   const rows = entries.map(([key, each]) => [
-    code(each.positional ? placeholderOf(key, each) : flagOf(key, each)),
+    each.type === 'text' ? 'standard input' : code(each.positional ? placeholderOf(key, each) : flagOf(key, each)),
     code(key),
     each.choices ? `${each.about} One of ${each.choices.map(code).join(', ')}.` : each.about,
   ]);
-  const isTool = [...TOOL_OPERATIONS.values()].includes(name);
+  const [tool] = [...toolOperations(true)].find(([, each]) => each === name) ?? [];
+  const asTool = `Also ${tool === name ? 'an MCP tool' : `the MCP tool ${code(tool ?? '')}`}${operation(name).tool?.isExtra ? ', with `--tools all`' : ''}.`;
   return [
     `### ${code(['candor', name, ...positionals].join(' '))}`,
-    [summary, details ?? [], isTool ? 'Also an MCP tool.' : []].flat().join(' '),
+    [summary, details ?? [], tool ? asTool : []].flat().join(' '),
     ...(rows.length > 0 ? [table(['Argument', 'Name', 'Meaning'], rows)] : []),
     shell(examples),
   ];
@@ -48,7 +51,7 @@ const page = `${[
   '## Commands',
   ...operationNames.flatMap(section),
   '### `candor mcp`',
-  `${MCP_COMMAND.summary} See [MCP](mcp.md).`,
+  `${MCP_COMMAND.summary} With ${code(MCP_COMMAND.flag.name)}, ${MCP_COMMAND.flag.about} See [MCP](mcp.md).`,
   shell(MCP_COMMAND.examples),
   '## Settings',
   '`config.json` holds sections of settings, as in `{ "daemon": { "idleSeconds": 600 } }`. It is read on every call. A broken setting is named in the receipt, and its default applies.',

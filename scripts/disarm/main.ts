@@ -2,7 +2,7 @@
 import { printVerdict } from '../support/report.ts';
 import { selectByArguments } from '../support/select.ts';
 import { disarm } from './disarm.ts';
-import { GUARDS } from './guards.ts';
+import { GUARDS } from './guards/registry.ts';
 
 const rows = await disarm(process.cwd(), selectByArguments(GUARDS), ({ name, fault }) =>
   printVerdict(fault ? 'FAILED' : 'held', name, fault),

@@ -14,6 +14,7 @@ import { writeAtomically } from '../platform/files.ts';
 import type { Home } from '../platform/home.ts';
 import { canonical } from '../platform/paths.ts';
 import { parseSize, SIZE_EXPECTED } from '../platform/sizes.ts';
+import { DAY_MS } from '../protocol/dates.ts';
 import type { Input, Result, Scoped } from '../protocol/operations.ts';
 import { paginate } from '../protocol/paging.ts';
 import { Problem } from '../protocol/problem.ts';
@@ -21,7 +22,6 @@ import type { CacheListResult, PruneResult } from '../protocol/results.ts';
 import { describeFault, readConfig } from './config.ts';
 
 const CLEANUP_WAIT_MS = 60_000;
-const DAY_MS = 86_400_000;
 
 export interface CacheContext {
   home: Home;

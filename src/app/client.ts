@@ -14,8 +14,10 @@ import { buildReplaced, toFailure } from '../protocol/problem.ts';
 import type { DaemonState, Evidence, Outcome, Progress, Receipt, Reply } from '../protocol/receipt.ts';
 import type { CacheContext } from './cache.ts';
 import type { Call } from './call.ts';
+import type { Caller } from './caller.ts';
 import { daemonOf, manageDaemons } from './daemons.ts';
 import type { Engine } from './engine.ts';
+import type { LedgerHost } from './ledger/answer.ts';
 import { locate, type Whereabouts } from './locate.ts';
 
 export interface ClientOptions {
@@ -31,6 +33,8 @@ export interface ClientOptions {
 export interface CallOptions extends Whereabouts {
   budget?: number;
   onProgress?(progress: Progress): void;
+  /** Needed for the ledger, which records who made each claim. */
+  caller?: Omit<Caller, 'cwd' | 'root' | 'onProgress'>;
 }
 
 const NO_DAEMON: DaemonState = { state: 'none' };
@@ -41,7 +45,14 @@ export function receiptOf(daemon: DaemonState = NO_DAEMON, evidence: Evidence = 
   return JSON.parse(JSON.stringify(receipt));
 }
 
+/** Chunks are named by their content, so after an upgrade an import fails rather than mix two builds. */
+function refuseOtherBuild(error: unknown): never {
+  const installed = replacingBuild();
+  throw installed ? buildReplaced(installed) : error;
+}
+
 export class Client {
+  private ledger: LedgerHost | undefined;
   private cleanup: Promise<void> | undefined;
   private cleanupFailure: string | undefined;
   private readonly engines = new Map<string, Promise<Engine>>();
@@ -85,6 +96,8 @@ export class Client {
 
       if (hasScope(name, 'cache')) return await this.manageCache(name, home, input);
 
+      if (hasScope(name, 'ledger')) return await this.askLedger(name, home, input, options);
+
       const location = locate(home, options);
       known.evidence = { root: location.root, db: location.db };
       const call: Call = { ...location, operation: name, input, user: gitUserOf(process.env), budget: options.budget };
@@ -102,6 +115,7 @@ export class Client {
 
   async close(): Promise<void> {
     await this.cleanup;
+    await this.ledger?.close();
     const engines = await Promise.allSettled(this.engines.values());
     this.engines.clear();
     for (const engine of engines) if (engine.status === 'fulfilled') await engine.value.close();
@@ -122,14 +136,19 @@ export class Client {
     }
     // Loaded only here, so that a call to a warm daemon loads no parser and no SQLite.
     const engine = await remember(this.engines, call.db, async () => {
-      const { Engine } = await import('./engine.ts').catch((error) => {
-        // Chunks are named by their content, so after an upgrade this fails rather than mix two builds.
-        const installed = replacingBuild();
-        throw installed ? buildReplaced(installed) : error;
-      });
+      const { Engine } = await import('./engine.ts').catch(refuseOtherBuild);
       return new Engine(home, call.db, this.options);
     });
     return engine.run(call, onProgress);
+  }
+
+  private async askLedger(name: Scoped<'ledger'>, home: Home, input: unknown, options: CallOptions): Promise<Reply> {
+    const { answerFromLedger, LedgerHost } = await import('./ledger/answer.ts').catch(refuseOtherBuild);
+    const { cwd, root, onProgress, budget, caller } = options;
+    this.ledger ??= new LedgerHost(home);
+    const asking: Caller = { origin: 'library', ...caller, cwd, root, onProgress };
+    const { evidence, daemon, ...outcome } = await answerFromLedger(this.ledger, name, input, asking, budget);
+    return { ...outcome, receipt: receiptOf(daemon, evidence) };
   }
 
   private async manageCache(name: Scoped<'cache'>, home: Home, input: unknown): Promise<Reply> {

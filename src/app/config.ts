@@ -1,4 +1,6 @@
 // config.json. A broken setting is reported by its key and leaves the others in force.
+import { homedir } from 'node:os';
+import { isAbsolute } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import { errorMessage, isMissing } from '../platform/errors.ts';
@@ -17,6 +19,23 @@ const size = {
   ),
   expects: `a number of bytes, or ${SIZE_EXPECTED}`,
 };
+
+function isPattern(text: string): boolean {
+  try {
+    return !new RegExp(text).test('');
+  } catch (error) {
+    if (error instanceof SyntaxError) return false;
+    throw error;
+  }
+}
+
+const pattern = z.string().check(z.refine(isPattern));
+
+/** A relative path would mean something else to every process that reads it. */
+const excluded = z.pipe(
+  z.string().check(z.refine((entry) => isAbsolute(entry) || /^(~(\/|$)|[^./\s][^/\s]*[.:][^/\s]*\/+\S)/.test(entry))),
+  z.transform((entry) => entry.replace(/^~(?=\/|$)/, homedir)),
+);
 
 /** Every setting, with its meaning for the reference page. */
 export const SETTINGS = {
@@ -44,6 +63,46 @@ export const SETTINGS = {
     fallback: true,
     about: 'Whether the cache is pruned in the background.',
   },
+  'ledger.exclude': {
+    schema: z.array(excluded),
+    expects: 'a list of absolute folders, or remotes such as github.com/acme/shop',
+    fallback: [],
+    about: 'Nothing done in these folders is recorded. A repository or a remote excludes all its worktrees and clones.',
+  },
+  'ledger.retentionDays': {
+    schema: z.nullable(z.number().check(z.positive(), z.lte(1_000_000))),
+    expects: 'a number of days above 0, or null',
+    fallback: null,
+    about: 'The content of older events is erased, at the next midnight UTC after this many days.',
+  },
+  'ledger.waitSeconds': {
+    ...seconds,
+    fallback: 10,
+    about: 'A question records new events for this long, then answers `behind`.',
+  },
+  'secrets.rules': {
+    schema: z.record(z.string().check(z.regex(/^[\w.-]{1,60}$/)), pattern),
+    expects: 'an object of one-word names and regular expressions that do not match empty text',
+    fallback: {},
+    about: 'Your own rules: a regular expression for each name.',
+  },
+  'secrets.ignore': {
+    schema: z.array(pattern),
+    expects: 'a list of regular expressions that do not match empty text',
+    fallback: [],
+    about: 'Text that one of these matches is no secret, and is stored as it is.',
+  },
+  'secrets.allow': {
+    schema: z.array(z.string()),
+    expects: 'a list of ids from `candor secrets`',
+    fallback: [],
+    about: 'Secrets that are no longer listed, such as rotated ones. They stay redacted.',
+  },
+  'secrets.scanSeconds': {
+    ...seconds,
+    fallback: 5,
+    about: 'A scan that takes longer than this for each MiB of an event fails, and the event is withheld.',
+  },
 } as const;
 
 type Key = keyof typeof SETTINGS;
@@ -52,10 +111,13 @@ export interface Fault {
   message: string;
   /** A query can go on with a default. Deleting by a bound that the user did not mean would be a guess. */
   stopsPruning: boolean;
+  /** So would recording without an exclusion or a rule that the user meant. */
+  stopsRecording: boolean;
 }
 
-export function describeFault({ message, stopsPruning }: Fault): string {
-  return `${message}; ${stopsPruning ? 'defaults apply, and the cache is not pruned until that is corrected' : 'it is ignored'}`;
+export function describeFault({ message, stopsPruning, stopsRecording }: Fault): string {
+  const stopped = [stopsPruning && 'the cache is not pruned', stopsRecording && 'nothing is recorded'].filter(Boolean);
+  return `${message}; ${stopped.length > 0 ? `defaults apply, and ${stopped.join(' and ')} until that is corrected` : 'it is ignored'}`;
 }
 
 export interface Config {
@@ -94,13 +156,18 @@ export function readConfig(path: string): Config {
       if (data !== undefined) values[key] = data;
       else if (key !== '$schema') {
         const message = `${path}: "${clip(key, 80)}" ${setting ? `must be ${setting.expects}` : 'is not a setting'}`;
-        // An unknown section may be a misspelt `cache`.
-        faults.push({ message, stopsPruning: !/^(daemon|index)\./.test(key) });
+        // An unknown section may be a misspelling of any other.
+        const stopsPruning = !/^(daemon|index|ledger|secrets)\./.test(key);
+        faults.push({ message, stopsPruning, stopsRecording: !/^(daemon|index|cache)\./.test(key) });
       }
     }
   } catch (error) {
     if (!isMissing(error))
-      faults.push({ message: `${path} cannot be read: ${errorMessage(error)}`, stopsPruning: true });
+      faults.push({
+        message: `${path} cannot be read: ${errorMessage(error)}`,
+        stopsPruning: true,
+        stopsRecording: true,
+      });
   }
   return { values: values as Config['values'], faults };
 }

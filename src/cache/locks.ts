@@ -5,6 +5,7 @@ import { unlessMissing } from '../platform/errors.ts';
 import { ensurePrivateFolder } from '../platform/files.ts';
 import type { Home } from '../platform/home.ts';
 import { type Lock, tryLock } from '../platform/lock.ts';
+import { DAY_MS } from '../protocol/dates.ts';
 import { runFile, runFolder } from './layout.ts';
 
 /** Holders of an entry's exclusive locks do only a rename or one small write. */
@@ -54,8 +55,6 @@ export function withMarkerLocked<T>(home: Home, db: string, work: () => T): T {
 export function forgetLocks(home: Home, db: string): void {
   for (const name of ['marker', 'use']) rmSync(`${runFile(home, db)}.${name}`, { force: true });
 }
-
-const DAY_MS = 86_400_000;
 
 /** Deletes locks that nobody holds, as killed daemons and `--db` files leave, with a dead daemon's socket and log. */
 export function removeOldLocks(home: Home): void {

@@ -16,12 +16,18 @@ export const GROUPS: Record<string, string> = {
 };
 
 export const MCP_COMMAND = {
-  summary: 'Serve the code questions as MCP tools, on standard input and output.',
-  examples: ['mcp', 'mcp --root ~/src/shop'],
+  summary: 'Serve questions about code and history as MCP tools, on standard input and output.',
+  flag: { name: '--tools <SET>', choices: ['default', 'all'], about: '`all` adds the tools that write: `log`.' },
+  examples: ['mcp', 'mcp --root ~/src/shop --tools all'],
 };
 
 export function placeholderOf(name: string, { placeholder }: Parameter): string {
   return placeholder ?? name.toUpperCase();
+}
+
+export function argumentOf(name: string, parameter: Parameter): string {
+  const placeholder = placeholderOf(name, parameter);
+  return parameter.type === 'list' ? `[${placeholder}...]` : `<${placeholder}>`;
 }
 
 export function flagOf(name: string, parameter: Parameter): string {

@@ -12,7 +12,7 @@ function print(text: string): void {
     // `candor … | head` has all that it wants.
     if (errorCode(error) !== 'EPIPE') throw error;
   });
-  process.stdout.write(`${text}\n`);
+  process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
 }
 
 /** JSON escapes ASCII controls but not the others that a terminal acts on. Its `\u` form suits both. */
@@ -33,9 +33,14 @@ export function printReply(
     printFailure(reply.error, reply.receipt, json);
     return;
   }
-  print(json ? toJson(reply) : replyText(name, reply, { continueWith: (cursor) => `--cursor ${cursor}, or --all` }));
-  const { freshness, gaps = [] } = reply.receipt;
-  const isIncomplete = (freshness && freshness.state !== 'current') || (strict && gaps.length > 0);
+  const text = json
+    ? toJson(reply)
+    : replyText(name, reply, { continueWith: (cursor) => `--cursor ${cursor}, or --all` });
+  const document = json ? undefined : operation(name).document?.(reply.result);
+  print(document ?? text);
+  if (document !== undefined) process.stderr.write(`${text}\n`);
+  const { freshness, failedScans, gaps = [] } = reply.receipt;
+  const isIncomplete = (freshness && freshness.state !== 'current') || failedScans || (strict && gaps.length > 0);
   if (operation(name).hasFailed?.(reply.result)) process.exitCode = EXIT.failed;
   else process.exitCode = isIncomplete ? EXIT.incomplete : EXIT.answered;
 }

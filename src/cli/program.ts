@@ -1,10 +1,11 @@
 // The command line, built from the table of operations.
 import { Argument, Command, CommanderError, Option } from 'commander';
-import { Client, receiptOf } from '../app/client.ts';
+import { type CallOptions, Client, receiptOf } from '../app/client.ts';
 import { build } from '../platform/build.ts';
-import { type OperationName, operation, operationNames } from '../protocol/operations.ts';
+import { hasScope, type OperationName, operation, operationNames } from '../protocol/operations.ts';
 import type { Parameter } from '../protocol/parameters.ts';
-import { COMMON_FLAGS, flagOf, GROUPS, MCP_COMMAND, placeholderOf } from './flags.ts';
+import { Problem, toFailure } from '../protocol/problem.ts';
+import { argumentOf, COMMON_FLAGS, flagOf, GROUPS, MCP_COMMAND } from './flags.ts';
 import { printFailure, printReply } from './output.ts';
 import { progressBar } from './progress.ts';
 
@@ -16,7 +17,12 @@ interface Common {
   strict?: boolean;
 }
 
-export type ServeMcp = (options: { root?: string; db?: string; useDaemon: boolean }) => Promise<void>;
+export type ServeMcp = (options: {
+  root?: string;
+  db?: string;
+  useDaemon: boolean;
+  hasExtras: boolean;
+}) => Promise<void>;
 
 const usesDaemon = ({ daemon }: Common): boolean => daemon && /^(0|false|)$/.test(process.env.CANDOR_NO_DAEMON ?? '');
 
@@ -26,23 +32,52 @@ function examples(lines: readonly string[]): string {
 
 function addParameter(command: Command, name: string, parameter: Parameter): void {
   const about = parameter.choices ? `${parameter.about} One of: ${parameter.choices.join(', ')}.` : parameter.about;
+  if (parameter.type === 'text') return;
   if (parameter.positional) {
-    command.addArgument(new Argument(`<${placeholderOf(name, parameter)}>`, about));
+    command.addArgument(new Argument(argumentOf(name, parameter), about));
     return;
   }
-  const option = new Option(flagOf(name, parameter), about);
+  const option = new Option(flagOf(name, parameter), about).makeOptionMandatory(parameter.required === true);
   // What is not a number is passed on as it is, for the one check of inputs to refuse.
   if (parameter.type === 'count') option.argParser((value) => (/^\d+$/.test(value) ? Number(value) : value));
   command.addOption(option);
 }
 
+async function inputOf(name: OperationName, command: Command): Promise<Record<string, unknown>> {
+  const parameters = Object.entries(operation(name).parameters);
+  // Commander gives a flag to the parent command when that has one of the same name.
+  const flags = Object.entries(command.optsWithGlobals()).filter(([key]) => parameters.some(([own]) => own === key));
+  const positionals = parameters
+    .filter(([, { positional }]) => positional)
+    .map(([key], at) => [key, command.processedArgs[at]]);
+  const [text] = parameters.find(([, { type }]) => type === 'text') ?? [];
+  const read = text ? [[text, await (await import('./person.ts')).readStdin(text)]] : [];
+  return Object.fromEntries([...flags, ...positionals, ...read]);
+}
+
+async function callerOf(
+  name: OperationName,
+  isWatching: boolean,
+  onOutput: () => void,
+): Promise<CallOptions['caller']> {
+  if (!hasScope(name, 'ledger')) return undefined;
+  const { confirm, watching } = await import('./person.ts');
+  return { origin: 'cli', confirm, watching: isWatching ? watching(onOutput) : undefined };
+}
+
 async function run(name: OperationName, command: Command): Promise<void> {
   const common = command.optsWithGlobals<Common>();
-  const positionals = Object.entries(operation(name).parameters).filter(([, { positional }]) => positional);
-  const input = { ...command.opts(), ...Object.fromEntries(positionals.map(([key], at) => [key, command.args[at]])) };
-  const client = new Client({ useDaemon: usesDaemon(common), cleansUp: usesDaemon(common), background: false });
+  const input = await inputOf(name, command);
+  const useDaemon = usesDaemon(common);
+  if (input.background && !useDaemon)
+    throw new Problem('bad-usage', {
+      cause: '--background starts a daemon, and daemons are turned off.',
+      remedy: 'Use --watch.',
+    });
+  const client = new Client({ useDaemon, cleansUp: useDaemon, background: false });
   const bar = progressBar(process.stderr);
-  const reply = await client.call(name, input, { root: common.root, db: common.db, onProgress: bar.update });
+  const caller = await callerOf(name, input.watch === true, bar.clear);
+  const reply = await client.call(name, input, { root: common.root, db: common.db, onProgress: bar.update, caller });
   bar.clear();
   printReply(name, reply, common);
   await client.close();
@@ -50,12 +85,14 @@ async function run(name: OperationName, command: Command): Promise<void> {
 
 function createProgram(serveMcp: ServeMcp): Command {
   const program = new Command('candor')
-    .description('A code index whose answers are current and complete, or say what they lack and why.')
+    .description(
+      'A code index and a record of what agents did, whose answers are current and complete, or say what they lack and why.',
+    )
     .version(build.id)
     .exitOverride()
     .configureOutput({ outputError: () => undefined })
     .configureHelp({ showGlobalOptions: true })
-    .addHelpText('after', examples(['callers checkout', 'show Cart.total', 'help callers']));
+    .addHelpText('after', examples(['callers checkout', 'record', 'search retry', 'help callers']));
   for (const [flag, about] of Object.entries(COMMON_FLAGS)) program.option(flag, about);
 
   const groups = new Map<string, Command>();
@@ -64,6 +101,7 @@ function createProgram(serveMcp: ServeMcp): Command {
     const [first = '', second] = name.split(' ');
     if (second && !groups.has(first)) groups.set(first, program.command(first).description(GROUPS[first] ?? ''));
     const command = (groups.get(first) ?? program).command(second ?? first);
+    if (!second) groups.set(first, command);
     command
       .summary(summary)
       .description([summary, details ?? []].flat().join(' '))
@@ -75,10 +113,11 @@ function createProgram(serveMcp: ServeMcp): Command {
   program
     .command('mcp')
     .description(MCP_COMMAND.summary)
+    .addOption(new Option(MCP_COMMAND.flag.name, MCP_COMMAND.flag.about).choices(MCP_COMMAND.flag.choices))
     .addHelpText('after', examples(MCP_COMMAND.examples))
-    .action(() => {
+    .action(({ tools }: { tools?: string }) => {
       const common = program.opts<Common>();
-      return serveMcp({ root: common.root, db: common.db, useDaemon: usesDaemon(common) });
+      return serveMcp({ root: common.root, db: common.db, useDaemon: usesDaemon(common), hasExtras: tools === 'all' });
     });
   return program;
 }
@@ -88,9 +127,10 @@ export async function runCli(args: string[], serveMcp: ServeMcp): Promise<void> 
   try {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
+    const { json } = program.opts<Common>();
+    if (error instanceof Problem) return printFailure(toFailure(error), receiptOf(), json);
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return;
-    const { json } = program.opts<Common>();
     const lacksCommand = error.code === 'commander.help';
     process.exitCode = 2;
     // Commander has printed the list of commands already.

@@ -1,7 +1,7 @@
-import { Client, receiptOf } from '../app/client.ts';
-import { hasScope, type Input, operation, operationNames, type Result, type Scoped } from '../protocol/operations.ts';
+import { Client } from '../app/client.ts';
+import { hasScope, type Input, operationNames, type Result, type Scoped } from '../protocol/operations.ts';
 import type { Answer, Progress } from '../protocol/receipt.ts';
-import { CandorError } from './error.ts';
+import { methodsOf } from './methods.ts';
 
 export interface IndexOptions {
   /** Default: the git worktree around the current folder, else that folder. */
@@ -35,27 +35,6 @@ export type Index = { [Name in Scoped<'tree'>]: Method<Name> } & {
 /** Opens the code index in this process, with no daemon. Nothing is read until the first call. */
 export function openIndex({ root, db, home, onProgress }: IndexOptions = {}): Index {
   const client = new Client({ useDaemon: false, cleansUp: true, background: false, home });
-  const cwd = process.cwd();
-  let isClosed = false;
-
-  const method = (name: Scoped<'tree'>) => {
-    const [subject = 'subject'] = Object.entries(operation(name).parameters).find(([, each]) => each.positional) ?? [];
-    return async (first: unknown = {}, options?: object): Promise<Answer<unknown>> => {
-      if (isClosed)
-        throw new CandorError(
-          { code: 'bad-usage', cause: 'The index is closed.', remedy: 'Open it again.' },
-          receiptOf(),
-        );
-      const input = typeof first === 'string' ? { ...options, [subject]: first } : first;
-      const reply = await client.call(name, input, { root, db, cwd, onProgress });
-      if ('error' in reply) throw new CandorError(reply.error, reply.receipt);
-      return reply;
-    };
-  };
-  const methods = operationNames.flatMap((name) => (hasScope(name, 'tree') ? [[name, method(name)]] : []));
-  const close = (): Promise<void> => {
-    isClosed = true;
-    return client.close();
-  };
-  return { ...Object.fromEntries(methods), close };
+  const names = operationNames.filter((name) => hasScope(name, 'tree')).map((name) => [name, name]);
+  return methodsOf('index', client, Object.fromEntries(names), { root, db, cwd: process.cwd(), onProgress }) as Index;
 }

@@ -19,12 +19,14 @@ import type { Progress, Reply } from '../protocol/receipt.ts';
 import { replyText } from '../protocol/render/reply.ts';
 import { boundedRequests } from './bounded-requests.ts';
 import { ClientRoots, type Declared } from './roots.ts';
-import { INSTRUCTIONS, listTools, TOOL_OPERATIONS, TOOL_PARAMETERS } from './tools.ts';
+import { answererOf, INSTRUCTIONS, listTools, TOOL_PARAMETERS, toolOperations } from './tools.ts';
 
 interface Options {
   root?: string;
   db?: string;
   useDaemon: boolean;
+  /** Whether the tools that write are offered. */
+  hasExtras: boolean;
 }
 
 const PARENT_CHECK_MS = 2000;
@@ -52,7 +54,12 @@ async function callTool(
     budget = given ?? (input.all || input.limit ? undefined : LIMITS.mcpCharacters);
     const paging = given && 'limit' in parameters && !input.limit ? { limit: Math.ceil(given / 10) } : {};
     const whereabouts = permittedRoot({ fixed: options.root, declared: declared.folders, asked });
-    reply = await client.call(name, { ...input, ...paging }, { ...whereabouts, db: options.db, budget, onProgress });
+    const caller = { origin: 'mcp', limitedTo: whereabouts.root } as const;
+    reply = await client.call(
+      name,
+      { ...input, ...paging },
+      { ...whereabouts, db: options.db, budget, onProgress, caller },
+    );
   } catch (error) {
     reply = { error: toFailure(error), receipt: receiptOf() };
   }
@@ -67,10 +74,10 @@ function createServer(client: Client, options: Options): Server {
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
   const roots = new ClientRoots(server);
-  server.setRequestHandler('tools/list', () => ({ tools: listTools() }));
+  server.setRequestHandler('tools/list', () => ({ tools: listTools(options.hasExtras) }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const { mcpReq } = context;
-    const name = TOOL_OPERATIONS.get(params.name);
+    const name = toolOperations(options.hasExtras).get(params.name);
     if (!name) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool "${params.name}".`);
     const declared = await roots.get(context);
     if (isInputRequiredResult(declared)) return declared;
@@ -83,7 +90,7 @@ function createServer(client: Client, options: Options): Server {
         .notify({ method: 'notifications/progress', params: { progressToken, progress: done, total } })
         .catch(logError);
     };
-    return callTool(client, options, name, params.arguments, declared, onProgress);
+    return callTool(client, options, answererOf(name, params.arguments), params.arguments, declared, onProgress);
   });
   return server;
 }

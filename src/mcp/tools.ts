@@ -2,7 +2,7 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import { LIMITS } from '../protocol/limits.ts';
 import { type OperationName, operation, operationNames } from '../protocol/operations.ts';
-import type { Parameter, Parameters } from '../protocol/parameters.ts';
+import { isRequired, type Parameter, type Parameters } from '../protocol/parameters.ts';
 
 export const INSTRUCTIONS = [
   'Code questions for TypeScript, JavaScript and Python. Every answer reflects the files as they are now, so ask right after an edit.',
@@ -17,14 +17,25 @@ export const TOOL_PARAMETERS = {
   budget: { type: 'count', about: 'Characters.' },
 } as const satisfies Parameters;
 
-const JSON_TYPES = { string: 'string', count: 'integer', boolean: 'boolean' } as const;
+const JSON_TYPES = { string: 'string', text: 'string', count: 'integer', boolean: 'boolean', list: 'array' } as const;
 
-/** Operations by tool name. Nothing that changes anything is a tool. */
-export const TOOL_OPERATIONS: ReadonlyMap<string, OperationName> = new Map(
-  operationNames
-    .filter((name) => operation(name).scope === 'tree' && operation(name).effect === 'read')
-    .map((name) => [name.replaceAll(' ', '_'), name]),
-);
+/** Operations by tool name. Nothing destructive is a tool, and nothing that writes is one by default. */
+export function toolOperations(hasExtras: boolean): ReadonlyMap<string, OperationName> {
+  return new Map(
+    operationNames.flatMap((name): [string, OperationName][] => {
+      const { scope, effect, tool } = operation(name);
+      if (tool) return hasExtras || !tool.isExtra ? [[tool.name, name]] : [];
+      return scope === 'tree' && effect === 'read' ? [[name, name]] : [];
+    }),
+  );
+}
+
+/** The operation that answers a call of a tool. */
+export function answererOf(name: OperationName, args: Record<string, unknown> | undefined): OperationName {
+  const { tool, parameters } = operation(name);
+  const lacksSubject = Object.entries(parameters).some(([key, { positional }]) => positional && !args?.[key]);
+  return (lacksSubject && (tool?.without as OperationName | undefined)) || name;
+}
 
 function property(
   { type, about, choices, positional }: Parameter,
@@ -39,16 +50,17 @@ function property(
   };
 }
 
-export function listTools(): Tool[] {
-  return [...TOOL_OPERATIONS].map(([tool, name]) => {
-    const { summary, parameters } = operation(name);
-    const listed = Object.entries<Parameter>({ ...parameters, ...TOOL_PARAMETERS }).filter(
-      ([, { unlisted }]) => !unlisted,
-    );
-    const required = listed.filter(([, { positional }]) => positional).map(([key]) => key);
+export function listTools(hasExtras: boolean): Tool[] {
+  return [...toolOperations(hasExtras)].map(([tool, name]) => {
+    const { summary, parameters, scope, effect, tool: own } = operation(name);
+    // Every worktree has the same history, and what writes has no long answer.
+    const shared: Parameters =
+      scope === 'tree' ? TOOL_PARAMETERS : effect === 'read' ? { budget: TOOL_PARAMETERS.budget } : {};
+    const listed = Object.entries<Parameter>({ ...parameters, ...shared }).filter(([, { unlisted }]) => !unlisted);
+    const required = listed.filter(([, each]) => isRequired(each) && !own?.without).map(([key]) => key);
     return {
       name: tool,
-      description: summary,
+      description: own?.summary ?? summary,
       inputSchema: {
         type: 'object',
         properties: Object.fromEntries(
@@ -56,7 +68,7 @@ export function listTools(): Tool[] {
         ),
         ...(required.length > 0 ? { required } : {}),
       },
-      annotations: { readOnlyHint: true },
+      annotations: effect === 'read' ? { readOnlyHint: true } : { destructiveHint: false },
     };
   });
 }

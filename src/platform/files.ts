@@ -2,17 +2,17 @@ import { randomUUID } from 'node:crypto';
 import {
   chmodSync,
   closeSync,
-  constants,
-  fstatSync,
+  fsyncSync,
   lstatSync,
   mkdirSync,
   openSync,
-  readSync,
   renameSync,
   rmSync,
   type Stats,
   writeFileSync,
 } from 'node:fs';
+import { dirname } from 'node:path';
+import { openRegularFile, readBetween } from './open-file.ts';
 
 /** Creates the folder and any missing parents for this user alone. Refuses a link or another user's folder. */
 export function ensurePrivateFolder(path: string): void {
@@ -24,40 +24,45 @@ export function ensurePrivateFolder(path: string): void {
   if (stats.mode & 0o077) chmodSync(path, stats.mode & 0o700);
 }
 
-/** Readers see the old content or the new, never a part. */
-export function writeAtomically(path: string, content: string): void {
+/** Readers see the old content or the new, never a part. With `durable`, so does a restart after a power cut. */
+export function writeAtomically(path: string, content: string, { durable = false } = {}): void {
+  replaceFile(path, (staged) => writeFileSync(staged, content, { mode: 0o600, flag: 'wx' }), { durable });
+}
+
+/** The same for a file that `make` writes in its own way. If that throws, the old file stays. */
+export function replaceFile<T>(path: string, make: (staged: string) => T, { durable = false } = {}): T {
   const staged = `${path}.${randomUUID()}.tmp`;
   try {
-    writeFileSync(staged, content, { mode: 0o600, flag: 'wx' });
+    const made = make(staged);
+    if (durable) flush(staged);
     renameSync(staged, path);
+    if (durable) flush(dirname(path));
+    return made;
   } finally {
     rmSync(staged, { force: true });
   }
 }
 
-/**
- * Reads part of a regular file. A link is not followed unless asked, and a FIFO or device is refused
- * without blocking, even if it replaced a file since that was listed.
- */
+/** Waits until a file, or the names in a folder, are on the disk. */
+export function flush(path: string): void {
+  // Windows cannot open a folder, and needs no such step.
+  if (process.platform === 'win32' && lstatSync(path).isDirectory()) return;
+  const descriptor = openSync(path, process.platform === 'win32' ? 'r+' : 'r');
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Reads part of a file that `openRegularFile` accepts. */
 export function readRegularFile(
   path: string,
   { maxBytes, from = 0, followLink = false }: { maxBytes: number; from?: number; followLink?: boolean },
 ): { bytes: Buffer; stats: Stats } {
-  const descriptor = openSync(
-    path,
-    constants.O_RDONLY | constants.O_NONBLOCK | (followLink ? 0 : constants.O_NOFOLLOW),
-  );
+  const { descriptor, stats } = openRegularFile(path, followLink);
   try {
-    const stats = fstatSync(descriptor);
-    if (!stats.isFile()) throw new Error('not a regular file');
-    const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(stats.size - from, maxBytes)));
-    let length = 0;
-    while (length < bytes.length) {
-      const count = readSync(descriptor, bytes, length, bytes.length - length, from + length);
-      if (count === 0) break;
-      length += count;
-    }
-    return { bytes: bytes.subarray(0, length), stats };
+    return { bytes: readBetween(descriptor, from, Math.min(stats.size, from + maxBytes)), stats };
   } finally {
     closeSync(descriptor);
   }

@@ -3,7 +3,7 @@ import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } f
 import { errorCode, errorMessage } from './errors.ts';
 
 /** The driver cuts bound strings at NUL, so text that may hold one must be bound as bytes. */
-type Parameter = string | number | Uint8Array | null;
+export type Parameter = string | number | Uint8Array | null;
 
 export class Database {
   private readonly connection: DatabaseSyncInstance;
@@ -26,6 +26,10 @@ export class Database {
     return this.prepare(sql).all(...parameters) as Row[];
   }
 
+  first<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
+    return this.all<Row>(sql, ...parameters)[0];
+  }
+
   /** The first column of the first row. */
   value<T>(sql: string, ...parameters: Parameter[]): T | undefined {
     const [row] = this.all<Record<string, T>>(sql, ...parameters);
@@ -44,9 +48,24 @@ export class Database {
     }
   }
 
+  /** Runs `work` on one state of the database, whatever others commit meanwhile. */
+  snapshot<T>(work: () => T): T {
+    if (this.isInTransaction) return work();
+    this.exec('BEGIN');
+    try {
+      return work();
+    } finally {
+      this.rollBack();
+    }
+  }
+
+  get isInTransaction(): boolean {
+    return this.connection.isTransaction;
+  }
+
   /** Ends any transaction. After some errors, SQLite has done so already. */
   rollBack(): void {
-    if (this.connection.isTransaction) this.exec('ROLLBACK');
+    if (this.isInTransaction) this.exec('ROLLBACK');
   }
 
   /** The driver cannot finalise statements, so SQLite keeps the file open until they are garbage collected. */
@@ -78,4 +97,9 @@ const FAILURES: [SqliteFailure, RegExp][] = [
 export function sqliteFailure(error: unknown): SqliteFailure | undefined {
   if (errorCode(error) !== 'ERR_SQLITE_ERROR') return undefined;
   return FAILURES.find(([, pattern]) => pattern.test(errorMessage(error)))?.[0] ?? 'other';
+}
+
+/** A blob that was read, as a `Buffer` over the same memory. */
+export function bufferOf(blob: Uint8Array): Buffer {
+  return Buffer.from(blob.buffer, blob.byteOffset, blob.byteLength);
 }

@@ -14,9 +14,11 @@ export function decodeText(bytes: Buffer): string {
   return body.includes('\r') ? body.replace(LONE_CR, '\n') : body;
 }
 
+export const isPlainUtf8 = (bytes: Buffer): boolean => encodingOf(bytes) === 'utf-8';
+
 /** Whether a search of the raw bytes could see other text or other lines than `decodeText` gives. */
 export function needsDecoding(bytes: Buffer): boolean {
-  if (encodingOf(bytes) !== 'utf-8') return true;
+  if (!isPlainUtf8(bytes)) return true;
   return bytes.includes(0x0d) && bytes.toString('latin1').search(LONE_CR) >= 0;
 }
 

@@ -19,6 +19,8 @@ export const LIMITS = {
   gapsListed: 20,
   /** A longer line of a transcript or spool is quarantined, and longer text for `log` is refused. */
   recordBytes: 64 * MIB,
+  /** A larger export must go to a file. */
+  exportCharacters: 200 * MIB,
 } as const;
 
 export function mebibytes(bytes: number): string {

@@ -1,26 +1,12 @@
 // Every operation, declared once. The CLI, the MCP tools, the library and the reference page come from
 // this table. Handlers are bound in `app`, so reading it loads no parser and no database.
+import { LEDGER_OPERATIONS } from './ledger-operations.ts';
+import type { Operation } from './operation.ts';
 import { PAGING } from './paging.ts';
-import type { InputOf, Parameters } from './parameters.ts';
+import type { InputOf } from './parameters.ts';
 import * as renderCache from './render/cache.ts';
 import * as render from './render/results.ts';
 import { DEFINITION_KINDS, type PruneResult } from './results.ts';
-
-export interface Operation<Result = never> {
-  summary: string;
-  /** More for help and the reference page. */
-  details?: string;
-  /** `tree` operations pass the freshness barrier; the others manage daemons and the cache. */
-  scope: 'tree' | 'daemon' | 'cache';
-  /** Only `read` operations are MCP tools. */
-  effect: 'read' | 'write';
-  parameters: Parameters;
-  examples: readonly string[];
-  /** The result as lines of text. Its parameter also declares the operation's result type. */
-  render(result: Result): string[];
-  /** Whether a result reports a failure, for the exit status. */
-  hasFailed?(result: Result): boolean;
-}
 
 const SYMBOL = {
   symbol: { type: 'string', positional: true, about: 'name, Class.method, path:name or path:line' },
@@ -177,6 +163,7 @@ export const operations = {
     examples: ['cache remove shop-7c1e09aa52d0'],
     render: renderCache.removed,
   },
+  ...LEDGER_OPERATIONS,
 } as const satisfies Record<string, Operation>;
 
 type Table = typeof operations;

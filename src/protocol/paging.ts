@@ -16,19 +16,47 @@ export type Paging = InputOf<typeof PAGING>;
  * Picks one page. A cursor is an offset and a fingerprint of the whole list, so a list that changed between
  * two pages is refused instead of skipping or repeating items.
  */
-export function paginate<Item extends { path: string; line?: number }>(
+export function paginate<Item extends { path: string; line?: number }>(items: Item[], paging: Paging): List<Item> {
+  return paginateBy(items, paging, ({ path, line }) => `${path}:${line}`);
+}
+
+export function paginateBy<Item>(
   items: Item[],
   { limit = LIMITS.pageItems, cursor, all }: Paging,
+  keyOf: (item: Item) => string,
 ): List<Item> {
   const total = items.length;
   if (!cursor && total <= 1) return { items, total };
-  const fingerprint = shortHash(items.map(({ path, line }) => `${path}:${line}`).join('\n'), 6);
+  const fingerprint = shortHash(items.map(keyOf).join('\n'), 6);
   const start = cursor ? offsetOf(cursor, fingerprint) : 0;
-  const end = all ? total : Math.min(total, start + limit);
-  const page: List<Item> = { items: items.slice(start, end), total };
-  if (end < total) page.next = `${end}-${fingerprint}`;
-  cursors.set(page.items, (count) => `${start + count}-${fingerprint}`);
-  return page;
+  return pageOf(items.slice(start, all ? total : start + limit), start, total, fingerprint);
+}
+
+/**
+ * Picks one page of a list over the ledger. Its cursor holds the ledger's size at the first page, and `list` leaves
+ * out what came later, so a session that is still being recorded can be paged through.
+ */
+export function paginateLedger<Item>(
+  size: number,
+  { limit = LIMITS.pageItems, cursor, all }: Paging,
+  list: (window: Window) => { items: Item[]; total: number },
+): List<Item> {
+  const [, offset = '0', pinned = size] = cursor ? (/^(\d{1,12})-n(\d{1,15})$/.exec(cursor) ?? notACursor(cursor)) : [];
+  const { items, total } = list({ size: Number(pinned), offset: Number(offset), limit: all ? -1 : limit });
+  return pageOf(items, Number(offset), total, `n${pinned}`);
+}
+
+/** Among the first `size` events, `limit` items after the first `offset`. A limit of -1 is none. */
+export interface Window {
+  size: number;
+  offset: number;
+  limit: number;
+}
+
+function pageOf<Item>(items: Item[], start: number, total: number, mark: string): List<Item> {
+  const cursorAfter = (count: number): string => `${start + count}-${mark}`;
+  cursors.set(items, cursorAfter);
+  return start + items.length < total ? { items, total, next: cursorAfter(items.length) } : { items, total };
 }
 
 /** For the items of each page, how to continue after the first `count` of them. */
@@ -58,12 +86,17 @@ export function shorten<Result>(result: Result, fits: (result: Result) => boolea
   return cut(low);
 }
 
+const ASK_AGAIN = 'Ask again without a cursor.';
+
+function notACursor(cursor: string): never {
+  throw new Problem('bad-usage', { cause: `"${cursor}" is not a cursor.`, remedy: ASK_AGAIN });
+}
+
 function offsetOf(cursor: string, fingerprint: string): number {
-  const [, offset, given] = /^(\d{1,9})-([0-9a-f]{6})$/.exec(cursor) ?? [];
-  const remedy = 'Ask again without a cursor.';
-  if (!offset) throw new Problem('bad-usage', { cause: `"${cursor}" is not a cursor.`, remedy });
+  const [, offset, given] = /^(\d{1,9})-([0-9a-f]{6})$/.exec(cursor) ?? notACursor(cursor);
   if (given !== fingerprint) {
-    throw new Problem('stale-cursor', { cause: 'The list is not the one that this cursor came from.', remedy });
+    const cause = 'The list is not the one that this cursor came from.';
+    throw new Problem('stale-cursor', { cause, remedy: ASK_AGAIN });
   }
   return Number(offset);
 }

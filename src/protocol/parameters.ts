@@ -1,15 +1,19 @@
 // Describes an operation's input once, for flags, tool schemas, types and checking.
 // It uses no schema library, because the CLI loads it on every call.
 import { clip } from '../platform/text.ts';
-import { LIMITS } from './limits.ts';
+import { LIMITS, mebibytes } from './limits.ts';
 import { Problem } from './problem.ts';
 
 export interface Parameter {
-  /** A `count` is a whole number from 1 up. */
-  type: 'string' | 'count' | 'boolean';
+  /**
+   * A `count` is a whole number from 1 up, and a `list` any number of strings. `text` may be long and hold any
+   * character; the CLI reads it from standard input.
+   */
+  type: 'string' | 'count' | 'boolean' | 'list' | 'text';
   about: string;
-  /** Required, and on the command line an argument rather than a flag. */
+  /** On the command line an argument rather than a flag. It is required, unless it is a list. */
   positional?: true;
+  required?: true;
   /** What stands for the value in help. */
   placeholder?: string;
   choices?: readonly string[];
@@ -21,13 +25,19 @@ export type Parameters = Record<string, Parameter>;
 
 type ValueOf<P extends Parameter> = P extends { choices: readonly (infer Choice)[] }
   ? Choice
-  : { string: string; count: number; boolean: boolean }[P['type']];
+  : { string: string; count: number; boolean: boolean; list: string[]; text: string }[P['type']];
+
+type Needed = { required: true } | { positional: true; type: 'string' };
 
 export type InputOf<P extends Parameters> = {
-  -readonly [K in keyof P as P[K] extends { positional: true } ? K : never]: ValueOf<P[K]>;
+  -readonly [K in keyof P as P[K] extends Needed ? K : never]: ValueOf<P[K]>;
 } & {
-  -readonly [K in keyof P as P[K] extends { positional: true } ? never : K]?: ValueOf<P[K]>;
+  -readonly [K in keyof P as P[K] extends Needed ? never : K]?: ValueOf<P[K]>;
 };
+
+export function isRequired({ required, positional, type }: Parameter): boolean {
+  return Boolean(required ?? (positional && type !== 'list'));
+}
 
 /** Checks an input from outside. Null and undefined values count as left out. */
 export function checkInput(parameters: Parameters, input: unknown): Record<string, unknown> {
@@ -41,30 +51,50 @@ export function checkInput(parameters: Parameters, input: unknown): Record<strin
     if (!parameter) throw refuse(`There is no argument "${clip(name, 60)}".`);
     const expected = expectation(parameter, value);
     if (expected) throw refuse(`"${name}" must be ${expected}.`);
-    if (typeof value === 'string' && value.length > LIMITS.argumentCharacters) {
-      throw new Problem('request-too-large', {
-        cause: `"${name}" has ${value.length} characters; the limit is ${LIMITS.argumentCharacters}.`,
-        remedy: 'Pass a name, a path or a short pattern.',
-      });
-    }
+    checkSize(name, parameter, value);
   }
   const checked = Object.fromEntries(given);
-  for (const [name, { positional }] of Object.entries(parameters)) {
-    if (positional && !(name in checked)) throw refuse(`"${name}" is required.`);
+  for (const [name, parameter] of Object.entries(parameters)) {
+    if (isRequired(parameter) && !(name in checked)) throw refuse(`"${name}" is required.`);
   }
   return checked;
 }
 
+export function textTooLarge(name: string): Problem {
+  return new Problem('request-too-large', {
+    cause: `"${name}" is longer than ${mebibytes(LIMITS.recordBytes)}. None of it was kept.`,
+    remedy: 'Send it in parts.',
+  });
+}
+
+function checkSize(name: string, { type }: Parameter, value: unknown): void {
+  if (typeof value !== 'string') return;
+  if (type === 'text' && Buffer.byteLength(value) > LIMITS.recordBytes) throw textTooLarge(name);
+  if (type !== 'text' && value.length > LIMITS.argumentCharacters) {
+    throw new Problem('request-too-large', {
+      cause: `"${name}" has ${value.length} characters; the limit is ${LIMITS.argumentCharacters}.`,
+      remedy: 'Pass a name, a path or a short pattern.',
+    });
+  }
+}
+
 /** What the value should have been, if it does not fit. */
-function expectation({ type, choices, positional }: Parameter, value: unknown): string | undefined {
+function expectation(parameter: Parameter, value: unknown): string | undefined {
+  const { type, choices } = parameter;
   switch (type) {
+    case 'text':
+      return typeof value === 'string' ? undefined : 'text';
+    case 'list':
+      return Array.isArray(value) && value.every((each) => !expectation({ ...parameter, type: 'string' }, each))
+        ? undefined
+        : 'a list of texts, none of them empty';
     case 'boolean':
       return typeof value === 'boolean' ? undefined : 'true or false';
     case 'count':
       return Number.isSafeInteger(value) && (value as number) > 0 ? undefined : 'a whole number from 1 up';
     case 'string':
       if (typeof value !== 'string' || value.includes('\0')) return 'text with no NUL';
-      if (positional && value === '') return 'text that is not empty';
+      if (isRequired(parameter) && value === '') return 'text that is not empty';
       return !choices || choices.includes(value) ? undefined : `one of ${choices.join(', ')}`;
   }
 }

@@ -9,11 +9,11 @@ export type DaemonState =
 export type Freshness =
   /** Every write that finished before the request is reflected. */
   | { state: 'current'; checkedBy: 'sweep' }
-  /** `pending` files that could matter were not analysed in time. */
+  /** `pending` files that could matter were not analysed, or recorded, in time. */
   | { state: 'behind'; checkedBy: 'sweep'; pending: number; why: string }
   | { state: 'unknown'; why: string };
 
-/** A file or folder that was not fully analysed. */
+/** A file or folder that was not fully analysed or recorded. */
 export interface Gap {
   path: string;
   why: string;
@@ -30,6 +30,10 @@ export interface Receipt {
   /** This call found no database there, and started one. */
   newIndex?: true;
   tree?: { digest: string; head: string | null };
+  /** The number of events that the answer is from, and the root of their Merkle tree in hex. */
+  ledger?: { size: number; rootHash: string };
+  /** Secret scans that failed in this call, with the cause of the first. */
+  failedScans?: { count: number; cause: string };
   freshness?: Freshness;
   /** The gaps that could affect this answer. */
   gaps?: Gap[];
@@ -57,8 +61,10 @@ export type Evidence = Omit<Receipt, 'build' | 'installed' | 'daemon'>;
 
 export type Outcome = ({ result: unknown } | { error: Failure }) & { evidence: Evidence };
 
-/** How many of the files that a call waits for have been analysed. */
+/** How much of what a call waits for is done: files analysed, unless `of` says otherwise. */
 export interface Progress {
   done: number;
   total: number;
+  /** Bytes recorded, or events checked. */
+  of?: 'bytes' | 'events';
 }

@@ -67,6 +67,12 @@ export class Spool {
     return parsed.record;
   }
 
+  /** The bytes of an earlier frame as text, for a record that turned out to be bad. */
+  textAt(range: Range): string {
+    const { content, encoding } = this.lookingBack();
+    return encoding.decode(content.read(range.offset, endOf(range)));
+  }
+
   private sampled(): Sample {
     this.sample ??= new Sample(
       Replay.fromStart(() => this.newTape()),

@@ -22,7 +22,7 @@ import { buildIn, PROJECT } from './build.ts';
 import { prunersOf } from './processes.ts';
 
 export const CLI = join(PROJECT, 'dist/cli.js');
-const { openIndex } = await import(pathToFileURL(join(PROJECT, 'dist/index.js')).href);
+const { openIndex, openLedger } = await import(pathToFileURL(join(PROJECT, 'dist/index.js')).href);
 
 export const buildOf = (cli = CLI) => JSON.parse(readFileSync(join(dirname(cli), 'build.json'), 'utf8')).id;
 
@@ -109,16 +109,21 @@ export class Sandbox extends Folder {
     return { ...process.env, CANDOR_HOME: this.home, ...more };
   }
 
-  /** Runs the CLI. With `unprivileged`, file modes hold even for root. `under` is a command to run it with. */
-  run(args, { cwd = this, env, cli = CLI, unprivileged, under = [] } = {}) {
+  /**
+   * Runs the CLI. With `unprivileged`, file modes hold even for root.
+   * `under` is a command to run it with, and `input` its standard input.
+   */
+  run(args, { cwd = this, env, cli = CLI, unprivileged, under = [], input } = {}) {
     this.mayHaveDaemons ||= !args.includes('--no-daemon');
     const drop = unprivileged && process.getuid() === 0 ? ['setpriv', '--bounding-set=-all', '--inh-caps=-all'] : [];
     const [program, ...rest] = [...under, ...drop, process.execPath, cli, ...args];
     const options = { cwd: cwd.path ?? cwd, env: this.env(env), maxBuffer: 1 << 28 };
     return new Promise((resolve) => {
-      execFile(program, rest, options, (error, stdout, stderr) =>
-        resolve({ status: error?.code ?? 0, stdout, stderr }),
+      const child = execFile(program, rest, options, (error, stdout, stderr) =>
+        resolve({ status: error?.code ?? error?.signal ?? 0, stdout, stderr }),
       );
+      // A command that refuses its input closes the pipe early.
+      if (input !== undefined) child.stdin.on('error', () => child.stdin.destroy()).end(input);
     });
   }
 
@@ -140,6 +145,12 @@ export class Sandbox extends Folder {
     const index = openIndex({ root: root.path, home: this.home, ...options });
     this.closers.push(() => index.close());
     return index;
+  }
+
+  ledger(options) {
+    const ledger = openLedger({ home: this.home, root: this.path, ...options });
+    this.closers.push(() => ledger.close());
+    return ledger;
   }
 
   /** A real MCP client. `roots` is a list of folders, which the test may change. */

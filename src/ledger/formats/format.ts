@@ -88,4 +88,6 @@ export interface Format {
    */
   recognise(records: Iterable<unknown>, path: string): Recognition;
   open(context: ReaderContext): Reader;
+  /** Takes out of a quarantined line what no scan could see into. */
+  conceal?(line: string): string;
 }

@@ -175,4 +175,12 @@ function open(context: ReaderContext): Reader {
   };
 }
 
-export const ipx: Format = { name: 'ipx', kind: 'spool', recognise, open };
+export const ipx: Format = {
+  name: 'ipx',
+  kind: 'spool',
+  // Headers and bodies are base64, and in a broken frame nothing says which string is which.
+  conceal: (line) =>
+    line.replace(/"(?:[A-Za-z0-9+]|\\?\/){8,}={0,2}(?="(?!\s*:)|[^\w"+/\\.:-]|$)/g, '"[base64 left out]'),
+  recognise,
+  open,
+};

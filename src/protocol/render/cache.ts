@@ -1,13 +1,13 @@
 // The `cache` commands as text: readable sizes, and a reason for everything kept or removed.
 import { formatSize } from '../../platform/sizes.ts';
 import type { CacheEntry, CacheListResult, PruneResult, RemoveResult } from '../results.ts';
-import { counted } from './words.ts';
+import { counted, shortTime } from './words.ts';
 
 const sized = (bytes: number): string => formatSize(bytes).padStart(7);
 
 function entryLines({ path, bytes, inUse, lastUsed, roots, unattributed, why }: CacheEntry): string[] {
   return [
-    `${sized(bytes)}  ${path}  ${inUse ? 'in use' : `last used ${lastUsed.replace(/\.\d+Z$/, 'Z')}`}`,
+    `${sized(bytes)}  ${path}  ${inUse ? 'in use' : `last used ${shortTime(lastUsed)}`}`,
     ...(unattributed ? [`         unattributed: ${why}`] : []),
     ...(!unattributed && roots.length === 0
       ? ['         no root: it is new, its build failed, or all have been pruned']

@@ -2,10 +2,20 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${count} ${count === 1 ? noun : plural}`;
 }
 
+/** Enough of an event's id to name it in any ledger. */
+export const shortId = (id: string): string => id.slice(0, 12);
+
+export const shortTime = (iso: string): string => iso.replace(/\.\d+Z$/, 'Z');
+
 // Control characters, line separators and bidirectional overrides. Tab is harmless.
 const ACTIVE = /(?!\t)[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Makes one line safe to print: text from a repository can neither drive a terminal nor forge a line. */
 export function inert(line: string): string {
   return line.replace(ACTIVE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** The same for text of many lines, whose line ends become LF. */
+export function inertLines(text: string): string {
+  return text.split(/\r?\n/).map(inert).join('\n');
 }

@@ -1,7 +1,6 @@
-// The guards, each with the edit that disables it and the test that must then fail.
-import type { Guard } from './guard.ts';
+import type { Guard } from '../guard.ts';
 
-export const GUARDS: Guard[] = [
+export const INDEX_AND_CACHE: Guard[] = [
   {
     name: 'barrier',
     edits: [{ file: 'src/code/tree/worktree.ts', find: '      this.queued = undefined;\n', replace: '' }],

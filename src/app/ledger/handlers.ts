@@ -1,0 +1,98 @@
+// Binds each operation on the ledger to the code that answers it. What `record` does not need is loaded on demand.
+import { existsSync } from 'node:fs';
+import type { Ledger } from '../../ledger/context.ts';
+import { filterOf, placesOf } from '../../ledger/query/filter.ts';
+import { search } from '../../ledger/query/search.ts';
+import { session } from '../../ledger/query/session.ts';
+import { sessions } from '../../ledger/query/sessions.ts';
+import { forget } from '../../ledger/record/follow.ts';
+import { quarantinedLines, toQuarantined } from '../../ledger/store/quarantine.ts';
+import { sessionNamed } from '../../ledger/store/sessions.ts';
+import { canonical } from '../../platform/paths.ts';
+import type { Input, Result, Scoped } from '../../protocol/operations.ts';
+import { paginateBy, withItems } from '../../protocol/paging.ts';
+import { Problem } from '../../protocol/problem.ts';
+import type { LedgerCall } from './host.ts';
+import { record } from './record.ts';
+
+type Handlers = { [Name in Scoped<'ledger'>]: (call: LedgerCall, input: Input<Name>) => Promise<Result<Name>> };
+
+/** Catches up, and answers about one repository if the caller asks for that or is limited to it. */
+function askHistory<T>(
+  call: LedgerCall,
+  repo: string | undefined,
+  answer: (ledger: Ledger, places: string | undefined) => T,
+): Promise<T> {
+  const { limitedTo } = call.caller;
+  if (limitedTo !== undefined && repo !== undefined)
+    throw new Problem('root-refused', {
+      cause: "Only this repository's sessions can be seen from here.",
+      remedy: 'Leave out repo.',
+    });
+  const folder = limitedTo ?? (repo === undefined ? undefined : call.resolve(repo));
+  if (folder !== undefined && !existsSync(folder)) call.remarks.notes.push(`${folder} does not exist`);
+  return call.use(async (ledger) => {
+    await call.catchUp(ledger);
+    const places = folder === undefined ? undefined : await placesOf(ledger, folder);
+    return call.read(ledger, () => answer(ledger, places));
+  });
+}
+
+async function log(call: LedgerCall, input: Input<'log'>): Promise<Result<'log'>> {
+  call.requireSettings();
+  const { logEvent } = await import('../../ledger/log.ts');
+  const { origin, root } = call.caller;
+  const work = async (ledger: Ledger): Promise<Result<'log'>> => {
+    // A new session may be an agent's that has not been read yet.
+    if (!sessionNamed(ledger.db, input.session)) await call.catchUpQuietly(ledger);
+    return logEvent(ledger, { ...input, origin, cwd: call.resolve(root ?? '.') });
+  };
+  return call.use(work, { creates: true });
+}
+
+async function quarantine(
+  call: LedgerCall,
+  { retry, ...paging }: Input<'sources quarantine'>,
+): Promise<Result<'sources quarantine'>> {
+  if (retry) call.requireSettings();
+  return call.use(async (ledger) => {
+    await call.catchUp(ledger);
+    const retried = retry ? await (await import('../../ledger/record/retry.ts')).retryQuarantine(ledger) : {};
+    return call.read(ledger, () => {
+      const page = paginateBy(quarantinedLines(ledger.db), paging, ({ key }) => String(key));
+      return { ...withItems(page, (line) => toQuarantined(ledger.db, line)), ...retried };
+    });
+  });
+}
+
+export const ledgerHandlers: Handlers = {
+  record,
+  log,
+  sessions: (call, input) =>
+    askHistory(call, input.repo, (ledger, places) => sessions(ledger, filterOf(places, input), input)),
+  session: (call, input) =>
+    askHistory(call, undefined, (ledger, places) => session(ledger, input.id, input.kind, places, input)),
+  search: (call, input) =>
+    askHistory(call, input.repo, (ledger, places) =>
+      search(ledger, input.text, input.kind, filterOf(places, input), input),
+    ),
+  async sources(call, paging) {
+    const { sources } = await import('../../ledger/query/sources.ts');
+    const result = await call.use((ledger) => call.read(ledger, () => sources(ledger, paging)));
+    call.markCurrent();
+    return result;
+  },
+  async 'sources rebaseline'(call, { id }) {
+    const { rebaseline } = await import('../../ledger/record/generations.ts');
+    return call.use((ledger) => rebaseline(ledger, id, canonical(call.resolve(id))));
+  },
+  'sources quarantine': quarantine,
+  'sources forget': (call, { id }) => call.use((ledger) => forget(ledger, id, canonical(call.resolve(id)))),
+  secrets: async (call, input) => (await import('./privacy.ts')).secrets(call, input),
+  erase: async (call, input) => (await import('./privacy.ts')).erase(call, input),
+  backup: async (call, input) => (await import('./proof.ts')).backup(call, input),
+  restore: async (call, input) => (await import('./proof.ts')).restore(call, input),
+  checkpoint: async (call, input) => (await import('./proof.ts')).checkpoint(call, input),
+  verify: async (call, input) => (await import('./proof.ts')).verify(call, input),
+  export: async (call, input) => (await import('./proof.ts')).exportOne(call, input),
+};

@@ -1,0 +1,146 @@
+// The commands that prove, export and recover.
+import { verifyBundle } from '../../ledger/export/bundle.ts';
+import { exportSession } from '../../ledger/export/export.ts';
+import { BadProof } from '../../ledger/proof/bad-proof.ts';
+import { openCheckpoint, parseCheckpoint } from '../../ledger/proof/checkpoint.ts';
+import { parseVerifierKey } from '../../ledger/proof/note.ts';
+import { backUp, restore as restoreFrom, startNewOrigin } from '../../ledger/recovery.ts';
+import { divergence, signHead, verifiersOf } from '../../ledger/signing.ts';
+import { tampered } from '../../ledger/store/tree.ts';
+import { verifyLedger } from '../../ledger/verify.ts';
+import { readRegularFile } from '../../platform/files.ts';
+import { readLines } from '../../platform/read-lines.ts';
+import { decodeText } from '../../platform/text.ts';
+import { LIMITS, mebibytes } from '../../protocol/limits.ts';
+import type { Input, Result } from '../../protocol/operations.ts';
+import { Problem } from '../../protocol/problem.ts';
+import type { Progress } from '../../protocol/receipt.ts';
+import type { LedgerCall } from './host.ts';
+import { readable, writeParts, writingTo } from './user-files.ts';
+
+const progressOf =
+  (call: LedgerCall) =>
+  (progress: Progress): void =>
+    call.caller.onProgress?.(progress);
+
+/** Runs `work`, and turns a proof that does not hold into the given error. */
+function proving<T>(work: () => T, problem: (why: string) => Problem): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof BadProof ? problem(error.message) : error;
+  }
+}
+
+/** The note as `checkpoint` printed it, with or without `--json`, and however an editor saved it. */
+function readNote(path: string): string {
+  const text = decodeText(readRegularFile(path, { maxBytes: LIMITS.requestBytes, followLink: true }).bytes).trim();
+  const [, quoted] = /^\{.*"note"\s*:\s*("(?:[^"\\\p{Cc}]|\\[n"\\/]|\\u[0-9a-f]{4})*")/isu.exec(text) ?? [];
+  const note = `${(quoted ? JSON.parse(quoted) : text).replace(/[ \t]*\r?\n/g, '\n').trim()}\n`;
+  const remedy = 'Name a file that holds the output of `candor checkpoint`.';
+  proving(
+    () => parseCheckpoint(note),
+    (why) => new Problem('not-a-checkpoint', { cause: `${path} is not a checkpoint: ${why}.`, remedy }),
+  );
+  return note;
+}
+
+export async function verify(
+  call: LedgerCall,
+  { checkpoint: saved, bundle, key: given }: Input<'verify'>,
+): Promise<Result<'verify'>> {
+  const usage = (cause: string): Problem =>
+    new Problem('bad-usage', { cause, remedy: '`candor checkpoint --json` gives the verifier key of a ledger.' });
+  const key = given?.trim();
+  if (key !== undefined)
+    proving(
+      () => parseVerifierKey(key),
+      (why) => usage(`--key is not a verifier key: ${why}.`),
+    );
+  if (bundle !== undefined) {
+    if (key === undefined || saved !== undefined) throw usage('--bundle needs --key, and takes no --checkpoint.');
+    const path = readable(call, bundle);
+    return verifyBundle(() => readLines(path), key);
+  }
+  if (key !== undefined && saved === undefined) throw usage('--key needs a --checkpoint or a --bundle to check.');
+  const note = saved === undefined ? undefined : readNote(readable(call, saved));
+  return call.use((ledger) =>
+    call.read(ledger, () => {
+      const { db, folder, remarks, onProgress } = ledger;
+      const { path } = call.host.file;
+      const keys = key === undefined ? verifiersOf(db) : [key];
+      const unsigned = (why: string): Problem =>
+        tampered(`The checkpoint is not this ledger's: ${why}. The ledger was replaced, or it is another's.`);
+      const result = verifyLedger(
+        db,
+        path,
+        note === undefined ? undefined : proving(() => openCheckpoint(note, keys), unsigned),
+        onProgress,
+      );
+      const why = verifiersOf(db).length > 0 && divergence(db, folder);
+      if (why) remarks.gaps.push({ path, why });
+      return result;
+    }),
+  );
+}
+
+export function checkpoint(call: LedgerCall, { newOrigin }: Input<'checkpoint'>): Promise<Result<'checkpoint'>> {
+  if (newOrigin)
+    return thenDescribe(
+      call,
+      call.withFile((file) => startNewOrigin(file, call.remarks, progressOf(call))),
+    );
+  return call.use(
+    ({ db, folder }) => {
+      const { note, key } = signHead(db, folder);
+      return { note, key };
+    },
+    { creates: true },
+  );
+}
+
+/** For the receipt of a command that has replaced the ledger. */
+async function thenDescribe<T>(call: LedgerCall, work: Promise<T>): Promise<T> {
+  const result = await work;
+  return call.use(() => result);
+}
+
+export function backup(call: LedgerCall, { file, force = false }: Input<'backup'>): Promise<Result<'backup'>> {
+  return call.use((ledger) => writingTo(call, file, force, (path) => backUp(ledger, path)), { creates: true });
+}
+
+export function restore(call: LedgerCall, { file: given }: Input<'restore'>): Promise<Result<'restore'>> {
+  const path = readable(call, given);
+  return thenDescribe(
+    call,
+    call.withFile((file) => restoreFrom(file, path, call.remarks, progressOf(call))),
+  );
+}
+
+function joined(parts: Iterable<string>): { text: string } {
+  let text = '';
+  for (const part of parts) {
+    text += part;
+    if (text.length > LIMITS.exportCharacters)
+      throw new Problem('request-too-large', {
+        cause: `The export is larger than ${mebibytes(LIMITS.exportCharacters)}.`,
+        remedy: 'Write it to a file with --out.',
+      });
+  }
+  return { text };
+}
+
+export function exportOne(
+  call: LedgerCall,
+  { id, format = 'markdown', out }: Input<'export'>,
+): Promise<Result<'export'>> {
+  const toFile = (parts: Iterable<string>): { path: string } =>
+    writingTo(call, out as string, true, (path) => {
+      writeParts(path, parts);
+      return { path };
+    });
+  return call.use(async (ledger) => {
+    await call.catchUp(ledger);
+    return exportSession(ledger, id, format, out === undefined ? joined : toFile);
+  });
+}

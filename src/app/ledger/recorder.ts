@@ -1,0 +1,36 @@
+// The background recorder: a daemon whose database is the ledger. It follows until it is stopped.
+import type { Service } from '../../daemon/server.ts';
+// Loaded now, so that the recorder goes on working when Candor is upgraded under it.
+import '../../ledger/record/pass.ts';
+import { replacingBuild } from '../../platform/build.ts';
+import { errorMessage } from '../../platform/errors.ts';
+import type { Home } from '../../platform/home.ts';
+import { toFailure } from '../../protocol/problem.ts';
+import { inert } from '../../protocol/render/words.ts';
+import { LedgerHost } from './host.ts';
+import { tail } from './tail.ts';
+
+export function recorderService(home: Home): Service {
+  const host = new LedgerHost(home);
+  const stop = new AbortController();
+  const say = (line: string): void => console.error(inert(`${new Date().toISOString()} ${line}`));
+  const following = tail(host, { signal: stop.signal, onTurn: ({ troubles }) => troubles.forEach(say) }).catch(
+    (error) => {
+      say(`Error: ${errorMessage(error)}`);
+      stop.abort();
+    },
+  );
+  return {
+    // Asked for after an upgrade, it makes way for a recorder of the installed build.
+    answer: async () => (stop.signal.aborted || replacingBuild() ? undefined : { isFollowing: true }),
+    refuse: (problem) => ({ error: toFailure(problem), evidence: { db: host.file.path } }),
+    roots: () => [],
+    idleMs: () => Number.POSITIVE_INFINITY,
+    tend: () => !stop.signal.aborted,
+    async close() {
+      stop.abort();
+      await following;
+      await host.close();
+    },
+  };
+}

@@ -1,0 +1,178 @@
+// The one append path. Transcripts, spools and `log` from every front end come through here: scan and redact, then
+// one transaction for events, findings, quarantine and the source's checkpoint.
+import { remember } from '../platform/collections.ts';
+import type { Origin } from '../protocol/event.ts';
+import type { Range } from '../spool/frames.ts';
+import type { Notes, Said } from './content.ts';
+import type { Ledger } from './context.ts';
+import { IDENTITY_BYTES } from './fingerprints.ts';
+import type { Draft } from './formats/format.ts';
+import { faultOfName } from './names.ts';
+import type { EntryPoint } from './report.ts';
+import { type Scanned, Screen } from './screen.ts';
+import { Chain } from './store/chain.ts';
+import { eventAt } from './store/events.ts';
+import { addQuarantine, fillQuarantine, moveQuarantine, wasQuarantined } from './store/quarantine.ts';
+import { findIdentity, findRecord, meet, saveRecord } from './store/records.ts';
+import type { SourceRow } from './store/sources.ts';
+import { supersede } from './supersede.ts';
+
+export interface Item {
+  draft: Draft;
+  said: Said;
+  time: number;
+  range?: Range;
+}
+
+export interface BadLine extends Range {
+  why: string;
+  text: string;
+  time: number;
+}
+
+export interface Batch {
+  entryPoint: EntryPoint;
+  /** The format, or for `log` the front end. */
+  agent: string;
+  items: Item[];
+  bad: BadLine[];
+  /** Runs first in the transaction, and may refuse by throwing. For a source, it saves the checkpoint. */
+  begin(chain: Chain): SourceRow | undefined;
+}
+
+export interface Appended {
+  /** It is `known` from another source or generation, and `repeated` within one. */
+  outcome: 'added' | 'conflict' | 'known' | 'repeated';
+  position: number;
+}
+
+/** The scope of a fingerprint. A key for `log` means the same through every front end. */
+export const scopeOf = (format: string | undefined): string => format ?? 'log';
+
+export function fingerprintOfLine({ fingerprints }: Screen, { why, text, length }: Omit<BadLine, 'time'>): Buffer {
+  return fingerprints.record('quarantine', { session: '', kind: '', version: text || `${length} ${why}` });
+}
+
+export async function append(ledger: Ledger, batch: Batch): Promise<{ events: Appended[]; quarantined: number }> {
+  const screen = new Screen(ledger, batch.entryPoint);
+  const scanned = await screen.scan(batch.items.map(({ said, draft }) => ({ value: said, secrets: draft.secrets })));
+  const scannedLines = await screen.scan(batch.bad.map(({ text }) => ({ value: text })));
+  const { failedScans } = ledger.remarks;
+  try {
+    return Chain.extend(ledger.db, (chain) => {
+      const writer = new Writer(chain, screen, batch, batch.begin(chain));
+      const events = batch.items.map((item, at) => writer.add(item, scanned[at] as Scanned<Said>));
+      const added = batch.bad.filter((line, at) => writer.quarantine(line, scannedLines[at] as Scanned<string>));
+      return { events, quarantined: added.length };
+    });
+  } catch (error) {
+    // Nothing of the batch was stored, and so no failed scan was.
+    ledger.remarks.failedScans = failedScans;
+    throw error;
+  }
+}
+
+class Writer {
+  private readonly scope: string;
+  private readonly origin: Origin;
+  /** The events of this batch by their drafts' ids, which is where most parents are. */
+  private readonly ids = new Map<string, string>();
+  private readonly sessions = new Map<string, string>();
+
+  constructor(
+    private readonly chain: Chain,
+    private readonly screen: Screen,
+    private readonly batch: Batch,
+    private readonly source: SourceRow | undefined,
+  ) {
+    const { entryPoint, agent } = batch;
+    this.origin = entryPoint === 'transcript' || entryPoint === 'spool' ? 'source' : entryPoint;
+    this.scope = scopeOf(source && agent);
+  }
+
+  add({ draft, time, range }: Item, scanned: Scanned<Said>): Appended {
+    const { chain, screen, source } = this;
+    const { db } = chain;
+    const fingerprint = screen.fingerprints.record(this.scope, draft);
+    // Without an id, equal records of a source are told apart by their count, and equal calls of `log` are all new.
+    const isTracked = draft.id !== undefined || source !== undefined;
+    const occurrence = draft.id === undefined && source ? meet(db, source.key, fingerprint) : 1;
+    const sibling = draft.id === undefined ? undefined : findIdentity(db, fingerprint.subarray(0, IDENTITY_BYTES));
+    const known =
+      isTracked && (sibling || draft.id === undefined) ? findRecord(db, fingerprint, occurrence) : undefined;
+    if (known !== undefined) return this.meetAgain(known, scanned);
+
+    const position = chain.nextPosition;
+    const session = remember(this.sessions, draft.session, () =>
+      faultOfName(draft.session) ? screen.fingerprints.alias(draft.session) : draft.session,
+    );
+    const { value, detection, withholding, ...findings } = screen.settle({ position }, scanned);
+    const notes: Notes = {
+      agent: this.batch.agent,
+      parent: this.parentOf(draft, session),
+      usage: draft.usage,
+      conflictsWith: sibling,
+    };
+    const id = chain.add(
+      {
+        session,
+        kind: draft.kind,
+        time: new Date(time).toISOString(),
+        origin: this.origin,
+        source:
+          source && range
+            ? {
+                id: source.id,
+                generation: source.generation,
+                offset: range.offset,
+                length: range.length,
+                fingerprint: fingerprint.toString('hex'),
+              }
+            : null,
+        capture: draft.capture?.state ?? 'complete',
+        detection,
+        withholding,
+      },
+      { ...value, ...notes, ...findings },
+    );
+    if (isTracked) saveRecord(db, fingerprint, occurrence, position);
+    if (draft.id !== undefined) this.ids.set(draft.id, id);
+    return { outcome: sibling ? 'conflict' : 'added', position };
+  }
+
+  /** Says whether the line is new. */
+  quarantine(line: BadLine, scanned: Scanned<string>): boolean {
+    const { db } = this.chain;
+    const { key: source, generation } = this.source as SourceRow;
+    const fingerprint = fingerprintOfLine(this.screen, line);
+    const earlier = wasQuarantined(db, source, generation, fingerprint);
+    if (earlier !== undefined) {
+      moveQuarantine(db, earlier, generation, line.offset);
+      return false;
+    }
+    const key = addQuarantine(db, { ...line, source, generation, fingerprint });
+    const { value: text, findings, scanFailure } = this.screen.settle({ quarantine: key }, scanned);
+    fillQuarantine(db, key, { text, findings, scanFailure });
+    return true;
+  }
+
+  /** A record that was withheld is stored when it comes again and can be scanned. */
+  private meetAgain(position: number, scanned: Scanned<Said>): Appended {
+    const stored = eventAt(this.chain.db, position);
+    const { source: from, withholding } = stored.header;
+    const outcome = from?.id === this.source?.id && from?.generation === this.source?.generation ? 'repeated' : 'known';
+    const isWithheld = stored.state === 'unscanned' && withholding === 'withheld';
+    return {
+      outcome,
+      position: (isWithheld ? supersede(this.chain, this.screen, stored, scanned) : undefined) ?? position,
+    };
+  }
+
+  private parentOf({ parent }: Draft, session: string): string | null {
+    if (parent === null) return null;
+    const named =
+      parent &&
+      (this.ids.get(parent) ?? findIdentity(this.chain.db, this.screen.fingerprints.identity(this.scope, parent)));
+    return named || this.chain.lastIn(session);
+  }
+}

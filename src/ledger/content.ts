@@ -1,0 +1,41 @@
+// The erasable part of an event.
+import type { JsonObject, Usage } from '../protocol/event.ts';
+
+/** All that comes from outside, and so all that is scanned. */
+export type Said = {
+  text: string;
+  data: JsonObject;
+  model?: string;
+  cwd?: string;
+  branch?: string;
+  repository?: { root?: string; remote?: string };
+  parentSession?: string;
+  captureWhy?: string;
+};
+
+export interface StoredFinding {
+  /** A keyed hash of the secret. */
+  id: string;
+  rule: string;
+  preview: string;
+}
+
+/** What Candor itself knows about an event. */
+export interface Notes {
+  agent: string;
+  parent: string | null;
+  usage?: Usage;
+  conflictsWith?: string;
+  findings?: StoredFinding[];
+  /** Why its scan failed. */
+  scanFailure?: string;
+}
+
+/** A withheld event has only the notes. */
+export type Content = Notes & Partial<Said>;
+
+export function saidIn(content: Content): Said | undefined {
+  const { text, data, model, cwd, branch, repository, parentSession, captureWhy } = content;
+  if (text === undefined || data === undefined) return undefined;
+  return { text, data, model, cwd, branch, repository, parentSession, captureWhy };
+}

@@ -1,0 +1,134 @@
+// Destroys content, records that it did, and clears the bytes from the files.
+import { append } from '../platform/collections.ts';
+import type { Database } from '../platform/sqlite.ts';
+import { clip } from '../platform/text.ts';
+import { DAY_MS } from '../protocol/dates.ts';
+import type { EraseResult } from '../protocol/ledger-results.ts';
+import { Problem } from '../protocol/problem.ts';
+import { counted } from '../protocol/render/words.ts';
+import type { Ledger } from './context.ts';
+import type { Header, Run } from './header.ts';
+import { Chain } from './store/chain.ts';
+import { findEvent, IS_HELD } from './store/events.ts';
+import { emptyWal, write } from './store/file.ts';
+import { eraseQuarantine } from './store/quarantine.ts';
+import { latestVersion } from './store/records.ts';
+import { purgeWords } from './store/search-index.ts';
+import type { SessionRow } from './store/sessions.ts';
+
+const READERS_WAIT_MS = 5000;
+
+/** Each condition that is given narrows the others. */
+export interface Selection {
+  events?: string[];
+  session?: SessionRow;
+  /** From `placesIn`. */
+  places?: string;
+  before?: number;
+}
+
+export interface Doomed {
+  /** Positions by session. */
+  events: Map<string, number[]>;
+  count: number;
+  quarantined: number[];
+}
+
+function positionOf(db: Database, id: string): number {
+  const position = findEvent(db, id);
+  // The content of a superseded event lives on in its successor.
+  if (position !== undefined) return latestVersion(db, position);
+  throw new Problem('no-such-event', {
+    cause: `No event's id starts with "${clip(id, 80)}". Nothing was erased.`,
+    remedy: 'Give at least four characters of an id from `candor session` or `candor search`.',
+  });
+}
+
+export function select(db: Database, { events, session, places, before }: Selection): Doomed {
+  type Row = { position: number; session: string; origin: Header['origin']; source: string | null };
+  const rows = db.all<Row>(
+    `SELECT position, sessions.id AS session,
+       CAST(header AS TEXT) ->> '$.origin' AS origin, CAST(header AS TEXT) ->> '$.source.id' AS source
+     FROM listing JOIN sessions ON sessions.key = session JOIN events USING (position)
+     WHERE ${IS_HELD} AND time < ?4
+       AND (?1 IS NULL OR position IN (SELECT value FROM json_each(?1)))
+       AND (?2 IS NULL OR sessions.id = ?2 OR substr(sessions.id, 1, length(?2) + 1) = ?2 || '/' AND sessions.agent = 'claude')
+       AND (?3 IS NULL OR place IN (SELECT value FROM json_each(?3)) OR edited IN (SELECT value FROM json_each(?3)))
+     ORDER BY position`,
+    events ? JSON.stringify(events.map((id) => positionOf(db, id))) : null,
+    ...[session?.id ?? null, places ?? null, before ?? Number.MAX_SAFE_INTEGER],
+  );
+  const doomed = new Map<string, number[]>();
+  // The ledger's own notes hold nothing private, and say why other content has gone.
+  const erasable = rows.filter(({ origin }) => origin !== 'candor');
+  for (const row of erasable) append(doomed, row.session, row.position);
+  // A line that could not be read names no session, so it goes with any session of its source.
+  const sources = session || places ? JSON.stringify([...new Set(erasable.map(({ source }) => source))]) : null;
+  const lines = db.all<{ key: number }>(
+    `SELECT quarantine.key FROM quarantine JOIN sources ON sources.key = source
+     WHERE quarantine.state <> 'erased' AND time < ?1 AND (?2 IS NULL OR id IN (SELECT value FROM json_each(?2)))`,
+    ...[before ?? Number.MAX_SAFE_INTEGER, sources],
+  );
+  return { events: doomed, count: erasable.length, quarantined: events ? [] : lines.map(({ key }) => key) };
+}
+
+/** As few runs as hold these positions and no other of the session that has content. */
+function runsOf(db: Database, session: string, doomed: number[]): Run[] {
+  const wanted = new Set(doomed);
+  const held = db.all<{ position: number }>(
+    `SELECT position FROM listing WHERE session = (SELECT key FROM sessions WHERE id = ?) AND ${IS_HELD} ORDER BY position`,
+    session,
+  );
+  const runs: Run[] = [];
+  let open: Run | undefined;
+  for (const { position } of held) {
+    if (!wanted.has(position)) open = undefined;
+    else if (open) open[1] = position;
+    else {
+      open = [position, position];
+      runs.push(open);
+    }
+  }
+  return runs;
+}
+
+/** `selection` is evaluated again inside the transaction, so that a rescan meanwhile cannot keep a copy. */
+export function erase({ db }: Ledger, selection: Selection, reason: 'request' | 'retention'): EraseResult {
+  return Chain.extend(db, (chain) => {
+    const { events, count, quarantined } = select(db, selection);
+    const notes = [...events].map(([session, doomed]) => {
+      const runs = runsOf(db, session, doomed);
+      for (const position of doomed) chain.destroy(session, position, 'erased');
+      const text = `Erased the content of ${counted(doomed.length, 'event')}, ${reason === 'request' ? 'on request' : 'past the retention'}.`;
+      return chain.note(session, text, { type: 'erasure', reason, events: doomed.length }, runs);
+    });
+    for (const key of quarantined) eraseQuarantine(db, key);
+    return { erased: count, events: notes };
+  });
+}
+
+/** Clears what has been destroyed, by this call or by one that was cut short, from the search index and the log. */
+export function scrub(db: Database): void {
+  const mark = db.value<string>("SELECT value FROM meta WHERE name = 'scrub'");
+  if (mark === undefined) return;
+  write(db, () => purgeWords(db));
+  if (!emptyWal(db, READERS_WAIT_MS)) {
+    throw new Problem('erase-incomplete', {
+      cause:
+        'Erased content can no longer be read through Candor, but another process is reading the ledger, so its bytes are still in the write-ahead log.',
+      remedy: 'Close that process and run the command again. The next `candor record` also finishes this.',
+    });
+  }
+  write(db, () => db.run("DELETE FROM meta WHERE name = 'scrub' AND value = ?", mark));
+}
+
+/** The cut is at midnight UTC, so that the search index is rewritten once a day and not at every call. */
+export function applyRetention(ledger: Ledger): void {
+  const { db, settings, remarks } = ledger;
+  if (settings.retentionDays === undefined) return;
+  const before = Math.floor((Date.now() - settings.retentionDays * DAY_MS) / DAY_MS) * DAY_MS;
+  const { count, quarantined } = db.snapshot(() => select(db, { before }));
+  if (count + quarantined.length === 0) return;
+  const { erased } = erase(ledger, { before }, 'retention');
+  if (erased > 0) remarks.notes.push(`${counted(erased, 'event')} erased, past "ledger.retentionDays"`);
+}

@@ -1,0 +1,25 @@
+// What `ledger.exclude` keeps out of the ledger.
+import { isAbsolute } from 'node:path';
+import { relativeInside } from '../platform/paths.ts';
+import type { Ledger } from './context.ts';
+import { isSameRepository, type Located, normaliseRemote } from './repositories.ts';
+
+export type Excludes = (place: Located) => boolean;
+
+/** A folder excludes all below it. The top of a worktree, or a remote, also excludes every worktree and clone. */
+export async function exclusionsOf({ settings, repositories }: Ledger): Promise<Excludes> {
+  const tests = await Promise.all(
+    settings.exclude.map(async (entry): Promise<Excludes> => {
+      if (!isAbsolute(entry)) {
+        const remote = normaliseRemote(entry) ?? normaliseRemote(`https://${entry}`);
+        return ({ id }) => isSameRepository(id, { remote });
+      }
+      const excluded = await repositories.locate(entry);
+      const isWhole = excluded.top === excluded.folder;
+      return ({ folder, family, id }) =>
+        (isAbsolute(folder) && relativeInside(excluded.folder, folder) !== undefined) ||
+        (isWhole && (family === excluded.family || isSameRepository(id, excluded.id)));
+    }),
+  );
+  return (place) => tests.some((test) => test(place));
+}

@@ -1,0 +1,41 @@
+import type { LedgerEvent } from '../../protocol/event.ts';
+import type { ExportResult } from '../../protocol/ledger-results.ts';
+import type { Ledger } from '../context.ts';
+import { requireSession } from '../query/filter.ts';
+import { signHead } from '../signing.ts';
+import { eventAt } from '../store/events.ts';
+import { shownPositions, toSession } from '../store/sessions.ts';
+import { toEvent } from '../view.ts';
+import { bundledPositions, bundleOf } from './bundle.ts';
+import { html, jsonl, markdown } from './documents.ts';
+
+const DOCUMENTS = { markdown, html, jsonl };
+
+/** `deliver` gets the export in parts, which are made as it asks for them. */
+export function exportSession(
+  ledger: Ledger,
+  id: string,
+  format: ExportResult['format'],
+  deliver: (parts: Iterable<string>) => Pick<ExportResult, 'path' | 'text'>,
+): ExportResult {
+  const { db, folder } = ledger;
+  const { id: session } = requireSession(ledger, id);
+  for (;;) {
+    const signed = format === 'bundle' ? signHead(db, folder) : undefined;
+    const result = db.snapshot((): ExportResult | undefined => {
+      const row = requireSession(ledger, session);
+      if (format !== 'bundle') {
+        const shown = shownPositions(db, row.key);
+        const events = function* (): Generator<LedgerEvent> {
+          for (const position of shown) yield toEvent(eventAt(db, position));
+        };
+        return { session, format, events: shown.length, ...deliver(DOCUMENTS[format](toSession(row), events())) };
+      }
+      const events = bundledPositions(db, row);
+      // The session went on after the signing, perhaps with an erasure that the bundle would need.
+      if (!signed || events.some((position) => position >= signed.size)) return undefined;
+      return { session, format, events: events.length, key: signed.key, ...deliver(bundleOf(db, events, signed)) };
+    });
+    if (result) return result;
+  }
+}

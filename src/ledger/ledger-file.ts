@@ -1,0 +1,141 @@
+// A process's hold on the ledger: it opens the file, notices when it has been replaced, and names every failure.
+import { chmodSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode, unlessMissing } from '../platform/errors.ts';
+import { ensurePrivateFolder } from '../platform/files.ts';
+import { tryLock } from '../platform/lock.ts';
+import { type Database, sqliteFailure } from '../platform/sqlite.ts';
+import { Problem } from '../protocol/problem.ts';
+import type { Remarks } from './context.ts';
+import { BadProof } from './proof/bad-proof.ts';
+import { logFile, reportFailure } from './report.ts';
+import { addOrigin, hasSigned, signHead } from './signing.ts';
+import { BUSY_MS, connect, damaged, emptyWal, ledgerFile, migrate, useWal, versionOf } from './store/file.ts';
+
+/** What a sound ledger never causes. */
+const BROKEN_TABLES = /no such (table|column)|has no column|constraint failed|vtable constructor|fts5/i;
+
+export class LedgerFile {
+  readonly path: string;
+  private open: { db: Database; inode: number | undefined } | undefined;
+
+  constructor(readonly folder: string) {
+    this.path = ledgerFile(folder);
+  }
+
+  /** Whether there is a ledger, or has been one. */
+  get exists(): boolean {
+    return this.inode() !== undefined || hasSigned(this.folder);
+  }
+
+  /** Runs `work` on the ledger, which is made if there is none. It cannot be replaced meanwhile. */
+  use<T>(work: (db: Database) => Promise<T>): Promise<T> {
+    return this.locked('shared', async () => work(await this.connection()));
+  }
+
+  /** Runs `work` on an empty ledger, for questions asked before anything has been recorded. It writes no file. */
+  async useEmpty<T>(work: (db: Database) => Promise<T>): Promise<T> {
+    const db = connect(':memory:');
+    try {
+      migrate(db, this.path);
+      return await work(db);
+    } finally {
+      db.close();
+    }
+  }
+
+  /** Runs `work`, which may move the files, while no call of any process is using them. */
+  alone<T>(work: () => Promise<T>): Promise<T> {
+    return this.locked('exclusive', () => {
+      this.close();
+      return work();
+    });
+  }
+
+  /** Within `alone`, once the old file has been moved away. */
+  async begin(): Promise<Database> {
+    return this.connection({ isSuccessor: true });
+  }
+
+  /** Leaves the whole ledger in its one file, unless others are using it. The driver's own `close` does not. */
+  close(): void {
+    const { open } = this;
+    this.open = undefined;
+    try {
+      if (open && open.inode === this.inode()) emptyWal(open.db, 0);
+    } catch (error) {
+      // All that was acknowledged is in the write-ahead log, which stays.
+      reportFailure({ folder: this.folder, remarks: { notes: [], gaps: [] } }, 'storage', 'closing the ledger', error);
+    } finally {
+      open?.db.close();
+    }
+  }
+
+  /** Whatever was thrown, as an error with a cause and a remedy. */
+  explain(error: unknown, remarks: Remarks, path = this.path): Problem {
+    if (error instanceof Problem) return error;
+    const cause = reportFailure({ folder: this.folder, remarks }, 'storage', path, error);
+    const failure = sqliteFailure(error);
+    if (failure === 'damaged' || error instanceof BadProof || (failure && BROKEN_TABLES.test(cause)))
+      return damaged(path, cause);
+    if (failure === 'busy' || failure === 'unwritable' || /^E[A-Z]+$/.test(errorCode(error) ?? '')) {
+      return new Problem('ledger-unavailable', {
+        cause: `${path} cannot be used: ${cause}.`,
+        remedy: 'Check the free space, the permissions and other processes, and try again. Nothing is half stored.',
+      });
+    }
+    return new Problem('internal', {
+      cause,
+      remedy: `Run \`candor verify\`. If it passes, report this and ${logFile(this.folder)} as a bug.`,
+    });
+  }
+
+  private inode(): number | undefined {
+    return unlessMissing(() => statSync(this.path).ino);
+  }
+
+  private async locked<T>(mode: 'shared' | 'exclusive', work: () => Promise<T>): Promise<T> {
+    ensurePrivateFolder(this.folder);
+    const lock = tryLock(join(this.folder, 'ledger.lock'), mode, BUSY_MS);
+    if (!lock) {
+      throw new Problem('ledger-unavailable', {
+        cause: `Another process has been using ${this.path} for ${BUSY_MS / 1000} s.`,
+        remedy: 'Let it finish, or stop the recorder with `candor daemon stop --all`, and try again.',
+      });
+    }
+    try {
+      return await work();
+    } finally {
+      lock.release();
+    }
+  }
+
+  private async connection({ isSuccessor = false } = {}): Promise<Database> {
+    const { path, folder } = this;
+    if (this.open && this.open.inode !== this.inode()) this.close();
+    if (this.open) {
+      migrate(this.open.db, path);
+      return this.open.db;
+    }
+    // Read first: the mark is made only after the tables are, so tables that are missing after it have been lost.
+    const hasBegun = !isSuccessor && hasSigned(folder);
+    // Opening an empty file would also discard its write-ahead log.
+    if (hasBegun && !unlessMissing(() => statSync(path).size)) throw damaged(path, 'it is missing or empty');
+    const db = connect(path);
+    try {
+      if (versionOf(db, path) === 0) {
+        if (hasBegun) throw damaged(path, 'it has lost its tables');
+        db.exec('PRAGMA page_size = 8192');
+        // SQLite gives the write-ahead log the same mode.
+        chmodSync(path, 0o600);
+      }
+      await useWal(db);
+      if (migrate(db, path, () => addOrigin(db, folder))) signHead(db, folder);
+    } catch (error) {
+      db.close();
+      throw error;
+    }
+    this.open = { db, inode: this.inode() };
+    return db;
+  }
+}

@@ -1,0 +1,57 @@
+// An event that a caller claims, rather than one read from a source.
+import { clip } from '../platform/text.ts';
+import type { EventKind } from '../protocol/event.ts';
+import type { LogResult } from '../protocol/ledger-results.ts';
+import { Problem } from '../protocol/problem.ts';
+import { type Appended, append } from './append.ts';
+import type { Ledger } from './context.ts';
+import { exclusionsOf } from './exclusions.ts';
+import type { Draft } from './formats/format.ts';
+import { checkName } from './names.ts';
+import { situate } from './situate.ts';
+import { eventAt } from './store/events.ts';
+import { sessionNamed } from './store/sessions.ts';
+import { toEvent } from './view.ts';
+
+export interface Claim {
+  session: string;
+  kind: EventKind;
+  text: string;
+  key?: string;
+  origin: 'cli' | 'mcp' | 'library';
+  /** Where the caller is, so that the event is found with its repository. */
+  cwd: string | undefined;
+}
+
+export async function logEvent(ledger: Ledger, { session, kind, text, key, origin, cwd }: Claim): Promise<LogResult> {
+  checkName('session', session);
+  const id = key === undefined ? undefined : JSON.stringify([session, key]);
+  const draft: Draft = { session, kind, id, version: `${kind}\n${text}`, text, data: {}, setting: { cwd } };
+  const { said, places } = await situate(ledger.repositories, draft);
+  if (places.some(await exclusionsOf(ledger))) {
+    throw new Problem('excluded', {
+      cause: `${cwd} is excluded from recording by "ledger.exclude". The text was not kept.`,
+      remedy: 'Log from another folder, or change config.json.',
+    });
+  }
+  const begin = (): undefined => {
+    const { is_sourced, agent } = sessionNamed(ledger.db, session) ?? {};
+    if (!is_sourced) return;
+    throw new Problem('session-from-source', {
+      cause: `Session ${clip(session, 80)} is read from a ${agent} source, and holds only what was read there.`,
+      remedy: 'Log into a session of your own. Any id that no source uses will do.',
+    });
+  };
+  const { events } = await append(ledger, {
+    entryPoint: origin,
+    agent: origin,
+    items: [{ draft, said, time: Date.now() }],
+    bad: [],
+    begin,
+  });
+  const [{ outcome, position }] = events as [Appended];
+  const event = toEvent(eventAt(ledger.db, position));
+  if (event.withholding.state === 'withheld')
+    ledger.remarks.notes.push('the text was NOT kept; log it again once the scan works');
+  return outcome === 'repeated' ? { ...event, repeated: true } : event;
+}

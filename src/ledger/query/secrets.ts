@@ -1,0 +1,37 @@
+import { compareText } from '../../platform/text.ts';
+import type { SecretFinding, SecretsResult } from '../../protocol/ledger-results.ts';
+import { type Paging, paginateBy, withItems } from '../../protocol/paging.ts';
+import type { Ledger } from '../context.ts';
+import { eventAt } from '../store/events.ts';
+import { type FindingRow, readFindings } from '../store/findings.ts';
+import { quarantinedLines } from '../store/quarantine.ts';
+import { countUnscanned } from '../troubles.ts';
+
+/** Each secret's findings stand together. */
+export function secrets({ db, settings }: Ledger, paging: Paging): SecretsResult {
+  const all = readFindings(db).sort((a, b) => compareText(a.rule, b.rule) || compareText(a.id, b.id));
+  const listed = all.filter(({ id }) => !settings.allow.includes(id));
+  const lines = new Map(quarantinedLines(db).map((line) => [line.key, line]));
+  const describe = ({ position, quarantine, id, rule, preview }: FindingRow): SecretFinding => {
+    const line = lines.get(quarantine ?? -1);
+    if (line) {
+      const source = { id: line.id, generation: line.generation, offset: line.offset };
+      return { id, event: null, session: null, rule, preview, time: new Date(line.time).toISOString(), source };
+    }
+    const { id: event, header } = eventAt(db, position as number);
+    const { session, time, kind, origin, source } = header;
+    return {
+      id,
+      event,
+      session,
+      rule,
+      preview,
+      time,
+      kind,
+      origin,
+      ...(source ? { source: { id: source.id, generation: source.generation, offset: source.offset } } : {}),
+    };
+  };
+  const page = paginateBy(listed, paging, ({ position, quarantine, id }) => `${position} ${quarantine} ${id}`);
+  return { ...withItems(page, describe), unscanned: countUnscanned(db), allowed: all.length - listed.length };
+}

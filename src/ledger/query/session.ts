@@ -1,0 +1,50 @@
+import type { EventKind } from '../../protocol/event.ts';
+import type { SessionResult } from '../../protocol/ledger-results.ts';
+import { type Paging, paginateLedger } from '../../protocol/paging.ts';
+import { counted } from '../../protocol/render/words.ts';
+import type { Ledger } from '../context.ts';
+import { eventAt, findEvent, positions } from '../store/events.ts';
+import { findSession, type SessionRow, sessionNamed, toSession } from '../store/sessions.ts';
+import { sizeOf } from '../store/tree.ts';
+import { toEvent } from '../view.ts';
+import { noSuchSession } from './filter.ts';
+
+const IS_HERE = '(?1 IS NULL OR place IS NULL OR place IN (SELECT value FROM json_each(?1)))';
+
+/** An id that is no session's may be an event's, and then gives that one event. With `places`, nothing else is seen. */
+export function session(
+  { db, remarks }: Ledger,
+  id: string,
+  kind: EventKind | undefined,
+  places: string | undefined,
+  paging: Paging,
+): SessionResult {
+  const row = findSession(db, id, places);
+  if (!row) {
+    const position = findEvent(db, id);
+    const isSeen =
+      position !== undefined &&
+      db.value(`SELECT 1 FROM listing WHERE position = ?2 AND ${IS_HERE}`, places ?? null, position);
+    const event = isSeen ? toEvent(eventAt(db, position)) : undefined;
+    if (!event || findSession(db, event.session, places)?.id !== event.session) throw noSuchSession(id, places);
+    return { session: toSession(sessionNamed(db, event.session) as SessionRow), items: [event], total: 1 };
+  }
+  const page = paginateLedger(sizeOf(db), paging, ({ size, offset, limit }) => {
+    const events =
+      "FROM listing WHERE session = ?2 AND slot < ?3 AND state <> 'superseded' AND (?4 IS NULL OR kind = ?4)";
+    const values = [places ?? null, row.key, size, kind ?? null];
+    const count = (condition: string): number =>
+      db.value<number>(`SELECT count(*) ${events} AND ${condition}`, ...values) as number;
+    const elsewhere = places ? count(`NOT ${IS_HERE}`) : 0;
+    if (elsewhere > 0) remarks.notes.push(`${counted(elsewhere, 'event')} from outside this repository left out`);
+    const shown = positions(
+      db,
+      `SELECT position ${events} AND ${IS_HERE} ORDER BY slot LIMIT ?5 OFFSET ?6`,
+      ...values,
+      limit,
+      offset,
+    );
+    return { items: shown.map((position) => toEvent(eventAt(db, position))), total: count(IS_HERE) };
+  });
+  return { session: toSession(row), ...page };
+}

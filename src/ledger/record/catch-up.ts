@@ -1,0 +1,119 @@
+// Brings the ledger up to date with its sources, and says what it could not bring.
+import { compareText } from '../../platform/text.ts';
+import type { RecordTotals } from '../../protocol/ledger-results.ts';
+import type { Freshness, Gap } from '../../protocol/receipt.ts';
+import type { Ledger } from '../context.ts';
+import { exclusionsOf } from '../exclusions.ts';
+import { write } from '../store/file.ts';
+import { type FollowedFolder, type SourceRow, saveSource, sourceNamed } from '../store/sources.ts';
+import { type Due, survey, type Target } from './discover.ts';
+
+/** A live tail spends at most one part in this many of its time on bytes that it has recorded already. */
+const TAIL_SPACING = 20;
+const FAILURE_SPACING_MS = 30_000;
+
+export interface Scope {
+  folders: FollowedFolder[];
+  /** Left out, every followed source. */
+  files?: Target[];
+  shouldStop?(): boolean;
+  /** For a live tail: when each file may next be read, on the `performance.now()` clock. It is kept up to date. */
+  pacing?: Map<string, number>;
+}
+
+export interface CaughtUp {
+  sources: SourceRow[];
+  totals: RecordTotals;
+  freshness: Freshness;
+}
+
+export const noTotals = (): RecordTotals => ({ added: 0, quarantined: 0, known: 0, conflicts: 0, excluded: 0 });
+
+const isSpool = ({ format }: SourceRow): boolean => format === 'jsonl' || format === 'ipx';
+
+/** Agents delete their transcripts as a matter of course. That loses nothing unless one was not fully recorded. */
+export function asMissing(source: SourceRow): SourceRow {
+  if (source.state === 'missing') return source;
+  const wasBehind = source.is_gap === 1 && source.offset > 0;
+  const why = wasBehind ? 'the file went before all of it was recorded' : 'the file has gone';
+  return { ...source, state: 'missing', why, is_gap: Number(wasBehind || isSpool(source)), stamp: null };
+}
+
+export function gapOf({ id, path, state, why }: SourceRow): Gap {
+  const remedy = {
+    changed: `; \`candor sources rebaseline ${id}\` accepts it`,
+    missing: `; \`candor sources forget ${id}\` accepts that`,
+  };
+  return { path, why: `${state}: ${why}${state === 'changed' || state === 'missing' ? remedy[state] : ''}` };
+}
+
+async function recordAll(
+  ledger: Ledger,
+  due: Due[],
+  { shouldStop = () => false, pacing }: Scope,
+  totals: RecordTotals,
+): Promise<{ passed: SourceRow[]; unread: Due[] }> {
+  const passed: SourceRow[] = [];
+  if (due.length === 0) return { passed, unread: [] };
+  // Loaded only now: most catch-ups find nothing new.
+  const { pass } = await import('./pass.ts');
+  const excludes = await exclusionsOf(ledger);
+  const wanted = due.filter(({ path }) => !excludes({ folder: path }));
+  for (const { path, isNamed } of due)
+    if (isNamed && excludes({ folder: path })) ledger.remarks.notes.push(`${path} is in an excluded folder`);
+  const sizeOf = ({ stats }: Due): number => stats?.size ?? 0;
+  const total = wanted.reduce((sum, each) => sum + sizeOf(each), 0);
+  let done = 0;
+  for (const target of wanted) {
+    if (shouldStop()) break;
+    const onRead = (bytes: number): void =>
+      ledger.onProgress({ done: Math.min(total, done + bytes), total, of: 'bytes' });
+    const { source, checkMs } = await pass({ ledger, excludes, totals, shouldStop, onRead }, target);
+    const hasFailed = source.stamp === null && checkMs === 0;
+    pacing?.set(target.path, performance.now() + (hasFailed ? FAILURE_SPACING_MS : checkMs * TAIL_SPACING));
+    passed.push(source);
+    done += sizeOf(target);
+  }
+  return { passed, unread: wanted.slice(passed.length) };
+}
+
+export async function catchUp(ledger: Ledger, scope: Scope): Promise<CaughtUp> {
+  const { db, remarks } = ledger;
+  const { due, unchanged, missing, unlisted } = survey(ledger, scope.folders, scope.files);
+  const totals = noTotals();
+  const isTime = ({ path }: Due): boolean => performance.now() >= (scope.pacing?.get(path) ?? 0);
+  const { passed, unread } = await recordAll(ledger, due.filter(isTime), scope, totals);
+
+  // Only now is it known which of the missing files have merely moved.
+  const isUnmoved = ({ id, revision }: SourceRow): boolean => sourceNamed(db, id)?.revision === revision;
+  const gone = missing.filter((source) => passed.length === 0 || isUnmoved(source));
+  const news = gone.filter(({ state }) => state !== 'missing');
+  if (news.length > 0 && unread.length === 0)
+    write(db, () => news.filter(isUnmoved).map((source) => saveSource(db, asMissing(source))));
+
+  const latest = new Map(
+    [...unchanged, ...gone.map(asMissing), ...passed].map((source) => [
+      `${source.id} ${source.state === 'changed'}`,
+      source,
+    ]),
+  );
+  const sources = [...latest.values()].sort((a, b) => compareText(a.path, b.path));
+  // An unfinished last line is a write that has not finished, so an answer without it is still current.
+  const lagging = sources.filter(({ state, stamp }) => state === 'changed' || (state === 'behind' && stamp === null));
+  const lacking = [
+    ...lagging.map(gapOf),
+    ...unlisted,
+    ...unread.map(({ path }) => ({ path, why: 'not recorded yet; run `candor record`' })),
+  ];
+  remarks.gaps.push(...lacking, ...sources.filter((source) => source.is_gap && !lagging.includes(source)).map(gapOf));
+  const freshness: Freshness =
+    lacking.length === 0
+      ? { state: 'current', checkedBy: 'sweep' }
+      : {
+          state: 'behind',
+          checkedBy: 'sweep',
+          pending: lacking.length,
+          why: 'some sources are not recorded to their end',
+        };
+  return { sources, totals, freshness };
+}

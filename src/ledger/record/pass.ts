@@ -1,0 +1,224 @@
+// One pass over one file: from its checkpoint to its end, a batch to a transaction.
+import { setTimeout as delay } from 'node:timers/promises';
+import { breathe } from '../../platform/pace.ts';
+import { type Database, sqliteFailure } from '../../platform/sqlite.ts';
+import type { RecordTotals } from '../../protocol/ledger-results.ts';
+import { Problem } from '../../protocol/problem.ts';
+import { Spool } from '../../spool/spool.ts';
+import { append, type BadLine, type Item } from '../append.ts';
+import type { Ledger } from '../context.ts';
+import type { Excludes } from '../exclusions.ts';
+import { reportFailure } from '../report.ts';
+import { situate } from '../situate.ts';
+import { write } from '../store/file.ts';
+import {
+  dropSource,
+  leaveCopy,
+  type SourceRow,
+  saveReplay,
+  saveSource,
+  sourceAt,
+  sourceNamed,
+} from '../store/sources.ts';
+import type { Target } from './discover.ts';
+import { noteGeneration } from './generations.ts';
+import { identify, isPlaceholder, newSource, type Ready } from './identify.ts';
+import { Reading, timeOf } from './reading.ts';
+
+/** Large enough to spread the cost of a commit, small enough to keep memory low and other writers' waits short. */
+const BATCH_BYTES = 4 << 20;
+const BATCH_ITEMS = 4000;
+const LONGEST_BACKOFF_MS = 2000;
+
+export interface Run {
+  ledger: Ledger;
+  excludes: Excludes;
+  totals: RecordTotals;
+  /** Asked between batches. */
+  shouldStop(): boolean;
+  onRead(fileBytes: number): void;
+}
+
+export interface Passed {
+  source: SourceRow;
+  /** The time spent on bytes that were recorded already. */
+  checkMs: number;
+}
+
+/** Another process moved the source on. Nothing of the batch is stored. */
+class Overtaken extends Error {}
+
+/** What a pass saw in the ledger, and so what must still be there when it writes. */
+class Basis {
+  constructor(
+    private readonly db: Database,
+    private atPath: SourceRow | undefined,
+    private stored: SourceRow | undefined,
+  ) {}
+
+  /** Within a transaction. */
+  save(source: SourceRow): SourceRow {
+    const { db, atPath, stored } = this;
+    if (sourceNamed(db, source.id)?.revision !== stored?.revision || sourceAt(db, source.path)?.key !== atPath?.key)
+      throw new Overtaken();
+    if (atPath && atPath.key !== source.key && isPlaceholder(atPath)) dropSource(db, atPath.key);
+    if (stored && stored.path !== source.path) leaveCopy(db, stored);
+    return saveSource(db, { ...source, revision: (stored?.revision ?? 0) + 1 });
+  }
+
+  /** Once that transaction has committed. */
+  adopt(saved: SourceRow): SourceRow {
+    [this.atPath, this.stored] = [saved, saved];
+    return saved;
+  }
+}
+
+class Pass {
+  private readonly reading: Reading;
+  private time: number | undefined;
+  /** Whether the agent was last seen in an excluded place. Undefined if this pass has not seen it yet. */
+  private isExcluded: boolean | undefined;
+
+  constructor(
+    private readonly run: Run,
+    private readonly spool: Spool,
+    private readonly plan: Ready,
+  ) {
+    this.reading = new Reading(run.ledger, spool, plan.format, plan.source, plan.reader);
+    this.time = plan.time;
+  }
+
+  async toEnd(basis: Basis): Promise<SourceRow> {
+    const { run, plan, spool } = this;
+    const { replay, format } = plan;
+    let { source, rewrite } = plan;
+    for (;;) {
+      const { items, bad, excluded, isLast } = await this.gather();
+      const checkpoint = replay.checkpoint();
+      const why = isLast ? (replay.heldBack ?? null) : 'it has not been read to its end yet';
+      const stamp = isLast ? JSON.stringify(spool.stamp) : null;
+      const { events, quarantined } = await append(run.ledger, {
+        entryPoint: format.kind,
+        agent: format.name,
+        items,
+        bad,
+        begin: (chain) => {
+          source = basis.save({
+            ...source,
+            offset: checkpoint.offset,
+            state: why ? 'behind' : 'current',
+            why,
+            is_gap: Number(why !== null),
+            stamp,
+          });
+          saveReplay(chain.db, source.key, { checkpoint, reader: this.reading.state, time: this.time });
+          if (rewrite) noteGeneration(chain, source, `its agent rewrote it: ${rewrite}`);
+          return source;
+        },
+      });
+      basis.adopt(source);
+      rewrite = undefined;
+      const { totals } = run;
+      totals.quarantined += quarantined;
+      totals.excluded += excluded;
+      for (const { outcome } of events) {
+        if (outcome !== 'repeated') totals[outcome === 'known' ? 'known' : 'added']++;
+        if (outcome === 'conflict') totals.conflicts++;
+      }
+      run.onRead(replay.fileBytesRead);
+      await breathe();
+      if (isLast || run.shouldStop()) return source;
+    }
+  }
+
+  private async gather(): Promise<{ items: Item[]; bad: BadLine[]; excluded: number; isLast: boolean }> {
+    const { ledger, excludes } = this.run;
+    const batch = { items: [] as Item[], bad: [] as BadLine[], excluded: 0, isLast: false };
+    // A record with no time was written no later than its file was.
+    const now = (): number => this.time ?? Math.max(0, Math.min(Date.now(), Math.floor(this.spool.stamp.mtimeMs)));
+    for (let bytes = 0; bytes < BATCH_BYTES && batch.items.length + batch.bad.length < BATCH_ITEMS; ) {
+      const frame = this.plan.replay.next();
+      if (!frame) return { ...batch, isLast: true };
+      const range = { offset: frame.offset, length: frame.length };
+      bytes += frame.length;
+      const read = this.reading.read(frame);
+      if ('why' in read) {
+        const mayBeExcluded =
+          this.isExcluded ?? (ledger.settings.exclude.length > 0 && this.plan.format.kind === 'transcript');
+        batch.bad.push({ ...range, why: read.why, text: mayBeExcluded ? '' : read.text, time: now() });
+        continue;
+      }
+      for (const draft of read.drafts) {
+        this.time = timeOf(draft) ?? this.time;
+        const { said, places } = await situate(ledger.repositories, draft);
+        if (this.isExcluded === undefined && places.some(excludes)) {
+          // What came before the source first named a folder was done there too.
+          batch.excluded += batch.items.splice(0).length;
+        }
+        if (places.length > 0) this.isExcluded = places.some(excludes);
+        if (this.isExcluded) batch.excluded++;
+        else batch.items.push({ draft, said, time: now(), range: draft.range ?? range });
+      }
+    }
+    return batch;
+  }
+}
+
+async function attempt(run: Run, target: Target): Promise<Passed> {
+  const { db } = run.ledger;
+  const startMs = performance.now();
+  const spool = Spool.open(target.path);
+  try {
+    const { atPath, plan } = db.snapshot(() => {
+      const atPath = sourceAt(db, target.path);
+      const isForgotten = atPath?.is_followed === 0 && !target.isNamed;
+      return {
+        atPath,
+        plan: isForgotten ? ({ is: 'foreign', source: atPath } as const) : identify(db, spool, target, atPath),
+      };
+    });
+    const checkMs = performance.now() - startMs;
+    if (plan.is === 'foreign') return { source: plan.source, checkMs };
+    const basis = new Basis(db, atPath, plan.stored);
+    if (plan.is === 'stopped') return { source: write(db, () => basis.save(plan.source)), checkMs };
+    return { source: await new Pass(run, spool, plan).toEnd(basis), checkMs };
+  } finally {
+    spool.close();
+  }
+}
+
+/** Stores why a file could not be read, and leaves its checkpoint where it is. */
+function markUnreadable({ ledger }: Run, { path, format, sourceId }: Target, error: unknown): SourceRow {
+  const { db } = ledger;
+  const during = format === 'jsonl' || format === 'ipx' ? 'spool' : 'transcript';
+  const failed = {
+    state: 'behind',
+    why: `it cannot be read: ${reportFailure(ledger, during, path, error)}`,
+    is_gap: 1,
+    stamp: null,
+  } as const;
+  return write(db, () => {
+    const stored = sourceId === undefined ? sourceAt(db, path) : sourceNamed(db, sourceId);
+    const source = { ...(stored ?? newSource(path, format, sourceId)), ...failed, path };
+    return stored && stored.path !== path ? source : saveSource(db, source);
+  });
+}
+
+/** Trouble with the file becomes its source's state. Trouble with the ledger is thrown, since it would stop any source. */
+export async function pass(run: Run, target: Target): Promise<Passed> {
+  for (let backoffMs = 20; ; backoffMs = Math.min(backoffMs * 2, LONGEST_BACKOFF_MS)) {
+    try {
+      return await attempt(run, target);
+    } catch (error) {
+      if (error instanceof Problem || sqliteFailure(error)) throw error;
+      if (!(error instanceof Overtaken)) return { source: markUnreadable(run, target, error), checkMs: 0 };
+    }
+    const source = run.shouldStop() && sourceAt(run.ledger.db, target.path);
+    if (source)
+      return {
+        source: { ...source, state: 'behind', why: 'another process is recording it', is_gap: 1, stamp: null },
+        checkMs: 0,
+      };
+    await delay(backoffMs);
+  }
+}

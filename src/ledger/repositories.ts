@@ -1,0 +1,120 @@
+// Which repository a folder is in, as an identity that holds across worktrees and clones and outlives the folder.
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, join } from 'node:path';
+import { remember } from '../platform/collections.ts';
+import { errorMessage, unlessMissing } from '../platform/errors.ts';
+import { git } from '../platform/git.ts';
+import { canonical, relativeInside } from '../platform/paths.ts';
+import { enclosingRepository, type Repository, repositoryAt } from '../platform/repository.ts';
+import { Derived } from '../platform/stamp.ts';
+import type { RepositoryId } from '../protocol/event.ts';
+
+export interface Located {
+  /** Canonical, if it is a path of this machine. */
+  folder: string;
+  /** The top of the worktree, if that is known. */
+  top?: string;
+  /** The git folder that its worktrees share. It tells a repository that has no commit and no remote. */
+  family?: string;
+  id?: RepositoryId;
+}
+
+export function isSameRepository(a: RepositoryId | undefined, b: RepositoryId | undefined): boolean {
+  return Boolean((a?.root && a.root === b?.root) || (a?.remote && a.remote === b?.remote));
+}
+
+/** One spelling for the https, ssh and scp forms of a remote, with no credentials. A local path is no identity. */
+export function normaliseRemote(url: string): string | undefined {
+  const forms =
+    /^(?:(?!file:)[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d*)?\/|(?:[^/@]+@)?([\w.-]{2,}):(?!\/\/))\/*([^?#]+)/i;
+  const [, host, scpHost, path] = forms.exec(url.trim().slice(0, 2000)) ?? [];
+  return path && `${host ?? scpHost}/${path.replace(/\/+$/, '').replace(/\.git$/, '')}`.toLowerCase();
+}
+
+/** Agents make their worktrees in such folders, inside the checkout. */
+const NESTED_WORKTREE = /^(?:.*\/)?\.?worktrees\/[^/]+/;
+
+/** Finding the root commit walks the whole history, so a long-lived process does it once. */
+const identities = new Map<string, Derived<RepositoryId>>();
+
+async function readIdentity({ top, commonDir }: Repository): Promise<RepositoryId> {
+  const isShallow = statSync(join(commonDir, 'shallow'), { throwIfNoEntry: false }) !== undefined;
+  const roots = ['rev-list', '--max-parents=0', '--first-parent', '--ignore-missing', 'HEAD', '--'];
+  const [root, remotes] = await Promise.all([
+    isShallow ? '' : git(top, process.env, roots),
+    git(top, process.env, ['config', '--local', '--get-regexp', '^remote\\..*\\.url$']),
+  ]);
+  const [, url = ''] = /^remote\.origin\.url (.*)/m.exec(remotes) ?? / (.*)/.exec(remotes) ?? [];
+  return { root: root.trim() || undefined, remote: normaliseRemote(url) };
+}
+
+const exists = (path: string): boolean => unlessMissing(() => statSync(path)) !== undefined;
+
+/** Answers for one call. `markedFamilies` lists the roots that the cache knows to share a repository. */
+export class Repositories {
+  private readonly located = new Map<string, Promise<Located>>();
+  private readonly ids = new Map<string, Promise<RepositoryId | undefined>>();
+  private families: string[][] | undefined;
+
+  constructor(
+    private readonly markedFamilies: () => string[][],
+    private readonly note: (note: string) => void,
+  ) {}
+
+  /** `remote` is what the transcript itself says. */
+  locate(folder: string, remote = ''): Promise<Located> {
+    return remember(this.located, `${remote}\n${folder}`, () => this.find(folder, normaliseRemote(remote)));
+  }
+
+  private async find(given: string, remote: string | undefined): Promise<Located> {
+    const stated = remote ? { remote } : undefined;
+    if (!isAbsolute(given) || given.includes('\0')) return { folder: given, id: stated };
+    try {
+      const folder = canonical(given);
+      const isThere = exists(folder);
+      const found = isThere ? enclosingRepository(folder) : this.fromWhatRemains(folder);
+      if (!found) return { folder, id: stated };
+      const id = await remember(this.ids, found.commonDir, () => this.identify(found));
+      // What encloses a folder that has gone, or has taken its place, need not be the repository that was there.
+      if (remote && id?.remote !== remote && (id?.remote || !isThere)) return { folder, id: stated };
+      return { folder, top: 'was' in found ? String(found.was) : found.top, family: found.commonDir, id: id ?? stated };
+    } catch (error) {
+      this.note(`the repository of a folder is unknown: ${errorMessage(error).slice(0, 200)}`);
+      return { folder: given, id: stated };
+    }
+  }
+
+  /** A worktree of the same repository that still exists, and where the top of the one that has gone `was`. */
+  private fromWhatRemains(folder: string): (Repository & { was: string }) | undefined {
+    const enclosing = enclosingRepository(folder);
+    this.families ??= this.markedFamilies();
+    for (const roots of this.families) {
+      const was = roots.find((root) => relativeInside(root, folder) !== undefined && !exists(root));
+      const sibling = was && roots.map(repositoryAt).find(Boolean);
+      if (was && sibling) return { ...sibling, was };
+    }
+    // A repository of dotfiles encloses every project that has gone.
+    if (!enclosing || enclosing.top === canonical(homedir()) || enclosing.top === dirname(enclosing.top))
+      return undefined;
+    const [nested] = NESTED_WORKTREE.exec(relativeInside(enclosing.top, folder) ?? '') ?? [];
+    const was = nested && join(enclosing.top, nested);
+    return { ...enclosing, was: was && !exists(was) ? was : enclosing.top };
+  }
+
+  private async identify(repository: Repository): Promise<RepositoryId | undefined> {
+    const { commonDir, top } = repository;
+    try {
+      const known = remember(identities, commonDir, () => new Derived<RepositoryId>());
+      const id = await known.get([join(commonDir, 'config'), join(commonDir, 'shallow')], () =>
+        readIdentity(repository),
+      );
+      // The first commit changes neither of those files.
+      if (!id.root) identities.delete(commonDir);
+      return id.root || id.remote ? id : undefined;
+    } catch (error) {
+      this.note(`the identity of ${top} is unknown: ${errorMessage(error)}`);
+      return undefined;
+    }
+  }
+}

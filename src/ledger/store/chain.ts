@@ -1,0 +1,162 @@
+// The only code that adds events or destroys their content. It lives for one transaction.
+import { randomBytes } from 'node:crypto';
+import { remember } from '../../platform/collections.ts';
+import { bufferOf, type Database } from '../../platform/sqlite.ts';
+import type { JsonObject } from '../../protocol/event.ts';
+import type { Content } from '../content.ts';
+import { digestOf, encodeHeader, FORMAT_VERSION, type Header, type Run } from '../header.ts';
+import { Frontier, leafHash } from '../proof/merkle.ts';
+import { write } from './file.ts';
+import { dropFindings, hasFindingsTable } from './findings.ts';
+import { dropUnusedPlaces, listedAs, PlaceKeys } from './listing.ts';
+import { indexWords, unindexWords } from './search-index.ts';
+import { addToSummary, columnsOf, emptySummary, type Summary, sessionNamed, summarise } from './sessions.ts';
+import { saveNodes, sizeOf, subtreesOf } from './tree.ts';
+
+export const SALT_BYTES = 16;
+
+/** The chain adds the rest of the header. */
+export type Fields = Omit<Header, 'v' | 'position' | 'previous' | 'content'>;
+
+interface OpenSession {
+  key: number;
+  last: Buffer | null;
+  isSourced: boolean;
+  /** Undefined once content has gone, when it must be made anew. */
+  summary: Summary | undefined;
+}
+
+export class Chain {
+  private readonly frontier: Frontier;
+  private readonly places: PlaceKeys;
+  private readonly sessions = new Map<string, OpenSession>();
+  private hasFindings: boolean | undefined;
+  private hasDestroyed = false;
+
+  private constructor(readonly db: Database) {
+    this.frontier = new Frontier(sizeOf(db), subtreesOf(db));
+    this.places = new PlaceKeys(db);
+  }
+
+  /** Whatever `work` does is committed on return, or none of it. */
+  static extend<T>(db: Database, work: (chain: Chain) => T): T {
+    return write(db, () => {
+      const chain = new Chain(db);
+      const result = work(chain);
+      chain.finish();
+      return result;
+    });
+  }
+
+  get nextPosition(): number {
+    return this.frontier.size;
+  }
+
+  /** The id of a session's latest event. */
+  lastIn(session: string): string | null {
+    const last = this.sessions.has(session) ? this.sessions.get(session)?.last : sessionNamed(this.db, session)?.last;
+    return last ? bufferOf(last).toString('hex') : null;
+  }
+
+  /** Returns the event's id. */
+  add(fields: Fields, content: Content): string {
+    const { db } = this;
+    const position = this.nextPosition;
+    const session = this.open(fields.session, content.agent);
+    const salt = randomBytes(SALT_BYTES);
+    const body = Buffer.from(JSON.stringify(content));
+    const previous = session.last?.toString('hex') ?? null;
+    const header: Header = { v: FORMAT_VERSION, position, ...fields, previous, content: digestOf(salt, body) };
+    const bytes = encodeHeader(header);
+    const id = leafHash(bytes);
+
+    db.run('INSERT INTO events VALUES (?, ?, ?)', position, id, bytes);
+    db.run('INSERT INTO contents VALUES (?, ?, ?)', position, salt, body);
+    saveNodes(db, this.frontier.append(id));
+    const { kind, time, place, edited } = listedAs(header, content);
+    const slot =
+      fields.supersedes === undefined ? position : this.destroy(fields.session, fields.supersedes, 'superseded');
+    db.run(
+      'INSERT INTO listing VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+      ...[position, session.key, slot, kind, time, fields.detection === 'failed' ? 'unscanned' : 'scanned'],
+      ...[this.places.of(place), this.places.of(edited)],
+    );
+    indexWords(db, position, content);
+
+    if (fields.origin === 'source' && !session.isSourced) {
+      db.run('UPDATE sessions SET is_sourced = 1, agent = ? WHERE key = ?', content.agent, session.key);
+      session.isSourced = true;
+    }
+    session.last = id;
+    if (session.summary) addToSummary(session.summary, header, content);
+    return id.toString('hex');
+  }
+
+  /** Adds an event in the ledger's own words, which need no scan. */
+  note(session: string, text: string, data: JsonObject, erases?: Run[]): string {
+    const time = new Date().toISOString();
+    const states = { capture: 'complete', detection: 'clean', withholding: 'none' } as const;
+    return this.add(
+      { session, kind: 'system', time, origin: 'candor', source: null, ...states, erases },
+      { text, data, agent: 'candor', parent: null },
+    );
+  }
+
+  /** The caller adds the event that accounts for it. Returns the slot of what was destroyed. */
+  destroy(session: string, position: number, state: 'erased' | 'superseded'): number {
+    const { db } = this;
+    this.hasFindings ??= hasFindingsTable(db);
+    if (this.hasFindings) dropFindings(db, { position });
+    db.run('DELETE FROM contents WHERE position = ?', position);
+    unindexWords(db, position);
+    this.open(session, 'candor').summary = undefined;
+    this.hasDestroyed = true;
+    const sql = 'UPDATE listing SET state = ?, place = NULL, edited = NULL WHERE position = ? RETURNING slot';
+    return db.value<number>(sql, state, position) as number;
+  }
+
+  private open(id: string, agent: string): OpenSession {
+    return remember(this.sessions, id, (): OpenSession => {
+      const row = sessionNamed(this.db, id);
+      if (row) {
+        const { key, last, is_sourced, summary } = row;
+        return {
+          key,
+          last: last && bufferOf(last),
+          isSourced: is_sourced === 1,
+          summary: JSON.parse(summary as string),
+        };
+      }
+      const sql = 'INSERT INTO sessions (id, agent, is_sourced, first) VALUES (?, ?, 0, ?)';
+      return {
+        key: this.db.run(sql, id, agent, this.nextPosition).id,
+        last: null,
+        isSourced: false,
+        summary: emptySummary(),
+      };
+    });
+  }
+
+  private finish(): void {
+    const { db } = this;
+    for (const { key, last, summary: kept } of this.sessions.values()) {
+      const { started, ended, summary } = columnsOf(kept ?? summarise(db, key));
+      db.run(
+        'UPDATE sessions SET last = ?, started = ?, ended = ?, summary = ? WHERE key = ?',
+        last,
+        started,
+        ended,
+        summary,
+        key,
+      );
+    }
+    if (!this.hasDestroyed) return;
+    dropUnusedPlaces(db);
+    needScrub(db);
+  }
+}
+
+/** Notes that destroyed bytes may linger in the files. It is cleared only by the scrub that has seen this very mark. */
+export function needScrub(db: Database): void {
+  db.run("INSERT OR REPLACE INTO meta VALUES ('scrub', ?)", randomBytes(8).toString('hex'));
+}

@@ -1,0 +1,72 @@
+// The ledger's tables. A released migration never changes: add the next one, and a fixture written by it.
+import { randomBytes } from 'node:crypto';
+import type { Database } from '../../platform/sqlite.ts';
+
+/** "CdrL". */
+export const APPLICATION_ID = 0x4364724c;
+
+/** It is an index of what events and quarantined lines hold, so a rescan can make it anew. */
+export const FINDINGS_TABLE = `
+  CREATE TABLE secret_findings (
+    position INTEGER, quarantine INTEGER, secret TEXT NOT NULL, rule TEXT NOT NULL, preview TEXT NOT NULL
+  );
+  CREATE INDEX findings_by_position ON secret_findings (position);`;
+
+const FIRST = `
+  CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+  CREATE TABLE origins (number INTEGER PRIMARY KEY, verifier TEXT NOT NULL);
+
+  -- The record itself. All other tables about events follow from these two.
+  CREATE TABLE events (position INTEGER PRIMARY KEY, id BLOB NOT NULL, header BLOB NOT NULL);
+  CREATE INDEX events_by_id ON events (substr(id, 1, 6));
+  CREATE TABLE contents (position INTEGER PRIMARY KEY, salt BLOB NOT NULL, body BLOB NOT NULL);
+
+  CREATE TABLE tree (level INTEGER, number INTEGER, hash BLOB NOT NULL, PRIMARY KEY (level, number)) WITHOUT ROWID;
+  CREATE TABLE sessions (
+    key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent TEXT NOT NULL, is_sourced INTEGER NOT NULL,
+    first INTEGER NOT NULL, last BLOB, started INTEGER, ended INTEGER, summary TEXT
+  );
+  CREATE TABLE places (key INTEGER PRIMARY KEY, place TEXT NOT NULL UNIQUE);
+  CREATE TABLE listing (
+    position INTEGER PRIMARY KEY, session INTEGER NOT NULL, slot INTEGER NOT NULL, kind TEXT NOT NULL,
+    time INTEGER NOT NULL, state TEXT NOT NULL, place INTEGER, edited INTEGER
+  );
+  CREATE INDEX listing_by_session ON listing (session, slot);
+  CREATE INDEX listing_by_place ON listing (place, session);
+  CREATE INDEX listing_by_time ON listing (time) WHERE state IN ('scanned', 'unscanned');
+  CREATE INDEX listing_unscanned ON listing (position) WHERE state = 'unscanned';
+  CREATE VIRTUAL TABLE search USING fts5 (
+    words, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
+  );
+  ${FINDINGS_TABLE}
+
+  CREATE TABLE records (
+    fingerprint BLOB, occurrence INTEGER, position INTEGER NOT NULL, PRIMARY KEY (fingerprint, occurrence)
+  ) WITHOUT ROWID;
+  CREATE TABLE meetings (
+    source INTEGER, fingerprint BLOB, count INTEGER NOT NULL, PRIMARY KEY (source, fingerprint)
+  ) WITHOUT ROWID;
+  CREATE TABLE sources (
+    key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, is_named INTEGER NOT NULL, is_followed INTEGER NOT NULL,
+    revision INTEGER NOT NULL, path TEXT NOT NULL, format TEXT, generation INTEGER NOT NULL,
+    offset INTEGER NOT NULL, state TEXT NOT NULL, why TEXT, is_gap INTEGER NOT NULL, stamp TEXT, opening TEXT
+  );
+  CREATE INDEX sources_by_path ON sources (path);
+  CREATE INDEX sources_by_opening ON sources (opening);
+  CREATE TABLE replays (source INTEGER PRIMARY KEY, time INTEGER, reader TEXT, hashes BLOB NOT NULL);
+  CREATE TABLE left_copies (path TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE folders (path TEXT PRIMARY KEY, agent TEXT, format TEXT) WITHOUT ROWID;
+  CREATE TABLE quarantine (
+    key INTEGER PRIMARY KEY, source INTEGER NOT NULL, generation INTEGER NOT NULL, offset INTEGER NOT NULL,
+    length INTEGER NOT NULL, why TEXT NOT NULL, fingerprint BLOB NOT NULL, time INTEGER NOT NULL,
+    state TEXT NOT NULL, body TEXT
+  );
+  CREATE INDEX quarantine_by_fingerprint ON quarantine (fingerprint);`;
+
+/** All that are due run in one transaction. The ledger's version is how many have run. */
+export const MIGRATIONS: ((db: Database) => void)[] = [
+  (db) => {
+    db.exec(FIRST);
+    db.run("INSERT INTO meta VALUES ('fingerprint key', ?)", randomBytes(32));
+  },
+];

@@ -1,0 +1,55 @@
+// The full-text index. It holds words and no text.
+import type { Database } from '../../platform/sqlite.ts';
+import type { Json } from '../../protocol/event.ts';
+import type { Content } from '../content.ts';
+
+// These scripts put no spaces between words. Each character becomes a word, and a query for several a phrase.
+const UNSPACED =
+  /[\u0e00-\u0eff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f]|[\ud840-\ud8bf][\udc00-\udfff]/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code would otherwise join the word after it.
+const COLOUR_OR_NUL = /\x1b\[[0-9;]*[A-Za-z]|\0/g;
+
+/** Identifiers, hashes and unchanged lines, which would only bloat the index or match what an edit did not do. */
+const UNSEARCHED = new Set(['callId', 'sha256', 'repository', 'type', 'author', 'change', 'before', 'added', 'after']);
+
+function toWords(text: string): string {
+  return text.replace(COLOUR_OR_NUL, ' ').replace(UNSPACED, ' $& ');
+}
+
+/** The text of an event, and the strings in its data. */
+export function searchedText({ text = '', data }: { text?: string | null; data?: Json }): string {
+  const parts = [text ?? ''];
+  const isEdit = data !== null && typeof data === 'object' && 'hunks' in data;
+  const pending: [Json | undefined, boolean][] = [[data, true]];
+  for (const [value, isOurs] of pending) {
+    if (typeof value === 'string') parts.push(value);
+    else if (value && typeof value === 'object') {
+      for (const [key, inner] of Object.entries(value))
+        if (!(isOurs && UNSEARCHED.has(key))) pending.push([inner, isEdit]);
+    }
+  }
+  return parts.join('\n');
+}
+
+export function indexWords(db: Database, position: number, content: Content): void {
+  db.run('INSERT INTO search (rowid, words) VALUES (?, ?)', position, toWords(searchedText(content)));
+}
+
+export function unindexWords(db: Database, position: number): void {
+  db.run('DELETE FROM search WHERE rowid = ?', position);
+}
+
+/** A deletion only marks words as gone. This rewrites the index without them. */
+export function purgeWords(db: Database): void {
+  db.exec("INSERT INTO search (search) VALUES ('optimize')");
+}
+
+/** The words and quoted phrases of a query. Each is only ever text. */
+export function termsOf(query: string): string[] {
+  const terms = [...query.matchAll(/"([^"]*)"|[^\s"]+/g)].map(([whole, phrase]) => phrase ?? whole);
+  return terms.filter((term) => /[\p{L}\p{N}]/u.test(term));
+}
+
+export function matchExpression(terms: string[]): string {
+  return terms.map((term) => `"${toWords(term)}"`).join(' AND ');
+}

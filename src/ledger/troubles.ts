@@ -1,0 +1,26 @@
+// What any answer from the ledger may lack, whatever the question.
+import type { Database } from '../platform/sqlite.ts';
+import type { Gap } from '../protocol/receipt.ts';
+import { counted } from '../protocol/render/words.ts';
+import { hasFindingsTable } from './store/findings.ts';
+
+export function countUnscanned(db: Database): number {
+  const count = (table: string): number =>
+    db.value<number>(`SELECT count(*) FROM ${table} WHERE state = 'unscanned'`) as number;
+  return count('listing') + count('quarantine');
+}
+
+export function troublesOf(db: Database, path: string): Gap[] {
+  const unscanned = countUnscanned(db);
+  const quarantined = db.all<{ path: string; count: number }>(
+    `SELECT path, count(*) AS count FROM quarantine JOIN sources ON sources.key = source
+     WHERE quarantine.state <> 'erased' AND is_followed GROUP BY source ORDER BY path`,
+  );
+  return [
+    ...(hasFindingsTable(db) ? [] : [{ path, why: 'its table of findings is missing; run `candor secrets --rescan`' }]),
+    ...(unscanned > 0
+      ? [{ path, why: `${counted(unscanned, 'secret scan')} failed; run \`candor secrets --rescan\`` }]
+      : []),
+    ...quarantined.map((source) => ({ path: source.path, why: `${counted(source.count, 'line')} quarantined` })),
+  ];
+}

@@ -1,0 +1,144 @@
+// Checks a whole ledger: every hash, and that every table that answers questions says what the events say.
+import { isDeepStrictEqual } from 'node:util';
+import { append } from '../platform/collections.ts';
+import { bufferOf, type Database } from '../platform/sqlite.ts';
+import type { VerifyResult } from '../protocol/ledger-results.ts';
+import type { Progress } from '../protocol/receipt.ts';
+import { Audit, parseHeader } from './audit.ts';
+import type { Content, StoredFinding } from './content.ts';
+import type { Header } from './header.ts';
+import type { TreeHead } from './proof/checkpoint.ts';
+import { Frontier, leafHash } from './proof/merkle.ts';
+import { type EventRow, rowAt } from './store/events.ts';
+import { damaged } from './store/file.ts';
+import { readFindings } from './store/findings.ts';
+import { listedAs } from './store/listing.ts';
+import { columnsOf, type SessionRow, summarise } from './store/sessions.ts';
+import { LOWEST_STORED_LEVEL, sizeOf, storedNode, tampered } from './store/tree.ts';
+
+const PROGRESS_EVENTS = 1000;
+
+class Verifier {
+  private readonly audit = new Audit();
+  private readonly tree = new Frontier();
+  private readonly findings = new Map<number | null, StoredFinding[]>();
+  private readonly sourced = new Set<string>();
+  /** Of the events that supersede another. */
+  private readonly slots = new Map<number, number>();
+  erased = 0;
+
+  constructor(private readonly db: Database) {
+    const declaring = `SELECT CAST(header AS BLOB) AS header FROM events
+      WHERE instr(CAST(header AS TEXT), '"erases":') OR instr(CAST(header AS TEXT), '"supersedes":')`;
+    for (const row of db.all<{ header: Uint8Array }>(declaring)) {
+      const header = parseHeader(bufferOf(row.header));
+      if (header) this.audit.declare(header);
+    }
+    for (const { position, id, rule, preview } of readFindings(db))
+      append(this.findings, position, { id, rule, preview });
+  }
+
+  get root(): Buffer {
+    return this.tree.root();
+  }
+
+  checkNext(): void {
+    const position = this.tree.size;
+    const row = rowAt(this.db, position);
+    if (!row) throw tampered(`The event at position ${position} is missing.`);
+    const id = bufferOf(row.id).toString('hex');
+    const fault = this.faultOf(row, id);
+    if (fault) throw tampered(`Event ${id} at position ${position} ${fault}.`);
+  }
+
+  /** After the last event. */
+  checkRest(): void {
+    const { db, audit, tree } = this;
+    const isOrphan = 'SELECT 1 FROM contents WHERE position >= ?1 UNION ALL SELECT 1 FROM listing WHERE position >= ?1';
+    if (db.value(isOrphan, tree.size) || [...this.findings.keys()].some((at) => at !== null && at >= tree.size))
+      throw tampered(`The event at position ${tree.size} is missing, though other tables still refer to it.`);
+    for (const row of db.all<SessionRow>('SELECT * FROM sessions ORDER BY key')) {
+      const { id, key, last, is_sourced, started, ended, summary } = row;
+      const stored = last && bufferOf(last).toString('hex');
+      if (stored !== audit.lastIn(id)) throw tampered(`Event ${stored}, the last of session ${id}, is missing.`);
+      const isTrue = isDeepStrictEqual({ started, ended, summary }, columnsOf(summarise(db, key)));
+      if (!isTrue || this.sourced.has(id) !== (is_sourced === 1))
+        throw tampered(
+          `The summary of session ${id}, which ends with event ${stored}, does not follow from its events.`,
+        );
+    }
+  }
+
+  private faultOf(row: EventRow, id: string): string | undefined {
+    const bytes = bufferOf(row.header);
+    const header = parseHeader(bytes);
+    const leaf = leafHash(bytes);
+    if (!header || !leaf.equals(row.id)) return 'has a header that is not what was recorded';
+    if (header.position !== row.position) return `was recorded at position ${header.position}`;
+    const fault = this.audit.faultOf(id, header, row.salt, row.body);
+    if (fault) return fault;
+    const nodes = this.tree.append(leaf).filter(({ level }) => level >= LOWEST_STORED_LEVEL);
+    if (nodes.some(({ level, index, hash }) => !storedNode(this.db, level, index)?.equals(hash)))
+      return 'completes a part of the tree that is not what was recorded';
+    if (header.origin === 'source') this.sourced.add(header.session);
+    if (!row.body) this.erased++;
+    return this.faultOfIndexes(header, row.body ? JSON.parse(bufferOf(row.body).toString()) : undefined);
+  }
+
+  private faultOfIndexes(header: Header, content: Content | undefined): string | undefined {
+    const { position, session, detection, supersedes } = header;
+    const slot = supersedes === undefined ? position : (this.slots.get(supersedes) ?? supersedes);
+    if (supersedes !== undefined) this.slots.set(position, slot);
+    const state = this.audit.fateOf(header) ?? (detection === 'failed' ? 'unscanned' : 'scanned');
+    const listed = this.db.first<object>(
+      `SELECT sessions.id AS session, slot, kind, time, state, here.place, there.place AS edited,
+         EXISTS (SELECT 1 FROM search_docsize WHERE id = position) AS isSearched
+       FROM listing LEFT JOIN sessions ON sessions.key = session
+         LEFT JOIN places AS here ON here.key = listing.place LEFT JOIN places AS there ON there.key = edited
+       WHERE position = ?`,
+      position,
+    );
+    if (
+      !isDeepStrictEqual(
+        { ...listed },
+        { session, slot, state, ...listedAs(header, content), isSearched: Number(Boolean(content)) },
+      )
+    )
+      return 'is listed with a session, order, kind, time, place or scan outcome other than its own';
+    const findings = (detection === 'found' && content?.findings) || [];
+    return isDeepStrictEqual(this.findings.get(position) ?? [], findings)
+      ? undefined
+      : 'has other secret findings than are listed for it';
+  }
+}
+
+/** `anchor` has had its signature checked. Throws at the first thing that is wrong. */
+export function verifyLedger(
+  db: Database,
+  path: string,
+  anchor: TreeHead | undefined,
+  onProgress: (progress: Progress) => void,
+): VerifyResult {
+  return db.snapshot(() => {
+    const size = sizeOf(db);
+    const verifier = new Verifier(db);
+    let anchoredRoot = verifier.root;
+    for (let done = 1; done <= size; done++) {
+      verifier.checkNext();
+      if (done === anchor?.size) anchoredRoot = verifier.root;
+      if (done % PROGRESS_EVENTS === 0) onProgress({ done, total: size, of: 'events' });
+    }
+    if (anchor && anchor.size > size)
+      throw tampered(
+        `The checkpoint vouches for ${anchor.size} events and the ledger has ${size}: the event at position ${size} is missing.`,
+      );
+    if (anchor && !anchor.root.equals(anchoredRoot))
+      throw tampered(
+        `The ledger's first ${anchor.size} events are not those that the checkpoint vouches for: its history was rewritten.`,
+      );
+    verifier.checkRest();
+    const check = db.value<string>('PRAGMA integrity_check(1)');
+    if (check !== 'ok') throw damaged(path, String(check).replace(/\s+/g, ' '));
+    return { events: size, anchored: anchor !== undefined, anchoredEvents: anchor?.size, erased: verifier.erased };
+  });
+}

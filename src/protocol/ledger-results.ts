@@ -1,0 +1,171 @@
+// The results of the ledger's commands. They are public: fields may be added, and never changed or removed.
+import type { EventKind, LedgerEvent, Origin, Usage } from './event.ts';
+import type { DaemonInfo, List } from './results.ts';
+
+export interface Source {
+  id: string;
+  path: string;
+  /** Null until its content has been recognised. */
+  format: string | null;
+  /** From 1. It goes up when the file is rewritten. */
+  generation: number;
+  /** How many bytes of this generation are recorded. */
+  offset: number;
+  state: 'current' | 'behind' | 'changed' | 'missing' | 'unrecognised';
+  why?: string;
+  /** It is read again only when it is named. */
+  forgotten?: true;
+}
+
+export interface SourcesResult extends List<Source> {
+  /** The folders in which new files are looked for. */
+  folders: string[];
+}
+
+export interface RecordTotals {
+  added: number;
+  quarantined: number;
+  /** Events that the ledger had already, from another file or generation. */
+  known: number;
+  /** Added events whose record id was recorded before with other content. */
+  conflicts: number;
+  /** Events left out because of `ledger.exclude`. */
+  excluded: number;
+}
+
+export interface RecordResult extends List<Source>, RecordTotals {
+  /** With `background`, the daemon that follows the sources from here on. */
+  recorder?: DaemonInfo;
+}
+
+export interface ForgetResult {
+  sources: number;
+  folders: number;
+}
+
+export interface Quarantined {
+  source: string;
+  generation: number;
+  offset: number;
+  length: number;
+  why: string;
+  /** The line, redacted. Null if it was too long, could not be scanned, may be excluded, or is erased. */
+  text: string | null;
+}
+
+export interface QuarantineResult extends List<Quarantined> {
+  /** With `retry`: the lines that could now be read, and the events that they gave. */
+  released?: number;
+  added?: number;
+}
+
+export interface LogResult extends LedgerEvent {
+  /** The key was used before for this text, and this is the event of that call. */
+  repeated?: true;
+}
+
+export interface Session {
+  id: string;
+  /** The format of its source, or the origin of its events if they were logged. */
+  agent: string;
+  title: string | null;
+  cwd: string | null;
+  branch: string | null;
+  /** The session that spawned it, or that it was forked from. */
+  parent: string | null;
+  startedAt: string;
+  endedAt: string;
+  events: number;
+  prompts: number;
+  toolCalls: number;
+  edits: number;
+  /** The sum of `usage`. */
+  tokens: number;
+  usage: Usage;
+  models: string[];
+}
+
+export interface SessionResult extends List<LedgerEvent> {
+  session: Session;
+}
+
+export interface Hit extends LedgerEvent {
+  snippet: string;
+}
+
+export interface SecretFinding {
+  /** The same wherever this secret leaked. `secrets --allow` takes it. */
+  id: string;
+  /** Null for a quarantined line, which has `source` instead. */
+  event: string | null;
+  session: string | null;
+  rule: string;
+  preview: string;
+  time: string;
+  kind?: EventKind;
+  origin?: Origin;
+  source?: { id: string; generation: number; offset: number };
+}
+
+export interface SecretsResult extends List<SecretFinding> {
+  /** Events and quarantined lines whose scan failed. They may hold secrets that are not listed. */
+  unscanned: number;
+  /** Findings left out because of `secrets.allow`. */
+  allowed: number;
+  /** With `rescan`: the events that were replaced by a newly scanned one. */
+  superseded?: number;
+  /** With `check`: whether there are no findings and nothing unscanned. */
+  passed?: boolean;
+}
+
+export interface EraseResult {
+  erased: number;
+  /** The events that record the erasure, one in each session. */
+  events: string[];
+}
+
+export interface BackupResult {
+  path: string;
+  events: number;
+  bytes: number;
+}
+
+export interface RestoreResult {
+  events: number;
+  /** The folder that now holds what was there before, if anything was. */
+  setAside: string | null;
+}
+
+export interface CheckpointResult {
+  /** A C2SP signed note. */
+  note: string;
+  /** The verifier key, which is public. */
+  key: string;
+  /** With `newOrigin`: the folder that now holds a ledger that could not be continued. */
+  setAside?: string;
+}
+
+export interface VerifyResult {
+  events: number;
+  /** Whether it was checked against a signed checkpoint from elsewhere. */
+  anchored: boolean;
+  /** How many events, from the first, that checkpoint vouches for. */
+  anchoredEvents?: number;
+  /** Events whose content is gone, as a recorded erasure or rescan says it should be. */
+  erased: number;
+  /** The session of a bundle. */
+  session?: string;
+}
+
+export const EXPORT_FORMATS = ['markdown', 'html', 'jsonl', 'bundle'] as const;
+
+export interface ExportResult {
+  session: string;
+  format: (typeof EXPORT_FORMATS)[number];
+  events: number;
+  /** The file that was written, or else the export itself. */
+  path?: string;
+  text?: string;
+  /** For a bundle, the key that verifies it. */
+  key?: string;
+}

@@ -1,0 +1,32 @@
+// What is declared about an operation.
+import type { Parameters } from './parameters.ts';
+
+export interface Operation<Result = never> {
+  summary: string;
+  /** More for help and the reference page. */
+  details?: string;
+  /** `tree` operations pass the freshness barrier; the others are about daemons, the cache and the ledger. */
+  scope: 'tree' | 'daemon' | 'cache' | 'ledger';
+  /** The `read` operations on a tree are MCP tools. */
+  effect: 'read' | 'write';
+  /** Makes any other operation a tool. */
+  tool?: Tool;
+  parameters: Parameters;
+  examples: readonly string[];
+  /** The result as lines of text. Its parameter also declares the operation's result type. */
+  render(result: Result): string[];
+  /** A result that is a document: the CLI prints it alone, and the receipt goes to standard error. */
+  document?(result: Result): string | undefined;
+  /** Whether a result reports a failure, for the exit status. */
+  hasFailed?(result: Result): boolean;
+}
+
+export interface Tool {
+  name: string;
+  /** Instead of the operation's own. */
+  summary?: string;
+  /** Offered only with `--tools all`. */
+  isExtra?: true;
+  /** The operation that answers when this one's positional argument is left out. */
+  without?: string;
+}

@@ -1,0 +1,134 @@
+// Recording, secrets and proofs as lines of text.
+import { append } from '../../platform/collections.ts';
+import { formatSize } from '../../platform/sizes.ts';
+import type {
+  BackupResult,
+  CheckpointResult,
+  EraseResult,
+  ExportResult,
+  ForgetResult,
+  QuarantineResult,
+  RecordResult,
+  RestoreResult,
+  SecretFinding,
+  SecretsResult,
+  Source,
+  SourcesResult,
+  VerifyResult,
+} from '../ledger-results.ts';
+import { excerpt } from './history.ts';
+import { counted, shortId, shortTime } from './words.ts';
+
+function sourceLine({ id, path, generation, offset, state, why, forgotten }: Source): string {
+  const facts = [formatSize(offset), generation > 1 && `generation ${generation}`, forgotten && 'forgotten', why];
+  return `${state.padEnd(12)}  ${id}  ${path}  (${facts.filter(Boolean).join(', ')})`;
+}
+
+export function recorded({
+  items,
+  total,
+  added,
+  quarantined,
+  known,
+  conflicts,
+  excluded,
+  recorder,
+}: RecordResult): string[] {
+  const also = [
+    known > 0 && `${known} already recorded`,
+    conflicts > 0 && `${conflicts} kept beside an earlier record with the same id`,
+    excluded > 0 && `${excluded} excluded`,
+    quarantined > 0 && `${counted(quarantined, 'line')} quarantined (see \`candor sources quarantine\`)`,
+  ].filter(Boolean);
+  return [
+    ...items.filter(({ state }) => state !== 'current' && state !== 'missing').map(sourceLine),
+    `${[`Added ${counted(added, 'event')} from ${counted(total, 'source')}`, ...also].join('; ')}.`,
+    ...(recorder ? [`The recorder (pid ${recorder.pid}) follows them until \`candor daemon stop --all\`.`] : []),
+  ];
+}
+
+export function sources({ items, folders }: SourcesResult): string[] {
+  return [
+    ...(items.length > 0 ? items.map(sourceLine) : ['No sources.']),
+    ...folders.map((folder) => `Following ${folder}`),
+  ];
+}
+
+export function rebaselined({ id, generation }: Source): string[] {
+  return [`${id} is now at generation ${generation}. \`candor record\` reads it from the start.`];
+}
+
+export function forgotten({ sources: count, folders }: ForgetResult): string[] {
+  return [`No longer following ${counted(count, 'source')} and ${counted(folders, 'folder')}.`];
+}
+
+export function quarantine({ items, released, added = 0 }: QuarantineResult): string[] {
+  return [
+    ...(released === undefined ? [] : [`Released ${counted(released, 'line')}, adding ${counted(added, 'event')}.`]),
+    ...(items.length === 0 ? ['Nothing is quarantined.'] : []),
+    ...items.flatMap(({ source, generation, offset, length, why, text }) => [
+      `${source}  generation ${generation}, bytes ${offset}-${offset + length - 1}  ${why}`,
+      ...(text ? [`    ${excerpt(text)}`] : []),
+    ]),
+  ];
+}
+
+function leakLine({ event, session, time, kind, source }: SecretFinding): string {
+  const where = event
+    ? `${kind} ${shortId(event)} of session ${session}`
+    : `a quarantined line of ${source?.id}, at byte ${source?.offset}`;
+  return `    ${shortTime(time)}  ${where}`;
+}
+
+export function secrets({ items, total, unscanned, allowed, superseded }: SecretsResult): string[] {
+  const leaks = new Map<string, SecretFinding[]>();
+  for (const item of items) append(leaks, `${item.id}  ${item.rule}  ${item.preview}`, item);
+  const none = unscanned > 0 ? 'No findings in what was scanned' : 'No findings';
+  return [
+    ...(superseded === undefined ? [] : [`Scanned again; ${counted(superseded, 'event')} replaced.`]),
+    ...[...leaks].flatMap(([secret, places]) => [secret, ...places.map(leakLine)]),
+    `${total > 0 ? counted(total, 'finding') : none}${allowed > 0 ? `, besides ${allowed} allowed` : ''}.`,
+    ...(total > 0
+      ? ['They are redacted here, but not in the sources. Rotate each, then `candor secrets --allow ID`.']
+      : []),
+    ...(unscanned > 0 ? [`${unscanned} NOT SCANNED. Run \`candor secrets --rescan\`.`] : []),
+  ];
+}
+
+export function erased({ erased: count }: EraseResult): string[] {
+  return [count > 0 ? `Erased the content of ${counted(count, 'event')}.` : 'No event was left to erase.'];
+}
+
+export function backedUp({ path, events, bytes }: BackupResult): string[] {
+  return [`Wrote ${path}: ${counted(events, 'event')}, verified, ${formatSize(bytes)}.`];
+}
+
+export function restored({ events, setAside }: RestoreResult): string[] {
+  return [`Restored ${counted(events, 'event')}.${setAside ? ` What was there before is in ${setAside}.` : ''}`];
+}
+
+export function checkpointed({ key, setAside }: CheckpointResult): string[] {
+  return [...(setAside ? [`The ledger did not verify, and is now in ${setAside}.`] : []), `Verifier key: ${key}`];
+}
+
+export function verified({ events, anchored, anchoredEvents, erased: gone, session }: VerifyResult): string[] {
+  const count = `${counted(events, 'event')}${gone > 0 ? `, ${gone} of them erased` : ''}`;
+  if (session !== undefined) {
+    return [
+      `The bundle proves the start of session ${session}: ${count}. It cannot prove that the session ends there.`,
+    ];
+  }
+  return [
+    `Verified ${count}.`,
+    anchored
+      ? `Anchored: the checkpoint vouches for the first ${anchoredEvents}.`
+      : 'Not anchored: a rewritten or shortened history would pass too. Pass --checkpoint with one kept elsewhere.',
+  ];
+}
+
+export function exported({ events, session, path, key }: ExportResult): string[] {
+  return [
+    `Exported ${counted(events, 'event')} of session ${session}${path ? ` to ${path}` : ''}.`,
+    ...(key ? [`Verifier key: ${key}`] : []),
+  ];
+}
