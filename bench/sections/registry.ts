@@ -3,6 +3,7 @@ import type { Section } from '../bench.ts';
 import { accuracy } from './accuracy.ts';
 import { cold } from './cold.ts';
 import { latency } from './latency.ts';
+import { ledger } from './ledger.ts';
 import { worktrees } from './worktrees.ts';
 
 export const SECTIONS: Record<string, Section> = {
@@ -10,4 +11,5 @@ export const SECTIONS: Record<string, Section> = {
   latency,
   accuracy,
   worktrees,
+  ledger,
 };

@@ -1,4 +1,4 @@
-// `npm run disarm [name…]`: disables each guard of guards.ts in turn, and requires its test to notice.
+// `npm run disarm [name…]`: disables each guard in turn, and requires its test to notice.
 import { printVerdict } from '../support/report.ts';
 import { selectByArguments } from '../support/select.ts';
 import { disarm } from './disarm.ts';
