@@ -127,8 +127,11 @@ test('every command has help with examples, and each example is well formed', as
     const examples = [...stdout.matchAll(/^ {2}candor (.*)$/gm)].map(([, example]) => example);
     expect([status, examples[0]]).toEqual([0, expect.stringContaining(command)]);
     for (const example of command === 'mcp' ? [] : examples) {
-      const args = example.match(/'.*?'|\S+/g).map((word) => word.replaceAll("'", ''));
-      expect((await box.run(args, { cwd: folder })).status, example).not.toBe(2);
+      const args = example
+        .replace(/ [<>] \S+$/, '')
+        .match(/'.*?'|\S+/g)
+        .map((word) => word.replaceAll("'", ''));
+      expect((await box.run(args, { cwd: folder, input: '' })).status, example).not.toBe(2);
     }
   }
 });

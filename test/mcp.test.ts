@@ -31,7 +31,7 @@ test('initialize and the tool list touch no tree, and leave room for five more t
     'history_search',
   ]);
   const largest = Math.max(...tools.map((tool) => JSON.stringify(tool).length));
-  expect(JSON.stringify(tools).length + client.getInstructions().length + 3 * largest).toBeLessThanOrEqual(8000);
+  expect(JSON.stringify(tools).length + client.getInstructions().length + 5 * largest).toBeLessThanOrEqual(8000);
 });
 
 test('answers and errors end with the receipt line, and carry the whole receipt', async () => {

@@ -2,9 +2,22 @@ import { buildId } from './entry-points/build-id.ts';
 import { cliDaemon } from './entry-points/cli-daemon.ts';
 import { cliNoDaemon } from './entry-points/cli-no-daemon.ts';
 import { gitUrl } from './entry-points/git-url.ts';
+import { namesTheCause, showsNoSql } from './entry-points/ledger/diagnostics.ts';
+import { ledgerRoundTrip } from './entry-points/ledger/round-trip.ts';
 import { library } from './entry-points/library.ts';
 import { mcp } from './entry-points/mcp.ts';
 import { types } from './entry-points/types.ts';
 import type { EntryPoint } from './gate.ts';
 
-export const ENTRY_POINTS: EntryPoint[] = [cliDaemon, cliNoDaemon, mcp, library, types, buildId, gitUrl];
+export const ENTRY_POINTS: EntryPoint[] = [
+  cliDaemon,
+  cliNoDaemon,
+  mcp,
+  library,
+  types,
+  ledgerRoundTrip,
+  ...namesTheCause,
+  ...showsNoSql,
+  buildId,
+  gitUrl,
+];

@@ -10,6 +10,8 @@ export interface CommandOptions {
   /** Added to the inherited environment. */
   env?: Record<string, string>;
   timeoutMs?: number;
+  /** For its standard input. */
+  input?: string;
 }
 
 export interface Finished {
@@ -55,7 +57,7 @@ export function attempt(program: string, args: string[], options: CommandOptions
         : `did not finish (${status ?? error?.signal})`;
       reject(new Error(`\`${[program, ...args].join(' ')}\` ${why}\n${lastOutput({ stdout, stderr })}`.trim()));
     });
-    child.stdin?.end();
+    child.stdin?.end(options.input);
   });
 }
 

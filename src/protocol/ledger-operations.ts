@@ -181,7 +181,7 @@ export const LEDGER_OPERATIONS = {
       file: { type: 'string', positional: true, about: 'The file to write.' },
       force: { type: 'boolean', about: 'Replace the file if it exists.' },
     },
-    examples: ['backup /mnt/safe/candor.backup'],
+    examples: ['backup candor.backup'],
     render: render.backedUp,
   },
   restore: {
@@ -189,7 +189,7 @@ export const LEDGER_OPERATIONS = {
     scope: 'ledger',
     effect: 'write',
     parameters: { file: { type: 'string', positional: true, about: 'A file written by `backup`.' } },
-    examples: ['restore /mnt/safe/candor.backup'],
+    examples: ['restore candor.backup'],
     render: render.restored,
   },
   checkpoint: {
@@ -203,7 +203,7 @@ export const LEDGER_OPERATIONS = {
           'Start a successor log with a new key. A ledger that does not verify is set aside, and an empty one begun.',
       },
     },
-    examples: ['checkpoint > /mnt/safe/checkpoint.txt', 'checkpoint --new-origin'],
+    examples: ['checkpoint > checkpoint.txt', 'checkpoint --new-origin'],
     render: render.checkpointed,
     document: ({ note }: CheckpointResult) => note,
   },
@@ -216,7 +216,10 @@ export const LEDGER_OPERATIONS = {
       bundle: { type: 'string', placeholder: 'FILE', about: 'Check this bundle instead. It needs no ledger.' },
       key: { type: 'string', about: 'The verifier key that must have signed it. Required for a bundle.' },
     },
-    examples: ['verify --checkpoint /mnt/safe/checkpoint.txt', 'verify --bundle session.txt --key "$KEY"'],
+    examples: [
+      'verify --checkpoint checkpoint.txt',
+      'verify --bundle session.txt --key candor/621bb7f5d330a3a0+b6a290b9+AQ7Zy6vlf+bW2c1UlbqUntUvm1T6gl3vtJYtMH6Dq0Hq',
+    ],
     render: render.verified,
   },
   export: {

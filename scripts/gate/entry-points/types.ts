@@ -14,9 +14,11 @@ const TSC = [
 ];
 
 const CONSUMER = `
-import { type Answer, CandorError, type Index, openIndex, type SitesResult } from 'candor-mcp';
+import { type Answer, CandorError, type Index, type LedgerEvent, openIndex, openLedger, type SitesResult } from 'candor-mcp';
 
 declare const process: { argv: string[] };
+
+export const edits = async (id: string): Promise<LedgerEvent[]> => (await openLedger().session(id, { kind: 'edit' })).result.items;
 
 const index: Index = openIndex();
 try {
@@ -37,13 +39,16 @@ const MISUSES = [
   "openIndex().callers('rate', { limit: 'ten' });",
   "(await openIndex().callers('rate')).result.items[0].line.toUpperCase();",
   "(await openIndex().callers('rate')).receipt.noSuchField;",
+  "openLedger().log({ session: 's', kind: 'rumour', text: '' });",
+  "openLedger().record(['a.jsonl'], { watch: true });",
+  "(await openLedger().search('rate')).result.items[0].position.toUpperCase();",
 ];
 
 export const types: EntryPoint = {
   name: 'types',
   needs: 'installed',
   async check({ supply, shop, env }) {
-    const misuse = ["import { openIndex } from 'candor-mcp';", ...MISUSES].join('\n');
+    const misuse = ["import { openIndex, openLedger } from 'candor-mcp';", ...MISUSES].join('\n');
     writeFiles(supply, { 'consumer.ts': CONSUMER, 'misuse.ts': misuse });
     await run(process.execPath, [...TSC, 'consumer.ts'], { cwd: supply });
 
