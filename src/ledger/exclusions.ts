@@ -1,10 +1,16 @@
 // What `ledger.exclude` keeps out of the ledger.
 import { isAbsolute } from 'node:path';
-import { relativeInside } from '../platform/paths.ts';
+import { canonical, relativeInside } from '../platform/paths.ts';
 import type { Ledger } from './context.ts';
 import { isSameRepository, type Located, normaliseRemote } from './repositories.ts';
 
 export type Excludes = (place: Located) => boolean;
+
+/** Whether a source, by its canonical path, lies in an excluded folder and is not to be opened at all. */
+export function excludedFiles({ settings }: Ledger): (path: string) => boolean {
+  const folders = settings.exclude.filter((entry) => isAbsolute(entry)).map(canonical);
+  return (path) => folders.some((folder) => relativeInside(folder, path) !== undefined);
+}
 
 /** A folder excludes all below it. The top of a worktree, or a remote, also excludes every worktree and clone. */
 export async function exclusionsOf({ settings, repositories }: Ledger): Promise<Excludes> {

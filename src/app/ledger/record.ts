@@ -1,18 +1,21 @@
 // The `record` command.
 import { askDaemon } from '../../daemon/client.ts';
-import type { CaughtUp } from '../../ledger/record/catch-up.ts';
+import type { CaughtUp, Scope } from '../../ledger/record/catch-up.ts';
 import { follow, scopeOf } from '../../ledger/record/follow.ts';
-import { toSource } from '../../ledger/store/sources.ts';
+import { followedFolders, toSource } from '../../ledger/store/sources.ts';
 import type { RecordResult, RecordTotals } from '../../protocol/ledger-results.ts';
 import type { Input } from '../../protocol/operations.ts';
 import { paginateBy } from '../../protocol/paging.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { DaemonInfo } from '../../protocol/results.ts';
-import { describeGap, type Turn } from '../caller.ts';
+import { type Caller, describeGap } from '../caller.ts';
 import { daemonOf } from '../daemons.ts';
-import type { LedgerCall } from './host.ts';
+import { LedgerCall } from './host.ts';
 import { tail } from './tail.ts';
+
+/** How long the last look after Ctrl-C may go on recording. */
+const LAST_LOOK_MS = 2000;
 
 async function startRecorder(call: LedgerCall): Promise<DaemonInfo> {
   const { home, file } = call.host;
@@ -30,22 +33,59 @@ async function startRecorder(call: LedgerCall): Promise<DaemonInfo> {
   );
 }
 
+/** Follows on from a first catch-up until the signal. The totals are those of the whole watch. */
+async function keepWatching(
+  call: LedgerCall,
+  { signal, onTurn }: NonNullable<Caller['watching']>,
+  named: Scope,
+  first: { totals: RecordTotals; refused: Problem[] },
+): Promise<CaughtUp> {
+  const totals = { ...first.totals };
+  const count = (more: RecordTotals): void => {
+    for (const key of Object.keys(totals) as (keyof RecordTotals)[]) totals[key] += more[key];
+  };
+  const troubles = (call.evidence.gaps ?? []).map(describeGap);
+  call.remarks.gaps.length = 0;
+  onTurn({ totals, troubles: [...first.refused.map(({ message }) => message), ...troubles] });
+
+  // Naming a file overrides `sources forget`, which may come during the watch.
+  const files = named.files?.map((file) => ({ ...file, isNamed: false }));
+  const scope = files && { folders: named.folders, files };
+  const onLaterTurn: typeof onTurn = (turn) => {
+    count(turn.totals);
+    onTurn(turn);
+  };
+  await tail(call.host, { signal, onTurn: onLaterTurn }, scope, troubles);
+
+  // The last look records too, so it must heed what the user has set since the watch began.
+  const current = new LedgerCall(call.host, call.caller);
+  current.requireSettings();
+  Object.assign(call.settings, current.settings);
+  const deadline = performance.now() + LAST_LOOK_MS;
+  const shouldStop = (): boolean => performance.now() > deadline;
+  const last = await call.use((ledger) =>
+    call.record(ledger, { folders: followedFolders(ledger.db), ...scope, shouldStop }),
+  );
+  count(last.totals);
+  return { ...last, totals };
+}
+
 /** Comes after everything else has been recorded. */
-function refusalOf({ sources, totals }: CaughtUp, refused: Problem[]): Problem | undefined {
-  const others = totals.added > 0 ? ` Other sources added ${counted(totals.added, 'event')}.` : '';
+function refusalOf({ sources, totals }: CaughtUp, refused: Problem[], recorder?: DaemonInfo): Problem | undefined {
   const [changed, ...more] = sources.filter(({ state }) => state === 'changed');
-  if (!changed)
-    return (
-      refused[0] &&
-      new Problem(refused[0].code, {
-        cause: refused.map(({ message }) => message).join(' ') + others,
-        remedy: refused[0].remedy,
-      })
-    );
-  const { id, path, why } = changed;
+  const cause = [
+    changed && `${changed.path} has changed as source ${changed.id}: ${changed.why}. Nothing was taken from it.`,
+    more.length > 0 && `${counted(more.length, 'other source has', 'other sources have')} changed too.`,
+    ...refused.map(({ message }) => message),
+    totals.added > 0 && `Other sources added ${counted(totals.added, 'event')}.`,
+    recorder && `The recorder (pid ${recorder.pid}) follows the rest.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+  if (!changed) return refused[0] && new Problem(refused[0].code, { cause, remedy: refused[0].remedy });
   return new Problem('source-changed', {
-    cause: `${path} has changed as source ${id}: ${why}. Nothing was taken from it.${more.length > 0 ? ` So have ${more.length} more.` : ''}${others}`,
-    remedy: `Put the file back, record it under a new --source, or run \`candor sources rebaseline ${id}\` and record it again.`,
+    cause,
+    remedy: `Put the file back, record it under a new --source, or run \`candor sources rebaseline ${changed.id}\` and record it again.`,
   });
 }
 
@@ -66,28 +106,13 @@ export async function record(call: LedgerCall, input: Input<'record'>): Promise<
   if (refused[0] && refused.length === paths.length) throw refused[0];
 
   const shouldStop = (): boolean => Boolean(watch && watching?.signal.aborted);
-  const caughtUp = await call.use((ledger) => call.record(ledger, { ...follow(ledger, named), shouldStop }), {
+  let caughtUp = await call.use((ledger) => call.record(ledger, { ...follow(ledger, named), shouldStop }), {
     creates: true,
   });
-  const { totals } = caughtUp;
-  let { sources } = caughtUp;
   const recorder = background ? await startRecorder(call) : undefined;
-  if (watch && watching) {
-    const files = named.files?.map(({ path }) => ({ path, isNamed: false }));
-    const onTurn = (turn: Turn): void => {
-      for (const key of Object.keys(totals) as (keyof RecordTotals)[]) totals[key] += turn.totals[key];
-      watching.onTurn(turn);
-    };
-    watching.onTurn({
-      totals,
-      troubles: [...refused.map(({ message }) => message), ...call.remarks.gaps.splice(0).map(describeGap)],
-    });
-    await tail(call.host, { signal: watching.signal, onTurn }, files && { folders: named.folders, files });
-    ({ sources } = await call.use((ledger) =>
-      call.record(ledger, { ...follow(ledger, { ...named, files }), shouldStop }),
-    ));
-  }
-  const refusal = refusalOf({ ...caughtUp, sources }, refused);
+  if (watch && watching) caughtUp = await keepWatching(call, watching, named, { totals: caughtUp.totals, refused });
+  const { sources, totals } = caughtUp;
+  const refusal = refusalOf(caughtUp, refused, recorder);
   if (refusal) throw refusal;
   if (sources.length === 0 && named.folders.length > 0)
     call.remarks.notes.push(`nothing was found in ${named.folders.map(({ path }) => path).join(', ')}`);

@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { noTotals } from '../../ledger/record/catch-up.ts';
 import type { Target } from '../../ledger/record/discover.ts';
 import { type FollowedFolder, followedFolders } from '../../ledger/store/sources.ts';
+import { unique } from '../../platform/collections.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { type Caller, describeGap } from '../caller.ts';
 import { LedgerCall, type LedgerHost } from './host.ts';
@@ -22,9 +23,10 @@ export async function tail(
   host: LedgerHost,
   { signal, onTurn }: NonNullable<Caller['watching']>,
   named?: { folders: FollowedFolder[]; files: Target[] },
+  toldAlready: string[] = [],
 ): Promise<void> {
   const pacing = new Map<string, number>();
-  let known = new Set<string>();
+  let known = new Set(toldAlready);
   while (!signal.aborted) {
     const startMs = performance.now();
     const call = new LedgerCall(host, { origin: 'cli' });
@@ -37,7 +39,8 @@ export async function tail(
         call.record(ledger, { folders: followedFolders(ledger.db), ...named, pacing, shouldStop }),
       ));
       const { gaps, failedScans } = call.remarks;
-      if (!shouldStop()) troubles.push(...gaps.map(describeGap));
+      // The receipt's list adds quarantined lines, and is cut short.
+      if (!shouldStop()) troubles.push(...unique([...gaps, ...(call.evidence.gaps ?? [])].map(describeGap)));
       if (failedScans) troubles.push(`A secret scan failed: ${failedScans.cause}`);
     } catch (error) {
       if (!(error instanceof Problem) || FINAL.test(error.code)) throw error;

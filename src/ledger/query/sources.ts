@@ -6,11 +6,11 @@ import { type Paging, paginateBy } from '../../protocol/paging.ts';
 import { Spool } from '../../spool/spool.ts';
 import type { Ledger } from '../context.ts';
 import { asMissing, gapOf } from '../record/catch-up.ts';
-import { survey } from '../record/discover.ts';
+import { survey, type Target } from '../record/discover.ts';
 import { identify } from '../record/identify.ts';
 import { allSources, followedFolders, type SourceRow, toSource } from '../store/sources.ts';
 
-function lookAt(db: Database, known: SourceRow): SourceRow {
+function lookAt(db: Database, target: Target, known: SourceRow): SourceRow {
   const behind = (why: string | undefined): SourceRow => ({
     ...known,
     state: why ? 'behind' : 'current',
@@ -20,8 +20,8 @@ function lookAt(db: Database, known: SourceRow): SourceRow {
   let spool: Spool | undefined;
   try {
     spool = Spool.open(known.path);
-    const plan = identify(db, spool, { path: known.path, isNamed: false }, known);
-    if (plan.is !== 'ready') return { ...plan.source, id: known.id };
+    const plan = identify(db, spool, target, known);
+    if (plan.is !== 'ready') return { ...plan.source, id: known.id, path: known.path };
     if (plan.rewrite) return behind('its agent has rewritten it');
     return behind(plan.replay.next() ? 'it has records that are not recorded yet' : plan.replay.heldBack);
   } catch (error) {
@@ -35,7 +35,10 @@ export function sources(ledger: Ledger, paging: Paging): SourcesResult {
   const { db, remarks } = ledger;
   const folders = followedFolders(db);
   const { due, missing, unlisted } = survey(ledger, folders, undefined);
-  const looked = [...missing.map(asMissing), ...due.flatMap(({ known }) => (known ? [lookAt(db, known)] : []))];
+  const looked = [
+    ...missing.map(asMissing),
+    ...due.flatMap((each) => (each.known ? [lookAt(db, each, each.known)] : [])),
+  ];
   const now = new Map(looked.map((source) => [source.id, source]));
   const rows = allSources(db).map((source) => now.get(source.id) ?? source);
   const unseen = due

@@ -7,6 +7,7 @@ import { exclusionsOf } from '../exclusions.ts';
 import { write } from '../store/file.ts';
 import { type FollowedFolder, type SourceRow, saveSource, sourceNamed } from '../store/sources.ts';
 import { type Due, survey, type Target } from './discover.ts';
+import { enrol } from './placeholders.ts';
 
 /** A live tail spends at most one part in this many of its time on bytes that it has recorded already. */
 const TAIL_SPACING = 20;
@@ -34,7 +35,7 @@ const isSpool = ({ format }: SourceRow): boolean => format === 'jsonl' || format
 /** Agents delete their transcripts as a matter of course. That loses nothing unless one was not fully recorded. */
 export function asMissing(source: SourceRow): SourceRow {
   if (source.state === 'missing') return source;
-  const wasBehind = source.is_gap === 1 && source.offset > 0;
+  const wasBehind = source.is_gap === 1 && (source.offset > 0 || source.state === 'behind');
   const why = wasBehind ? 'the file went before all of it was recorded' : 'the file has gone';
   return { ...source, state: 'missing', why, is_gap: Number(wasBehind || isSpool(source)), stamp: null };
 }
@@ -58,13 +59,10 @@ async function recordAll(
   // Loaded only now: most catch-ups find nothing new.
   const { pass } = await import('./pass.ts');
   const excludes = await exclusionsOf(ledger);
-  const wanted = due.filter(({ path }) => !excludes({ folder: path }));
-  for (const { path, isNamed } of due)
-    if (isNamed && excludes({ folder: path })) ledger.remarks.notes.push(`${path} is in an excluded folder`);
   const sizeOf = ({ stats }: Due): number => stats?.size ?? 0;
-  const total = wanted.reduce((sum, each) => sum + sizeOf(each), 0);
+  const total = due.reduce((sum, each) => sum + sizeOf(each), 0);
   let done = 0;
-  for (const target of wanted) {
+  for (const target of due) {
     if (shouldStop()) break;
     const onRead = (bytes: number): void =>
       ledger.onProgress({ done: Math.min(total, done + bytes), total, of: 'bytes' });
@@ -74,12 +72,13 @@ async function recordAll(
     passed.push(source);
     done += sizeOf(target);
   }
-  return { passed, unread: wanted.slice(passed.length) };
+  return { passed, unread: due.slice(passed.length) };
 }
 
 export async function catchUp(ledger: Ledger, scope: Scope): Promise<CaughtUp> {
   const { db, remarks } = ledger;
   const { due, unchanged, missing, unlisted } = survey(ledger, scope.folders, scope.files);
+  enrol(db, due);
   const totals = noTotals();
   const isTime = ({ path }: Due): boolean => performance.now() >= (scope.pacing?.get(path) ?? 0);
   const { passed, unread } = await recordAll(ledger, due.filter(isTime), scope, totals);
@@ -105,7 +104,10 @@ export async function catchUp(ledger: Ledger, scope: Scope): Promise<CaughtUp> {
     ...unlisted,
     ...unread.map(({ path }) => ({ path, why: 'not recorded yet; run `candor record`' })),
   ];
-  remarks.gaps.push(...lacking, ...sources.filter((source) => source.is_gap && !lagging.includes(source)).map(gapOf));
+  remarks.gaps.push(
+    ...lacking,
+    ...sources.filter((source) => source.is_gap && source.is_followed && !lagging.includes(source)).map(gapOf),
+  );
   const freshness: Freshness =
     lacking.length === 0
       ? { state: 'current', checkedBy: 'sweep' }

@@ -1,11 +1,13 @@
 // Finds the files that there are to record, and which of them have changed. It opens none of them.
 import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { build } from '../../platform/build.ts';
 import { errorCode, errorMessage, isMissing } from '../../platform/errors.ts';
 import { canonical, relativeInside } from '../../platform/paths.ts';
 import { isUnchanged } from '../../platform/stamp.ts';
 import type { Gap } from '../../protocol/receipt.ts';
 import type { Ledger } from '../context.ts';
+import { excludedFiles } from '../exclusions.ts';
 import { isTranscriptPath } from '../formats/folders.ts';
 import { allSources, type FollowedFolder, leftCopies, type SourceRow } from '../store/sources.ts';
 
@@ -16,6 +18,8 @@ export interface Target {
   isNamed: boolean;
   format?: string;
   sourceId?: string;
+  /** Folders are full of JSON files that were never transcripts, so this one is no loss if it is not understood. */
+  mayBeStray?: boolean;
 }
 
 export interface Due extends Target {
@@ -72,19 +76,18 @@ function* filesIn({ path: top, agent }: FollowedFolder, own: string, unlisted: G
 }
 
 function isDone(known: SourceRow | undefined, { isNamed, format, sourceId }: Target, stats: Stats): known is SourceRow {
-  if (!known?.stamp || !isUnchanged(JSON.parse(known.stamp), stats)) return false;
+  const stamp = known?.stamp && JSON.parse(known.stamp);
+  if (!known || !stamp || !isUnchanged(stamp, stats)) return false;
+  const isSameFormat = (format ?? known.format) === known.format;
+  // Another format, or another build, may understand it.
+  if (known.state === 'unrecognised') return !isNamed && isSameFormat && stamp.build === build.id;
   // What is named is looked at again if anything about it could now turn out differently.
-  const isAsBefore =
-    known.state !== 'unrecognised' && (format ?? known.format) === known.format && (sourceId ?? known.id) === known.id;
-  return !isNamed || (isAsBefore && known.is_followed === 1);
+  return !isNamed || (isSameFormat && (sourceId ?? known.id) === known.id && known.is_followed === 1);
 }
 
 /** With no `files`, every followed source is looked at, and not only those in `folders`. */
-export function survey(
-  { db, folder: own, remarks }: Ledger,
-  folders: FollowedFolder[],
-  files: Target[] | undefined,
-): Survey {
+export function survey(ledger: Ledger, folders: FollowedFolder[], files: Target[] | undefined): Survey {
+  const { db, folder: own, remarks } = ledger;
   const sources = new Map<string, SourceRow>();
   for (const source of allSources(db)) if (!sources.get(source.path)?.is_followed) sources.set(source.path, source);
   const found: Survey = { due: [], unchanged: [], missing: [], unlisted: [] };
@@ -94,14 +97,21 @@ export function survey(
     if (is_followed && isAsked) targets.set(path, { path, isNamed: false });
   }
   for (const folder of folders) {
-    for (const path of filesIn(folder, own, found.unlisted))
-      if (sources.get(path)?.is_followed !== 0)
-        targets.set(path, { path, isNamed: false, format: folder.format ?? undefined });
+    for (const path of filesIn(folder, own, found.unlisted)) {
+      if (sources.get(path)?.is_followed === 0) continue;
+      const mayBeStray = !folder.agent && /\.json$/i.test(path);
+      targets.set(path, { path, isNamed: false, format: folder.format ?? undefined, mayBeStray });
+    }
   }
   for (const file of files ?? []) targets.set(file.path, file);
 
   const copies = leftCopies(db);
+  const isExcluded = excludedFiles(ledger);
   for (const target of targets.values()) {
+    if (isExcluded(target.path)) {
+      if (target.isNamed) remarks.notes.push(`${target.path} is in an excluded folder`);
+      continue;
+    }
     const known = sources.get(target.path);
     let stats: Stats | undefined;
     try {

@@ -1,4 +1,5 @@
 // One pass over one file: from its checkpoint to its end, a batch to a transaction.
+import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { breathe } from '../../platform/pace.ts';
 import { type Database, sqliteFailure } from '../../platform/sqlite.ts';
@@ -11,19 +12,13 @@ import type { Excludes } from '../exclusions.ts';
 import { reportFailure } from '../report.ts';
 import { situate } from '../situate.ts';
 import { write } from '../store/file.ts';
-import {
-  dropSource,
-  leaveCopy,
-  type SourceRow,
-  saveReplay,
-  saveSource,
-  sourceAt,
-  sourceNamed,
-} from '../store/sources.ts';
+import { leaveCopy, type SourceRow, saveReplay, saveSource, sourceAt, sourceNamed } from '../store/sources.ts';
 import type { Target } from './discover.ts';
 import { noteGeneration } from './generations.ts';
-import { identify, isPlaceholder, newSource, type Ready } from './identify.ts';
+import { identify, type Ready } from './identify.ts';
+import { dropPlaceholder, newSource } from './placeholders.ts';
 import { Reading, timeOf } from './reading.ts';
+import { Sieve } from './sieve.ts';
 
 /** Large enough to spread the cost of a commit, small enough to keep memory low and other writers' waits short. */
 const BATCH_BYTES = 4 << 20;
@@ -59,9 +54,10 @@ class Basis {
   /** Within a transaction. */
   save(source: SourceRow): SourceRow {
     const { db, atPath, stored } = this;
-    if (sourceNamed(db, source.id)?.revision !== stored?.revision || sourceAt(db, source.path)?.key !== atPath?.key)
+    // By id, since the key of a dropped placeholder is used again.
+    if (sourceNamed(db, source.id)?.revision !== stored?.revision || sourceAt(db, source.path)?.id !== atPath?.id)
       throw new Overtaken();
-    if (atPath && atPath.key !== source.key && isPlaceholder(atPath)) dropSource(db, atPath.key);
+    if (atPath?.id !== source.id) dropPlaceholder(db, source.path);
     if (stored && stored.path !== source.path) leaveCopy(db, stored);
     return saveSource(db, { ...source, revision: (stored?.revision ?? 0) + 1 });
   }
@@ -75,9 +71,8 @@ class Basis {
 
 class Pass {
   private readonly reading: Reading;
+  private readonly sieve: Sieve;
   private time: number | undefined;
-  /** Whether the agent was last seen in an excluded place. Undefined if this pass has not seen it yet. */
-  private isExcluded: boolean | undefined;
 
   constructor(
     private readonly run: Run,
@@ -85,6 +80,7 @@ class Pass {
     private readonly plan: Ready,
   ) {
     this.reading = new Reading(run.ledger, spool, plan.format, plan.source, plan.reader);
+    this.sieve = new Sieve(run.ledger, run.excludes, plan.sieve);
     this.time = plan.time;
   }
 
@@ -111,7 +107,12 @@ class Pass {
             is_gap: Number(why !== null),
             stamp,
           });
-          saveReplay(chain.db, source.key, { checkpoint, reader: this.reading.state, time: this.time });
+          saveReplay(chain.db, source.key, {
+            checkpoint,
+            reader: this.reading.state,
+            sieve: this.sieve.state,
+            time: this.time,
+          });
           if (rewrite) noteGeneration(chain, source, `its agent rewrote it: ${rewrite}`);
           return source;
         },
@@ -132,40 +133,47 @@ class Pass {
   }
 
   private async gather(): Promise<{ items: Item[]; bad: BadLine[]; excluded: number; isLast: boolean }> {
-    const { ledger, excludes } = this.run;
+    const { sieve, plan } = this;
     const batch = { items: [] as Item[], bad: [] as BadLine[], excluded: 0, isLast: false };
     // A record with no time was written no later than its file was.
     const now = (): number => this.time ?? Math.max(0, Math.min(Date.now(), Math.floor(this.spool.stamp.mtimeMs)));
     for (let bytes = 0; bytes < BATCH_BYTES && batch.items.length + batch.bad.length < BATCH_ITEMS; ) {
-      const frame = this.plan.replay.next();
+      const frame = plan.replay.next();
       if (!frame) return { ...batch, isLast: true };
       const range = { offset: frame.offset, length: frame.length };
       bytes += frame.length;
       const read = this.reading.read(frame);
       if ('why' in read) {
-        const mayBeExcluded =
-          this.isExcluded ?? (ledger.settings.exclude.length > 0 && this.plan.format.kind === 'transcript');
+        const mayBeExcluded = sieve.isInside ?? plan.format.kind === 'transcript';
         batch.bad.push({ ...range, why: read.why, text: mayBeExcluded ? '' : read.text, time: now() });
         continue;
       }
       for (const draft of read.drafts) {
         this.time = timeOf(draft) ?? this.time;
-        const { said, places } = await situate(ledger.repositories, draft);
-        if (this.isExcluded === undefined && places.some(excludes)) {
+        const wasUnplaced = sieve.isInside === undefined;
+        if (await sieve.keepsOut(draft)) {
           // What came before the source first named a folder was done there too.
-          batch.excluded += batch.items.splice(0).length;
+          if (wasUnplaced && sieve.isInside) batch.excluded += batch.items.splice(0).length;
+          batch.excluded++;
+          continue;
         }
-        if (places.length > 0) this.isExcluded = places.some(excludes);
-        if (this.isExcluded) batch.excluded++;
-        else batch.items.push({ draft, said, time: now(), range: draft.range ?? range });
+        const { said } = await situate(this.run.ledger.repositories, draft);
+        batch.items.push({ draft, said, time: now(), range: draft.range ?? range });
       }
     }
     return batch;
   }
 }
 
+function noteCopy(db: Database, path: string, { stamp }: Spool): void {
+  write(db, () => {
+    dropPlaceholder(db, path);
+    leaveCopy(db, { path, stamp: JSON.stringify(stamp) });
+  });
+}
+
 async function attempt(run: Run, target: Target): Promise<Passed> {
-  const { db } = run.ledger;
+  const { db, remarks } = run.ledger;
   const startMs = performance.now();
   const spool = Spool.open(target.path);
   try {
@@ -178,10 +186,17 @@ async function attempt(run: Run, target: Target): Promise<Passed> {
       };
     });
     const checkMs = performance.now() - startMs;
-    if (plan.is === 'foreign') return { source: plan.source, checkMs };
+    // A file that is refused is not followed from then on.
+    if (plan.is === 'foreign' && target.isNamed) write(db, () => dropPlaceholder(db, target.path));
+    if (plan.is === 'copy') noteCopy(db, target.path, spool);
+    if (plan.is === 'foreign' || plan.is === 'copy') return { source: plan.source, checkMs };
     const basis = new Basis(db, atPath, plan.stored);
     if (plan.is === 'stopped') return { source: write(db, () => basis.save(plan.source)), checkMs };
-    return { source: await new Pass(run, spool, plan).toEnd(basis), checkMs };
+    const source = await new Pass(run, spool, plan).toEnd(basis);
+    const left = plan.stored?.path ?? source.path;
+    if (left !== source.path && existsSync(left))
+      remarks.notes.push(`source ${source.id} is now followed at ${source.path}, and no longer at ${left}`);
+    return { source, checkMs };
   } finally {
     spool.close();
   }

@@ -49,8 +49,7 @@ export function recognise(spool: Spool, path: string, asked: string | undefined)
   const why = asked
     ? `it is not in the format ${asked}`
     : 'its format is not known; --format jsonl records any JSON lines';
-  // Folders are full of JSON files that were never transcripts.
-  return { is: 'none', state: 'unrecognised', why: undecided ?? why, isGap: !undecided && !/\.json$/i.test(path) };
+  return { is: 'none', state: 'unrecognised', why: undecided ?? why, isGap: !undecided };
 }
 
 /** The file failed, and not the record, so nothing may be quarantined for it. */

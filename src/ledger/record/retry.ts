@@ -8,6 +8,7 @@ import { quarantineAt, quarantinedLines, releaseQuarantine } from '../store/quar
 import { type SourceRow, sourceNamed } from '../store/sources.ts';
 import { formatNamed, timeOf } from './reading.ts';
 import { reread } from './reread.ts';
+import { Sieve } from './sieve.ts';
 
 type Line = ReturnType<typeof quarantinedLines>[number];
 
@@ -42,15 +43,18 @@ export async function retryQuarantine(ledger: Ledger): Promise<{ released: numbe
     const waiting = new Map(
       lines.filter(({ generation }) => generation === source.generation).map((line) => [line.offset, line]),
     );
+    const sieve = new Sieve(ledger, excludes);
     for (const read of waiting.size > 0 ? reread(ledger, source, { isExact: true }) : []) {
+      if ('why' in read) continue;
       const line = waiting.get(read.range.offset);
-      if (!line || 'why' in read) continue;
       const items: Item[] = [];
       for (const draft of read.drafts) {
-        const { said, places } = await situate(ledger.repositories, draft);
-        if (!places.some(excludes))
-          items.push({ draft, said, time: timeOf(draft) ?? line.time, range: draft.range ?? read.range });
+        // The sieve sees every draft, since it judges each by those before it.
+        if ((await sieve.keepsOut(draft)) || !line) continue;
+        const { said } = await situate(ledger.repositories, draft);
+        items.push({ draft, said, time: timeOf(draft) ?? line.time, range: draft.range ?? read.range });
       }
+      if (!line) continue;
       const added = await release(ledger, source, line, items);
       totals.released += Number(added !== undefined);
       totals.added += added ?? 0;

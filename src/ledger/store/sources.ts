@@ -32,10 +32,17 @@ export interface SourceRow {
   opening: string | null;
 }
 
+/** What is being kept out: all that the agent does where it is, and the outcomes of these tool calls. */
+export interface SieveState {
+  isInside: boolean;
+  calls: string[];
+}
+
 /** What a pass needs to go on from the source's offset. */
 export interface ReplayState {
   checkpoint: Checkpoint;
   reader: unknown;
+  sieve: SieveState;
   /** Of the last event that had a time. */
   time: number | undefined;
 }
@@ -77,45 +84,28 @@ export function findSource(db: Database, name: string, path: string): SourceRow 
   });
 }
 
+/** In the table's order, after the key. */
+const COLUMNS = [
+  'id',
+  'is_named',
+  'is_followed',
+  'revision',
+  'path',
+  'format',
+  'generation',
+  'offset',
+  'state',
+  'why',
+  'is_gap',
+  'stamp',
+  'opening',
+] as const satisfies (keyof SourceRow)[];
+
 /** Returns the row with its key. */
 export function saveSource(db: Database, row: SourceRow): SourceRow {
-  const {
-    key,
-    id,
-    is_named,
-    is_followed,
-    revision,
-    path,
-    format,
-    generation,
-    offset,
-    state,
-    why,
-    is_gap,
-    stamp,
-    opening,
-  } = row;
-  if (is_followed) db.run('UPDATE sources SET is_followed = 0 WHERE path = ? AND key <> ?', path, key);
-  const saved = db.run(
-    'INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
-    ...[
-      key || null,
-      id,
-      is_named,
-      is_followed,
-      revision,
-      path,
-      format,
-      generation,
-      offset,
-      state,
-      why,
-      is_gap,
-      stamp,
-      opening,
-    ],
-  );
-  return { ...row, key: saved.id };
+  if (row.is_followed) db.run('UPDATE sources SET is_followed = 0 WHERE path = ? AND key <> ?', row.path, row.key);
+  const sql = `INSERT OR REPLACE INTO sources VALUES (?${', ?'.repeat(COLUMNS.length)})`;
+  return { ...row, key: db.run(sql, row.key || null, ...COLUMNS.map((column) => row[column])).id };
 }
 
 /** Only for a row from which nothing was ever recorded. */
@@ -128,22 +118,22 @@ export function replayOf(db: Database, { key, offset }: SourceRow): ReplayState 
   type Row = { time: number | null; reader: string; hashes: Uint8Array };
   const row = db.first<Row>('SELECT * FROM replays WHERE source = ?', key);
   if (!row) throw new Error('its replay checkpoint is missing');
-  return { checkpoint: { offset, hashes: row.hashes }, reader: JSON.parse(row.reader), time: row.time ?? undefined };
+  return { checkpoint: { offset, hashes: row.hashes }, ...JSON.parse(row.reader), time: row.time ?? undefined };
 }
 
-export function saveReplay(db: Database, key: number, { checkpoint, reader, time }: ReplayState): void {
+export function saveReplay(db: Database, key: number, { checkpoint, time, ...states }: ReplayState): void {
   const sql = 'INSERT OR REPLACE INTO replays VALUES (?, ?, ?, ?)';
   // The driver binds an empty blob as NULL.
-  if (checkpoint.offset > 0) db.run(sql, key, time ?? null, JSON.stringify(reader ?? null), checkpoint.hashes);
+  if (checkpoint.offset > 0) db.run(sql, key, time ?? null, JSON.stringify(states), checkpoint.hashes);
 }
 
-/** Files that a spool was copied from. While they stay as they were, they hold nothing new. */
+/** Copies of a spool other than the one that is followed. While they stay as they were, they hold nothing new. */
 export function leftCopies(db: Database): Map<string, Stamp> {
   const rows = db.all<{ path: string; stamp: string }>('SELECT * FROM left_copies');
   return new Map(rows.map(({ path, stamp }) => [path, JSON.parse(stamp)]));
 }
 
-export function leaveCopy(db: Database, { path, stamp }: SourceRow): void {
+export function leaveCopy(db: Database, { path, stamp }: Pick<SourceRow, 'path' | 'stamp'>): void {
   // Nothing will look at it again to settle its stamp.
   const settled = stamp && JSON.stringify({ ...JSON.parse(stamp), settled: true });
   if (settled) db.run('INSERT OR REPLACE INTO left_copies VALUES (?, ?)', path, settled);

@@ -1,0 +1,58 @@
+// Decides, draft by draft through one source, what `ledger.exclude` keeps out.
+import type { Ledger } from '../context.ts';
+import type { Excludes } from '../exclusions.ts';
+import { pathsOfCall } from '../formats/call-paths.ts';
+import type { Draft } from '../formats/format.ts';
+import { pushRecent } from '../formats/shared/memory.ts';
+import type { SieveState } from '../store/sources.ts';
+
+const REMEMBERED_CALLS = 256;
+
+function pathsOf({ kind, data, setting }: Draft): string[] {
+  if (kind === 'tool-call') return pathsOfCall(data.input, setting.cwd);
+  return kind === 'edit' ? [data.absolutePath, data.movedFrom].filter((path) => typeof path === 'string') : [];
+}
+
+export class Sieve {
+  /** Whether the agent was last seen working in an excluded place. Undefined while that is not known. */
+  isInside: boolean | undefined = false;
+  private readonly calls: string[] = [];
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly excludes: Excludes,
+    state?: SieveState,
+  ) {
+    if (!this.isInUse) return;
+    // The setting may have grown since the last pass, so "outside" is not carried over.
+    this.isInside = state?.isInside || undefined;
+    this.calls = [...(state?.calls ?? [])];
+  }
+
+  get state(): SieveState {
+    return { isInside: this.isInside === true, calls: this.calls };
+  }
+
+  async keepsOut(draft: Draft): Promise<boolean> {
+    if (!this.isInUse) return false;
+    const { kind, data, setting } = draft;
+    if (setting.cwd !== undefined || setting.remote !== undefined)
+      this.isInside = await this.isExcluded(setting.cwd ?? '', setting.remote);
+    if (this.isInside) return true;
+
+    // A call holds the text that it writes, and its result the text that it read.
+    const callId = typeof data.callId === 'string' && kind !== 'edit' ? data.callId : undefined;
+    if (callId !== undefined && this.calls.includes(callId)) return true;
+    const touches = (await Promise.all(pathsOf(draft).map((path) => this.isExcluded(path)))).includes(true);
+    if (touches && callId !== undefined) pushRecent(this.calls, callId, REMEMBERED_CALLS);
+    return touches;
+  }
+
+  private get isInUse(): boolean {
+    return this.ledger.settings.exclude.length > 0;
+  }
+
+  private async isExcluded(path: string, remote?: string): Promise<boolean> {
+    return this.excludes(await this.ledger.repositories.locate(path, remote));
+  }
+}
