@@ -2,14 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { conflictsIn, ofKind, outline, readAll, recognisedBy, stored, totalUsage } from '../support/formats.ts';
+import { COUNTS, OWN } from './counts.ts';
 import { reference } from './reference.ts';
-
-const COUNTS = JSON.parse(readFileSync(reference('transcripts/counts.json'), 'utf8'));
-/** The thread's own work, in the files whose counts include a copy of the parent's. `from` is its first line. */
-const OWN = {
-  'codex/v0.130-fork-child.jsonl': { from: 23, human_prompts: 1 },
-  'codex/v0.118-subagent-replay.jsonl': { from: 339, human_prompts: 1, file_edits: 0, edited_paths: [] },
-};
 
 function recordsOf(name) {
   const text = readFileSync(reference('transcripts', name), 'utf8');

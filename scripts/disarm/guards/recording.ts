@@ -1,3 +1,65 @@
 import type { Guard } from '../guard.ts';
 
-export const RECORDING: Guard[] = [];
+const REPLAY = 'test/replay.test.ts';
+const RECORD = 'test/recording.test.ts';
+
+export const RECORDING: Guard[] = [
+  {
+    name: 'prefix-fingerprint',
+    // Only the first chunk is still compared.
+    edits: [{ file: 'src/spool/tape.ts', find: 'if (!this.hashOf(', replace: 'if (offset === 0 && !this.hashOf(' }],
+    test: { file: REPLAY, title: 'a spool of jsonl is refused when one byte far in changes, with size and mtime kept' },
+    message: 'the changed byte was missed',
+  },
+  {
+    name: 'shared-transaction',
+    edits: [
+      {
+        file: 'src/ledger/record/pass.ts',
+        find: '          if (rewrite) noteGeneration(',
+        replace: "          chain.db.exec('COMMIT; BEGIN IMMEDIATE');\n          if (rewrite) noteGeneration(",
+      },
+    ],
+    test: { file: REPLAY, title: 'a failed write to quarantine stores nothing of the batch' },
+    message: 'part of the batch was stored',
+  },
+  {
+    name: 'two-replayers',
+    edits: [
+      {
+        file: 'src/ledger/record/pass.ts',
+        find: 'sourceNamed(db, source.id)?.revision !== stored?.revision || ',
+        replace: '',
+      },
+    ],
+    test: { file: REPLAY, title: 'a spool of jsonl is recorded once by two replayers in step' },
+    message: 'both replayers stored the batch',
+  },
+  {
+    name: 'exclusion',
+    edits: [{ file: 'src/ledger/record/sieve.ts', find: '    if (this.isInside) return true;\n', replace: '' }],
+    test: { file: RECORD, title: 'keeps all that was done in a folder out of every file' },
+    message: 'excluded text was stored',
+  },
+  {
+    name: 'excluded-call',
+    edits: [{ file: 'src/ledger/record/sieve.ts', find: '[...(state?.calls ?? [])]', replace: '[]' }],
+    test: {
+      file: RECORD,
+      title: 'keeps out a call on an excluded file from elsewhere, with its result, wherever a pass ends',
+    },
+    message: 'excluded text was stored',
+  },
+  {
+    name: 'opt-in',
+    edits: [
+      {
+        file: 'src/ledger/record/follow.ts',
+        find: 'if (paths.length > 0) return { folders, files, refused };',
+        replace: '',
+      },
+    ],
+    test: { file: RECORD, title: 'is nothing before `record`, and then only what was named' },
+    message: 'more than was named was read',
+  },
+];
