@@ -506,6 +506,16 @@ describe.each(Object.keys(SAMPLES))('a file of %s', (format) => {
   });
 });
 
+test('a jsonl spool keeps every digit of a long number', async () => {
+  const { ledger, path, record } = spoolOf('jsonl');
+  writeFileSync(path, '{"id": 12345678901234567891, "a b": "\\u0063 \\"\t"}\n[123456789012345678901234567890]\n');
+  await record();
+  expect(await textsIn(ledger, 'other')).toEqual([
+    '{"id":12345678901234567891,"a b":"c \\"\\t"}',
+    '[123456789012345678901234567890]',
+  ]);
+});
+
 describe('what is not understood', () => {
   test.each([
     ['JSON of no known format', lines([{ level: 'info' }])],

@@ -58,6 +58,8 @@ export interface ReaderContext {
   state: unknown;
   /** The record at a range that an earlier `read` was given. It costs a read of the file. */
   recall(range: Range): unknown;
+  /** The same record as it is written. */
+  textAt(range: Range): string;
   /** The first line of a small file beside the source, by a path relative to its folder, if there is one. */
   sidecar(path: string): string | undefined;
 }

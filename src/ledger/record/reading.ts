@@ -79,9 +79,9 @@ export class Reading {
     private readonly source: { id: string; path: string },
     state: unknown,
   ) {
-    const recall = (range: Range): unknown => {
+    const again = <T>(read: () => T): T => {
       try {
-        return spool.recall(range);
+        return read();
       } catch (cause) {
         throw new Unreadable('an earlier record cannot be read again', { cause });
       }
@@ -98,7 +98,8 @@ export class Reading {
       source: source.id,
       path: source.path,
       state: JSON.parse(JSON.stringify(state ?? null)),
-      recall,
+      recall: (range) => again(() => spool.recall(range)),
+      textAt: (range) => again(() => spool.textAt(range)),
       sidecar,
     });
   }
