@@ -514,6 +514,9 @@ test('a jsonl spool keeps every digit of a long number', async () => {
     '{"id":12345678901234567891,"a b":"c \\"\\t"}',
     '[123456789012345678901234567890]',
   ]);
+  writeFileSync(path, '[123456789012345678901234567891]\n');
+  await ledger.rebaseline('spool');
+  expect(await record()).toMatchObject({ added: 1, known: 0 });
 });
 
 describe('what is not understood', () => {

@@ -19,6 +19,7 @@ export function readAll(
       path,
       state: throughJson(state),
       recall: ({ offset }) => records[offset],
+      textAt: ({ offset }) => JSON.stringify(records[offset]),
       sidecar: (relative) => sidecars[relative],
     });
   let reader = open(recognition.state);

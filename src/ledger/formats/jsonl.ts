@@ -31,7 +31,10 @@ export const jsonl: Format = {
   open: ({ source, textAt }) => ({
     read(record, range) {
       const text = textOf(record, () => textAt(range));
-      return [{ session: source, kind: 'other', version: digest(record), text, data: {}, setting: {} }];
+      // Two records may differ only in digits that parsing drops.
+      const digits = text.match(/\d{15,}/g)?.sort();
+      const version = digest(record) + (digits ? digest(digits) : '');
+      return [{ session: source, kind: 'other', version, text, data: {}, setting: {} }];
     },
     state: () => null,
   }),

@@ -5,7 +5,7 @@ import { readPointer } from '../../platform/repository.ts';
 import type { Json } from '../../protocol/event.ts';
 import type { Source } from '../../protocol/ledger-results.ts';
 import { START } from '../../spool/checkpoint.ts';
-import type { Frame, Range } from '../../spool/frames.ts';
+import type { Frame } from '../../spool/frames.ts';
 import type { Replay, Spool } from '../../spool/spool.ts';
 import type { Ledger } from '../context.ts';
 import { BadRecord, type Draft, type Format, type Reader, type Recognition } from '../formats/format.ts';
