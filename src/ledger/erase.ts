@@ -1,4 +1,4 @@
-// Destroys content, records that it did, and clears the bytes from the files.
+// Destroys content, and records that it did. The caller then scrubs.
 import { append } from '../platform/collections.ts';
 import type { Database } from '../platform/sqlite.ts';
 import { clip } from '../platform/text.ts';
@@ -8,22 +8,25 @@ import { Problem } from '../protocol/problem.ts';
 import { counted } from '../protocol/render/words.ts';
 import type { Ledger } from './context.ts';
 import type { Header, Run } from './header.ts';
+import type { Located } from './repositories.ts';
 import { Chain } from './store/chain.ts';
 import { findEvent, IS_HELD } from './store/events.ts';
-import { emptyWal, write } from './store/file.ts';
+import { placesIn } from './store/listing.ts';
 import { eraseQuarantine } from './store/quarantine.ts';
 import { latestVersion } from './store/records.ts';
-import { purgeWords } from './store/search-index.ts';
 import type { SessionRow } from './store/sessions.ts';
 
-const READERS_WAIT_MS = 5000;
+const PLACES = '(SELECT value FROM json_each(?3))';
+/** An event with no place of its own, such as a withheld one, goes with the rest of its session. */
+const IS_IN_REPO = `place IN ${PLACES} OR edited IN ${PLACES}
+  OR place IS NULL AND session IN (SELECT session FROM listing WHERE place IN ${PLACES})`;
 
 /** Each condition that is given narrows the others. */
 export interface Selection {
   events?: string[];
   session?: SessionRow;
-  /** From `placesIn`. */
-  places?: string;
+  /** A repository or a plain folder, and how the caller spelt it. */
+  repo?: { located: Located; given: string };
   before?: number;
 }
 
@@ -44,7 +47,9 @@ function positionOf(db: Database, id: string): number {
   });
 }
 
-export function select(db: Database, { events, session, places, before }: Selection): Doomed {
+export function select(db: Database, { events, session, repo, before }: Selection): Doomed {
+  // Looked up here, because an erasure frees a place's key for another place.
+  const places = repo && placesIn(db, repo.located, repo.given);
   type Row = { position: number; session: string; origin: Header['origin']; source: string | null };
   const rows = db.all<Row>(
     `SELECT position, sessions.id AS session,
@@ -53,7 +58,7 @@ export function select(db: Database, { events, session, places, before }: Select
      WHERE ${IS_HELD} AND time < ?4
        AND (?1 IS NULL OR position IN (SELECT value FROM json_each(?1)))
        AND (?2 IS NULL OR sessions.id = ?2 OR substr(sessions.id, 1, length(?2) + 1) = ?2 || '/' AND sessions.agent = 'claude')
-       AND (?3 IS NULL OR place IN (SELECT value FROM json_each(?3)) OR edited IN (SELECT value FROM json_each(?3)))
+       AND (?3 IS NULL OR ${IS_IN_REPO})
      ORDER BY position`,
     events ? JSON.stringify(events.map((id) => positionOf(db, id))) : null,
     ...[session?.id ?? null, places ?? null, before ?? Number.MAX_SAFE_INTEGER],
@@ -107,22 +112,7 @@ export function erase({ db }: Ledger, selection: Selection, reason: 'request' | 
   });
 }
 
-/** Clears what has been destroyed, by this call or by one that was cut short, from the search index and the log. */
-export function scrub(db: Database): void {
-  const mark = db.value<string>("SELECT value FROM meta WHERE name = 'scrub'");
-  if (mark === undefined) return;
-  write(db, () => purgeWords(db));
-  if (!emptyWal(db, READERS_WAIT_MS)) {
-    throw new Problem('erase-incomplete', {
-      cause:
-        'Erased content can no longer be read through Candor, but another process is reading the ledger, so its bytes are still in the write-ahead log.',
-      remedy: 'Close that process and run the command again. The next `candor record` also finishes this.',
-    });
-  }
-  write(db, () => db.run("DELETE FROM meta WHERE name = 'scrub' AND value = ?", mark));
-}
-
-/** The cut is at midnight UTC, so that the search index is rewritten once a day and not at every call. */
+/** The cut is at midnight UTC, so that the file is rewritten once a day and not at every call. */
 export function applyRetention(ledger: Ledger): void {
   const { db, settings, remarks } = ledger;
   if (settings.retentionDays === undefined) return;

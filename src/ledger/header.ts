@@ -4,6 +4,7 @@ import canonicalize from 'canonicalize';
 import type { Capture, Detection, EventKind, EventSource, Origin, Withholding } from '../protocol/event.ts';
 
 export const FORMAT_VERSION = 1;
+export const SALT_BYTES = 16;
 
 /** Positions from the first to the second, both included. */
 export type Run = [number, number];
@@ -36,12 +37,4 @@ export function encodeHeader(header: Header): Buffer {
 
 export function digestOf(salt: Uint8Array, content: Uint8Array): string {
   return createHash('sha256').update(salt).update(content).digest('hex');
-}
-
-/** The positions, within its own session, whose content an event accounts for. */
-export function destroyedBy({ erases = [], supersedes, origin }: Header): Run[] {
-  return [
-    ...(origin === 'candor' ? erases : []),
-    ...(supersedes === undefined ? [] : [[supersedes, supersedes] as Run]),
-  ];
 }

@@ -9,7 +9,7 @@ import { Problem } from '../protocol/problem.ts';
 import type { Remarks } from './context.ts';
 import { BadProof } from './proof/bad-proof.ts';
 import { logFile, reportFailure } from './report.ts';
-import { addOrigin, hasSigned, signHead } from './signing.ts';
+import { addOrigin, hasSigned, obstacleToSigning, signHead } from './signing.ts';
 import { BUSY_MS, connect, damaged, emptyWal, ledgerFile, migrate, useWal, versionOf } from './store/file.ts';
 
 /** What a sound ledger never causes. */
@@ -112,8 +112,11 @@ export class LedgerFile {
 
   private async connection({ isSuccessor = false } = {}): Promise<Database> {
     const { path, folder } = this;
-    if (this.open && this.open.inode !== this.inode()) this.close();
+    const stats = unlessMissing(() => statSync(path));
+    if (this.open && this.open.inode !== stats?.ino) this.close();
     if (this.open) {
+      // The connection would go on from its cache, and acknowledge events that no other process could read.
+      if (stats?.size === 0) throw damaged(path, 'it is missing or empty');
       migrate(this.open.db, path);
       return this.open.db;
     }
@@ -130,7 +133,12 @@ export class LedgerFile {
         chmodSync(path, 0o600);
       }
       await useWal(db);
-      if (migrate(db, path, () => addOrigin(db, folder))) signHead(db, folder);
+      let newKey: string | undefined;
+      migrate(db, path, () => {
+        newKey = addOrigin(db, folder);
+      });
+      // Whoever made the tables may have been killed before signing, or may not have got that far yet.
+      if (newKey || (!hasBegun && !obstacleToSigning(db, folder))) signHead(db, folder, newKey);
     } catch (error) {
       db.close();
       throw error;

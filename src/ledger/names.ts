@@ -1,11 +1,23 @@
 // Session and source ids stand in headers, which are never redacted and never erased.
 import { Problem } from '../protocol/problem.ts';
-import { redactMessage } from './secrets/redact-message.ts';
+import { Detector } from './secrets/detector.ts';
+import { stringsOf } from './secrets/json-strings.ts';
+import { redact } from './secrets/redact.ts';
+import { BUILT_IN_RULES } from './secrets/rules/built-in.ts';
+import { SECRETLINT_RULES } from './secrets/rules/secretlint.ts';
 
 /** The session of the ledger's notes on itself. */
 export const OWN_SESSION = 'candor:ledger';
 
 const NAME_CHARACTERS = 256;
+
+let detector: Detector | undefined;
+
+/** The user's rules have no say: a session would change its id whenever they changed. */
+function holdsSecret(name: string): boolean {
+  detector ??= new Detector([...BUILT_IN_RULES, ...SECRETLINT_RULES]);
+  return redact(detector, { value: name }, stringsOf(name)).state !== 'clean';
+}
 
 /** Why a name may not go into a header, if it may not. */
 export function faultOfName(name: string): string | undefined {
@@ -13,7 +25,7 @@ export function faultOfName(name: string): string | undefined {
   if (name.length > NAME_CHARACTERS) return `is longer than ${NAME_CHARACTERS} characters`;
   if (/[\p{Cc}\p{Cs}]/u.test(name)) return 'holds a control character or half of a surrogate pair';
   if (name === OWN_SESSION) return "is the ledger's own";
-  return redactMessage(name) === name ? undefined : 'looks like it holds a secret';
+  return holdsSecret(name) ? 'looks like it holds a secret' : undefined;
 }
 
 export function checkName(what: 'session' | 'source', name: string): void {

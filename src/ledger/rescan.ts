@@ -1,9 +1,11 @@
 // Scans again: what is stored, with today's rules, and what was withheld, from its source.
 import { append, remember } from '../platform/collections.ts';
 import { bufferOf } from '../platform/sqlite.ts';
+import { counted, shortId } from '../protocol/render/words.ts';
 import { fingerprintOfLine, scopeOf } from './append.ts';
 import { type Said, saidIn } from './content.ts';
 import type { Ledger } from './context.ts';
+import { exclusionsOf } from './exclusions.ts';
 import { reread } from './record/reread.ts';
 import { type Scanned, Screen } from './screen.ts';
 import type { Subject } from './secrets/scan.ts';
@@ -16,6 +18,7 @@ import { bodyIn, fillQuarantine, quarantineAt, quarantinedLines } from './store/
 import { type SourceRow, sourceNamed } from './store/sources.ts';
 import { supersede } from './supersede.ts';
 
+const EVENTS_NAMED = 10;
 const BATCH_EVENTS = 500;
 const BATCH_CHARACTERS = 4 << 20;
 
@@ -52,6 +55,7 @@ class Rescan {
   /** A fingerprint shows that a record is the one that was withheld, wherever in the file it now stands. */
   async fromSources(): Promise<void> {
     const { ledger, screen } = this;
+    const excludes = await exclusionsOf(ledger);
     for (const [id, wanted] of this.withheld) {
       const source = sourceNamed(ledger.db, id) as SourceRow;
       const take = (fingerprint: Buffer): number[] => wanted.get(fingerprint.toString('hex'))?.splice(0) ?? [];
@@ -62,11 +66,10 @@ class Rescan {
           continue;
         }
         for (const draft of read.drafts) {
-          for (const position of take(screen.fingerprints.record(scopeOf(source.format as string), draft)))
-            await this.queue(position, {
-              value: (await situate(ledger.repositories, draft)).said,
-              secrets: draft.secrets,
-            });
+          for (const position of take(screen.fingerprints.record(scopeOf(source.format as string), draft))) {
+            const { said, places } = await situate(ledger.repositories, draft);
+            if (!places.some(excludes)) await this.queue(position, { value: said, secrets: draft.secrets });
+          }
         }
       }
     }
@@ -119,11 +122,22 @@ class Rescan {
   }
 }
 
+/** No other command lists these, and a further rescan would not help them. */
+function noteTextless({ db, remarks }: Ledger): void {
+  const left = positions(db, "SELECT position FROM listing WHERE state = 'unscanned' ORDER BY position");
+  if (left.length === 0 || remarks.failedScans) return;
+  const ids = left.slice(0, EVENTS_NAMED).map((position) => shortId(eventAt(db, position).id));
+  remarks.notes.push(
+    `no text was found for ${counted(left.length, 'withheld event')} (${ids.join(' ')}${left.length > ids.length ? ' …' : ''}); bring back the source, repeat the \`log\` with its key, or erase them`,
+  );
+}
+
 /** Returns how many events were superseded. The caller scrubs. */
 export async function rescan(ledger: Ledger): Promise<number> {
   write(ledger.db, () => rebuildFindings(ledger.db));
   const scan = new Rescan(ledger);
   await scan.stored();
   await scan.fromSources();
+  noteTextless(ledger);
   return scan.superseded;
 }

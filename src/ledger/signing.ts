@@ -1,6 +1,6 @@
 // The log's origins and keys, and the rule that no key signs two histories.
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, unlessMissing } from '../platform/errors.ts';
 import { writeAtomically } from '../platform/files.ts';
@@ -15,21 +15,44 @@ import { headOf, sizeOf } from './store/tree.ts';
 const NEW_ORIGIN =
   'run `candor checkpoint --new-origin`, which keeps every event and signs with a new key from here on.';
 
-/** A private key, and the last checkpoint that it signed. They are beside the database, so that they outlive it. */
-export const SIGNING_FILE = /^ledger-[0-9a-f]{8}\.(key|signed)$/;
+/**
+ * A private key, the last checkpoint that it signed, and a mark that it may have signed more somewhere else.
+ * They are beside the database, so that they outlive it.
+ */
+export const SIGNING_FILE = /^ledger-[0-9a-f]{8}\.(key|signed|retired)$/;
 
-export const fileOf = (folder: string, verifier: string, kind: 'key' | 'signed'): string =>
+export interface Signed {
+  note: string;
+  key: string;
+  size: number;
+}
+
+export const fileOf = (folder: string, verifier: string, kind: 'key' | 'signed' | 'retired'): string =>
   join(folder, `ledger-${parseVerifierKey(verifier).id}.${kind}`);
 
+export const signingFilesIn = (folder: string): string[] =>
+  (unlessMissing(() => readdirSync(folder)) ?? []).filter((name) => SIGNING_FILE.test(name));
+
 /** Whether there has been a ledger in this folder, whatever has become of its database. */
-export function hasSigned(folder: string): boolean {
-  return (unlessMissing(() => readdirSync(folder)) ?? []).some((name) => SIGNING_FILE.exec(name)?.[1] === 'signed');
+export const hasSigned = (folder: string): boolean => signingFilesIn(folder).some((name) => name.endsWith('.signed'));
+
+function isVerifier(text: string): boolean {
+  try {
+    parseVerifierKey(text);
+    return true;
+  } catch (error) {
+    if (error instanceof BadProof) return false;
+    throw error;
+  }
 }
 
-/** Oldest first. */
-export function verifiersOf(db: Database): string[] {
-  return db.all<{ verifier: string }>('SELECT verifier FROM origins ORDER BY number').map(({ verifier }) => verifier);
-}
+const storedVerifiers = (db: Database): string[] =>
+  db.all<{ verifier: string }>('SELECT verifier FROM origins ORDER BY number').map(({ verifier }) => verifier);
+
+/** Oldest first. One that is damaged must not stop the others from being used. */
+export const verifiersOf = (db: Database): string[] => storedVerifiers(db).filter(isVerifier);
+
+export const presentKey = (db: Database): string => storedVerifiers(db).at(-1) ?? '';
 
 /** Within a transaction. If that fails, the key's file is never used. Returns the verifier key. */
 export function addOrigin(db: Database, folder: string): string {
@@ -42,7 +65,15 @@ export function addOrigin(db: Database, folder: string): string {
   return verifier;
 }
 
-function privateKeyOf(folder: string, verifier: string): KeyObject {
+function keyLost(cause: string): Problem {
+  return new Problem('key-lost', {
+    cause: `${cause} Recording, questions and \`verify\` still work.`,
+    remedy: `Put it back, or ${NEW_ORIGIN}`,
+  });
+}
+
+function privateKeyOf(folder: string, verifier: string): KeyObject | Problem {
+  if (!isVerifier(verifier)) return keyLost("The ledger's verifier key is missing or damaged.");
   const path = fileOf(folder, verifier, 'key');
   let why = 'is not the key of this ledger';
   try {
@@ -52,46 +83,58 @@ function privateKeyOf(folder: string, verifier: string): KeyObject {
     why =
       errorCode(error) === 'ENOENT' ? 'is missing' : `cannot be read as a key (${errorCode(error) ?? 'wrong type'})`;
   }
-  throw new Problem('key-lost', {
-    cause: `The signing key ${path} ${why}. Recording, questions and \`verify\` still work.`,
-    remedy: `Put the file back, or ${NEW_ORIGIN}`,
-  });
+  return keyLost(`The signing key ${path} ${why}.`);
 }
 
-/** The last checkpoint that a key signed here. Throws `BadProof` if its file is damaged. */
+/** The last checkpoint that a key signed in this folder, unless the record of it is missing or damaged. */
 export function lastSigned(folder: string, verifier: string): TreeHead | undefined {
-  const note = unlessMissing(() => readFileSync(fileOf(folder, verifier, 'signed'), 'utf8'));
-  return note === undefined ? undefined : openCheckpoint(note, [verifier]);
-}
-
-/** How the ledger has left the history that its key last signed, if it has. */
-export function divergence(db: Database, folder: string): string | undefined {
   try {
-    const signed = lastSigned(folder, verifiersOf(db).at(-1) ?? '');
-    if (!signed) return undefined;
-    const size = sizeOf(db);
-    if (signed.size > size) return `its key has signed for ${signed.size} events, and it has ${size}`;
-    return headOf(db, signed.size).root.equals(signed.root)
-      ? undefined
-      : `its first ${signed.size} events are not those that its key signed for`;
+    const note = unlessMissing(() => readFileSync(fileOf(folder, verifier, 'signed'), 'utf8'));
+    return note === undefined ? undefined : openCheckpoint(note, [verifier]);
   } catch (error) {
-    if (error instanceof BadProof) return `the record of what its key has signed is damaged (${error.message})`;
+    if (error instanceof BadProof) return undefined;
     throw error;
   }
 }
 
-/** Under the write lock, so that the head is durable and signers take turns. */
-export function signHead(db: Database, folder: string): { note: string; key: string; size: number } {
+/** Why signing the present head could contradict what the key has signed, if it could. */
+function divergence(db: Database, folder: string, verifier: string): string | undefined {
+  const signed = lastSigned(folder, verifier);
+  const size = sizeOf(db);
+  // A ledger's first signature, of the empty tree, has none before it.
+  if (!signed) return size === 0 && !hasSigned(folder) ? undefined : 'the record of what its key has signed is lost';
+  if (signed.size > size) return `its key has signed for ${signed.size} events, and it has ${size}`;
+  if (!headOf(db, signed.size).root.equals(signed.root))
+    return `its first ${signed.size} events are not those that its key signed for`;
+  if (size > signed.size && existsSync(fileOf(folder, verifier, 'retired')))
+    return 'its key came from a backup, and may have signed other events since that was made';
+  return undefined;
+}
+
+function diverged(why: string): Problem {
+  return new Problem('ledger-diverged', {
+    cause: `The ledger will not be signed: ${why}.`,
+    remedy: `After restoring a backup that is expected: ${NEW_ORIGIN}`,
+  });
+}
+
+/** What `signHead` would refuse with. In a snapshot it could mistake a later signature for a divergence. */
+export function obstacleToSigning(db: Database, folder: string): Problem | undefined {
+  const key = presentKey(db);
+  const privateKey = privateKeyOf(folder, key);
+  if (privateKey instanceof Problem) return privateKey;
+  const why = divergence(db, folder, key);
+  return why === undefined ? undefined : diverged(why);
+}
+
+/** Under the write lock, so that the head is durable and signers take turns. `newKey` has just been made. */
+export function signHead(db: Database, folder: string, newKey?: string): Signed {
   return write(db, () => {
-    const key = verifiersOf(db).at(-1) ?? '';
+    const key = presentKey(db);
     const privateKey = privateKeyOf(folder, key);
-    const why = divergence(db, folder);
-    if (why) {
-      throw new Problem('ledger-diverged', {
-        cause: `The ledger will not be signed: ${why}.`,
-        remedy: `After restoring a backup that is expected: ${NEW_ORIGIN}`,
-      });
-    }
+    if (privateKey instanceof Problem) throw privateKey;
+    const why = key === newKey ? undefined : divergence(db, folder, key);
+    if (why) throw diverged(why);
     const head = headOf(db);
     const note = signCheckpoint({ origin: parseVerifierKey(key).name, ...head }, privateKey);
     writeAtomically(fileOf(folder, key, 'signed'), note, { durable: true });

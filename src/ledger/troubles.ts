@@ -10,6 +10,10 @@ export function countUnscanned(db: Database): number {
   return count('listing') + count('quarantine');
 }
 
+export function countWithheld(db: Database): number {
+  return db.value<number>("SELECT count(*) FROM listing WHERE state = 'unscanned' AND place IS NULL") as number;
+}
+
 export function troublesOf(db: Database, path: string): Gap[] {
   const unscanned = countUnscanned(db);
   const quarantined = db.all<{ path: string; count: number }>(

@@ -9,7 +9,7 @@ import type { Content, StoredFinding } from './content.ts';
 import type { Header } from './header.ts';
 import type { TreeHead } from './proof/checkpoint.ts';
 import { Frontier, leafHash } from './proof/merkle.ts';
-import { type EventRow, rowAt } from './store/events.ts';
+import { type EventRow, eventAt, positions, rowAt } from './store/events.ts';
 import { damaged } from './store/file.ts';
 import { readFindings } from './store/findings.ts';
 import { listedAs } from './store/listing.ts';
@@ -18,11 +18,18 @@ import { LOWEST_STORED_LEVEL, sizeOf, storedNode, tampered } from './store/tree.
 
 const PROGRESS_EVENTS = 1000;
 
+/** What a session's row says of its beginning. The agent is unknown once the content that named it has gone. */
+interface Owner {
+  first: number;
+  isSourced: boolean;
+  agent: string | undefined;
+}
+
 class Verifier {
   private readonly audit = new Audit();
   private readonly tree = new Frontier();
   private readonly findings = new Map<number | null, StoredFinding[]>();
-  private readonly sourced = new Set<string>();
+  private readonly owners = new Map<string, Owner>();
   /** Of the events that supersede another. */
   private readonly slots = new Map<number, number>();
   erased = 0;
@@ -54,15 +61,21 @@ class Verifier {
   /** After the last event. */
   checkRest(): void {
     const { db, audit, tree } = this;
-    const isOrphan = 'SELECT 1 FROM contents WHERE position >= ?1 UNION ALL SELECT 1 FROM listing WHERE position >= ?1';
-    if (db.value(isOrphan, tree.size) || [...this.findings.keys()].some((at) => at !== null && at >= tree.size))
-      throw tampered(`The event at position ${tree.size} is missing, though other tables still refer to it.`);
+    const strays = ['events', 'contents', 'listing', 'records'].flatMap((table) =>
+      positions(db, `SELECT position FROM ${table} WHERE position NOT BETWEEN 0 AND ? LIMIT 1`, tree.size - 1),
+    );
+    const stray = [...strays, ...this.findings.keys()].find((at) => at !== null && !(at >= 0 && at < tree.size));
+    if (stray !== undefined)
+      throw tampered(`The event at position ${stray} is not in the tree, though other tables refer to it.`);
     for (const row of db.all<SessionRow>('SELECT * FROM sessions ORDER BY key')) {
-      const { id, key, last, is_sourced, started, ended, summary } = row;
+      const { id, key, last, first, agent, is_sourced, started, ended, summary } = row;
       const stored = last && bufferOf(last).toString('hex');
       if (stored !== audit.lastIn(id)) throw tampered(`Event ${stored}, the last of session ${id}, is missing.`);
       const isTrue = isDeepStrictEqual({ started, ended, summary }, columnsOf(summarise(db, key)));
-      if (!isTrue || this.sourced.has(id) !== (is_sourced === 1))
+      const owner = this.owners.get(id);
+      const isOwned =
+        owner?.first === first && Number(owner.isSourced) === is_sourced && (owner.agent ?? agent) === agent;
+      if (!isTrue || !isOwned)
         throw tampered(
           `The summary of session ${id}, which ends with event ${stored}, does not follow from its events.`,
         );
@@ -80,13 +93,22 @@ class Verifier {
     const nodes = this.tree.append(leaf).filter(({ level }) => level >= LOWEST_STORED_LEVEL);
     if (nodes.some(({ level, index, hash }) => !storedNode(this.db, level, index)?.equals(hash)))
       return 'completes a part of the tree that is not what was recorded';
-    if (header.origin === 'source') this.sourced.add(header.session);
+    const { content } = eventAt(this.db, row.position);
     if (!row.body) this.erased++;
-    return this.faultOfIndexes(header, row.body ? JSON.parse(bufferOf(row.body).toString()) : undefined);
+    this.meetOwner(header, content);
+    return this.faultOfIndexes(header, content);
+  }
+
+  /** A session is its first source's, and until it has one, its first caller's. */
+  private meetOwner({ session, position, origin }: Header, content: Content | undefined): void {
+    const known = this.owners.get(session);
+    const isSourced = origin === 'source';
+    if (!known || (isSourced && !known.isSourced))
+      this.owners.set(session, { first: known?.first ?? position, isSourced, agent: content?.agent });
   }
 
   private faultOfIndexes(header: Header, content: Content | undefined): string | undefined {
-    const { position, session, detection, supersedes } = header;
+    const { position, session, source, detection, supersedes } = header;
     const slot = supersedes === undefined ? position : (this.slots.get(supersedes) ?? supersedes);
     if (supersedes !== undefined) this.slots.set(position, slot);
     const state = this.audit.fateOf(header) ?? (detection === 'failed' ? 'unscanned' : 'scanned');
@@ -105,6 +127,9 @@ class Verifier {
       )
     )
       return 'is listed with a session, order, kind, time, place or scan outcome other than its own';
+    const isKnown = 'SELECT 1 FROM records WHERE fingerprint = ? AND position = ?';
+    if (source && !this.db.value(isKnown, Buffer.from(source.fingerprint, 'hex'), slot))
+      return 'is no longer known by its fingerprint, and would be recorded again';
     const findings = (detection === 'found' && content?.findings) || [];
     return isDeepStrictEqual(this.findings.get(position) ?? [], findings)
       ? undefined
@@ -137,6 +162,8 @@ export function verifyLedger(
         `The ledger's first ${anchor.size} events are not those that the checkpoint vouches for: its history was rewritten.`,
       );
     verifier.checkRest();
+    if (!db.value("SELECT 1 FROM meta WHERE name = 'fingerprint key'"))
+      throw damaged(path, 'the key of its fingerprints is missing');
     const check = db.value<string>('PRAGMA integrity_check(1)');
     if (check !== 'ok') throw damaged(path, String(check).replace(/\s+/g, ' '));
     return { events: size, anchored: anchor !== undefined, anchoredEvents: anchor?.size, erased: verifier.erased };

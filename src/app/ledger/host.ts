@@ -1,10 +1,11 @@
 // Gives one call at a time the ledger, the settings, and a place for what its receipt must say.
 import { resolve } from 'node:path';
 import type { Ledger, LedgerSettings, Remarks } from '../../ledger/context.ts';
-import { applyRetention, scrub } from '../../ledger/erase.ts';
+import { applyRetention } from '../../ledger/erase.ts';
 import { LedgerFile } from '../../ledger/ledger-file.ts';
 import { type CaughtUp, catchUp, type Scope } from '../../ledger/record/catch-up.ts';
 import { Repositories } from '../../ledger/repositories.ts';
+import { scrub } from '../../ledger/scrub.ts';
 import { followedFolders } from '../../ledger/store/sources.ts';
 import { headOf } from '../../ledger/store/tree.ts';
 import { troublesOf } from '../../ledger/troubles.ts';

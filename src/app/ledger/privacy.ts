@@ -1,11 +1,14 @@
 // The commands about what must not be kept: `secrets` and `erase`.
 import { existsSync } from 'node:fs';
-import { erase as eraseSelection, type Selection, scrub, select } from '../../ledger/erase.ts';
-import { placesOf, requireSession } from '../../ledger/query/filter.ts';
+import type { Ledger } from '../../ledger/context.ts';
+import { type Doomed, erase as eraseSelection, type Selection, select } from '../../ledger/erase.ts';
+import { requireSession } from '../../ledger/query/filter.ts';
 import { secrets as listSecrets } from '../../ledger/query/secrets.ts';
-import { setAsideFolders } from '../../ledger/recovery.ts';
+import { otherCopies } from '../../ledger/recovery.ts';
 import { rescan } from '../../ledger/rescan.ts';
+import { scrub } from '../../ledger/scrub.ts';
 import { readFindings } from '../../ledger/store/findings.ts';
+import { countWithheld } from '../../ledger/troubles.ts';
 import { unique } from '../../platform/collections.ts';
 import { clip } from '../../platform/text.ts';
 import { parseDate } from '../../protocol/dates.ts';
@@ -40,11 +43,40 @@ export function secrets(
   });
 }
 
+const usage = (cause: string, remedy: string): Problem => new Problem('bad-usage', { cause, remedy });
+
+async function wholeRepository({ repositories }: Ledger, given: string): Promise<Selection['repo']> {
+  const located = await repositories.locate(given);
+  if (located.top === undefined || located.top === located.folder) return { located, given };
+  throw usage(
+    `${located.folder} is only a part of the repository at ${located.top}.`,
+    'Name that folder to erase all of it.',
+  );
+}
+
+async function confirmErasure({ caller }: LedgerCall, { count, events, quarantined }: Doomed): Promise<void> {
+  const lines = quarantined.length > 0 ? ` and ${counted(quarantined.length, 'quarantined line')}` : '';
+  const what = `the content of ${counted(count, 'event')} in ${counted(events.size, 'session')}${lines}`;
+  if (count + quarantined.length === 0 || (await caller.confirm?.(`Destroy ${what} for good?`))) return;
+  throw new Problem('not-confirmed', {
+    cause: `This would destroy ${what}. Nothing was erased.`,
+    remedy: 'Pass --yes to go ahead.',
+  });
+}
+
+/** What an erasure may have been meant to reach, and did not. */
+function noteWhatRemains({ db, folder, remarks }: Ledger, { repo }: Selection): void {
+  const copies = existsSync(folder) ? otherCopies(folder) : [];
+  if (copies.length > 0) remarks.notes.push(`earlier ledgers are not touched: ${copies.join(', ')}`);
+  const withheld = repo ? countWithheld(db) : 0;
+  if (withheld > 0)
+    remarks.notes.push(`${counted(withheld, 'withheld event')} of no known folder left; erase again after a rescan`);
+}
+
 export function erase(
   call: LedgerCall,
   { events = [], session, repo, before, yes }: Input<'erase'>,
 ): Promise<Result<'erase'>> {
-  const usage = (cause: string, remedy: string): Problem => new Problem('bad-usage', { cause, remedy });
   const conditions = [session, repo, before].filter((condition) => condition !== undefined);
   if (conditions.includes('') || conditions.length + events.length === 0)
     throw usage(
@@ -53,37 +85,23 @@ export function erase(
     );
   const cut = before === undefined ? undefined : parseDate(before);
   return call.use(async (ledger) => {
-    const { db, folder, remarks, repositories } = ledger;
+    const { db } = ledger;
     // What is in a transcript and not yet in the ledger would otherwise be recorded after the erasure.
     if (events.length === 0) await call.catchUp(ledger);
-    const located = repo === undefined ? undefined : await repositories.locate(call.resolve(repo));
-    if (located?.top !== undefined && located.top !== located.folder)
-      throw usage(
-        `${located.folder} is only a part of the repository at ${located.top}.`,
-        'Name that folder to erase all of it.',
-      );
     const selection: Selection = {
       events: events.length > 0 ? events : undefined,
       session: session === undefined ? undefined : requireSession(ledger, session),
-      places: repo === undefined ? undefined : await placesOf(ledger, call.resolve(repo)),
+      repo: repo === undefined ? undefined : await wholeRepository(ledger, call.resolve(repo)),
       before: cut,
     };
-    const doomed = db.snapshot(() => select(db, selection));
-    const lines = doomed.quarantined.length > 0 ? ` and ${counted(doomed.quarantined.length, 'quarantined line')}` : '';
-    const what = `the content of ${counted(doomed.count, 'event')} in ${counted(doomed.events.size, 'session')}${lines}`;
-    if (
-      doomed.count + doomed.quarantined.length > 0 &&
-      !yes &&
-      !(await call.caller.confirm?.(`Destroy ${what} for good?`))
-    )
-      throw new Problem('not-confirmed', {
-        cause: `This would destroy ${what}. Nothing was erased.`,
-        remedy: 'Pass --yes to go ahead.',
-      });
+    if (!yes)
+      await confirmErasure(
+        call,
+        db.snapshot(() => select(db, selection)),
+      );
     const result = eraseSelection(ledger, selection, 'request');
     scrub(db);
-    const copies = existsSync(folder) ? setAsideFolders(folder) : [];
-    if (copies.length > 0) remarks.notes.push(`earlier ledgers are not touched: ${copies.join(', ')}`);
+    noteWhatRemains(ledger, selection);
     return result;
   });
 }

@@ -1,11 +1,14 @@
 // The commands that prove, export and recover.
+
+import { backUp } from '../../ledger/backup.ts';
+import type { Ledger } from '../../ledger/context.ts';
 import { verifyBundle } from '../../ledger/export/bundle.ts';
 import { exportSession } from '../../ledger/export/export.ts';
 import { BadProof } from '../../ledger/proof/bad-proof.ts';
-import { openCheckpoint, parseCheckpoint } from '../../ledger/proof/checkpoint.ts';
+import { openCheckpoint, parseCheckpoint, tidyNote } from '../../ledger/proof/checkpoint.ts';
 import { parseVerifierKey } from '../../ledger/proof/note.ts';
-import { backUp, restore as restoreFrom, startNewOrigin } from '../../ledger/recovery.ts';
-import { divergence, signHead, verifiersOf } from '../../ledger/signing.ts';
+import { restore as restoreFrom, startNewOrigin } from '../../ledger/recovery.ts';
+import { obstacleToSigning, signHead, verifiersOf } from '../../ledger/signing.ts';
 import { tampered } from '../../ledger/store/tree.ts';
 import { verifyLedger } from '../../ledger/verify.ts';
 import { readRegularFile } from '../../platform/files.ts';
@@ -14,14 +17,12 @@ import { decodeText } from '../../platform/text.ts';
 import { LIMITS, mebibytes } from '../../protocol/limits.ts';
 import type { Input, Result } from '../../protocol/operations.ts';
 import { Problem } from '../../protocol/problem.ts';
-import type { Progress } from '../../protocol/receipt.ts';
 import type { LedgerCall } from './host.ts';
 import { readable, writeParts, writingTo } from './user-files.ts';
 
-const progressOf =
-  (call: LedgerCall) =>
-  (progress: Progress): void =>
-    call.caller.onProgress?.(progress);
+function reportingOf({ remarks, caller }: LedgerCall): Pick<Ledger, 'remarks' | 'onProgress'> {
+  return { remarks, onProgress: (progress) => caller.onProgress?.(progress) };
+}
 
 /** Runs `work`, and turns a proof that does not hold into the given error. */
 function proving<T>(work: () => T, problem: (why: string) => Problem): T {
@@ -36,7 +37,7 @@ function proving<T>(work: () => T, problem: (why: string) => Problem): T {
 function readNote(path: string): string {
   const text = decodeText(readRegularFile(path, { maxBytes: LIMITS.requestBytes, followLink: true }).bytes).trim();
   const [, quoted] = /^\{.*"note"\s*:\s*("(?:[^"\\\p{Cc}]|\\[n"\\/]|\\u[0-9a-f]{4})*")/isu.exec(text) ?? [];
-  const note = `${(quoted ? JSON.parse(quoted) : text).replace(/[ \t]*\r?\n/g, '\n').trim()}\n`;
+  const note = tidyNote(quoted ? JSON.parse(quoted) : text);
   const remedy = 'Name a file that holds the output of `candor checkpoint`.';
   proving(
     () => parseCheckpoint(note),
@@ -64,31 +65,29 @@ export async function verify(
   }
   if (key !== undefined && saved === undefined) throw usage('--key needs a --checkpoint or a --bundle to check.');
   const note = saved === undefined ? undefined : readNote(readable(call, saved));
-  return call.use((ledger) =>
-    call.read(ledger, () => {
-      const { db, folder, remarks, onProgress } = ledger;
-      const { path } = call.host.file;
-      const keys = key === undefined ? verifiersOf(db) : [key];
-      const unsigned = (why: string): Problem =>
-        tampered(`The checkpoint is not this ledger's: ${why}. The ledger was replaced, or it is another's.`);
-      const result = verifyLedger(
-        db,
-        path,
-        note === undefined ? undefined : proving(() => openCheckpoint(note, keys), unsigned),
-        onProgress,
-      );
-      const why = verifiersOf(db).length > 0 && divergence(db, folder);
-      if (why) remarks.gaps.push({ path, why });
-      return result;
-    }),
-  );
+  return call.use((ledger) => {
+    const { db, folder, remarks, onProgress } = ledger;
+    const { file } = call.host;
+    const unsigned = (why: string): Problem =>
+      tampered(`The checkpoint is not this ledger's: ${why}. The ledger was replaced, or it is another's.`);
+    const keys = key === undefined ? verifiersOf(db) : [key];
+    const anchor = note === undefined ? undefined : proving(() => openCheckpoint(note, keys), unsigned);
+    const result = db.snapshot(() => {
+      // Before the receipt, which would stumble on a hole in the tree without knowing the first bad event.
+      const verified = verifyLedger(db, file.path, anchor, onProgress);
+      return call.read(ledger, () => verified);
+    });
+    const obstacle = file.exists && obstacleToSigning(db, folder);
+    if (obstacle) remarks.gaps.push({ path: file.path, why: obstacle.message });
+    return result;
+  });
 }
 
 export function checkpoint(call: LedgerCall, { newOrigin }: Input<'checkpoint'>): Promise<Result<'checkpoint'>> {
   if (newOrigin)
     return thenDescribe(
       call,
-      call.withFile((file) => startNewOrigin(file, call.remarks, progressOf(call))),
+      call.withFile((file) => startNewOrigin(file, reportingOf(call))),
     );
   return call.use(
     ({ db, folder }) => {
@@ -113,7 +112,7 @@ export function restore(call: LedgerCall, { file: given }: Input<'restore'>): Pr
   const path = readable(call, given);
   return thenDescribe(
     call,
-    call.withFile((file) => restoreFrom(file, path, call.remarks, progressOf(call))),
+    call.withFile((file) => restoreFrom(file, path, reportingOf(call))),
   );
 }
 

@@ -9,7 +9,7 @@ import { inert } from '../../protocol/render/words.ts';
 import { Audit, parseHeader } from '../audit.ts';
 import type { Header } from '../header.ts';
 import { BadProof } from '../proof/bad-proof.ts';
-import { openCheckpoint, type TreeHead } from '../proof/checkpoint.ts';
+import { openCheckpoint, type TreeHead, tidyNote } from '../proof/checkpoint.ts';
 import { inclusionProof, leafHash, provesInclusion } from '../proof/merkle.ts';
 import { type EventRow, positions, rowAt } from '../store/events.ts';
 import type { SessionRow } from '../store/sessions.ts';
@@ -80,15 +80,19 @@ function entryOf(line: string, number: number): Entry {
 function* entriesOf(lines: Iterable<string>): Generator<Entry, string> {
   const note: string[] = [];
   let number = 0;
-  let isPastEvents = false;
-  for (const line of lines) {
-    if (++number === 1) {
+  let hasStarted = false;
+  // Mail and editors add blank lines and spaces, so the note is told by its first line, which is not JSON.
+  for (const given of lines) {
+    const line = given.trim();
+    number++;
+    if (line === '') continue;
+    if (!hasStarted) {
       if (line !== FIRST_LINE) throw new BadProof(`it does not start with "${FIRST_LINE}"`);
-    } else if (isPastEvents) note.push(line);
-    else if (line === '') isPastEvents = true;
-    else yield entryOf(line, number);
+      hasStarted = true;
+    } else if (note.length === 0 && line.startsWith('{')) yield entryOf(line, number);
+    else note.push(line);
   }
-  return `${note.join('\n').trim()}\n`;
+  return tidyNote(note.join('\n'));
 }
 
 function check(lines: () => Iterable<string>, key: string): VerifyResult {

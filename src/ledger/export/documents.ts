@@ -55,7 +55,7 @@ export const markdown: Document = function* (session, events) {
   for (const [name, value] of factsOf(session)) yield `- ${name}: ${span(value)}\n`;
   for (const event of events) {
     const label = labelOf(event);
-    yield `\n## ${/^[\w ()-]+$/.test(label) ? label : span(label)}\n\n${shortTime(event.time)}, event ${span(shortId(event.id))}\n`;
+    yield `\n## ${/^[a-z\d ()-]+$/i.test(label) ? label : span(label)}\n\n${shortTime(event.time)}, event ${span(shortId(event.id))}\n`;
     for (const remark of remarksOn(event)) yield `\n> ${span(remark)}\n`;
     const { text, language } = bodyOf(event);
     const fence = fenceFor(text, 3);

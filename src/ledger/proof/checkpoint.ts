@@ -25,6 +25,16 @@ export function openCheckpoint(note: string, verifierKeys: string[]): TreeHead {
   return head;
 }
 
+/** A signed checkpoint as it was before an editor or a mail program changed its line ends, blank lines and spaces. */
+export function tidyNote(text: string): string {
+  const lines = text
+    .split(/[\r\n]/)
+    .map((line) => line.trim())
+    .filter(Boolean);
+  const signatures = lines.findIndex((line) => line.startsWith('— '));
+  return `${(signatures < 0 ? lines : lines.toSpliced(signatures, 0, '')).join('\n')}\n`;
+}
+
 /** Reads a checkpoint's text, or a whole note, and checks no signature. Lines after the third are ignored. */
 export function parseCheckpoint(text: string): TreeHead {
   const [origin, digits, base64, rest] = text.split('\n', 4);

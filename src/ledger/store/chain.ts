@@ -4,7 +4,7 @@ import { remember } from '../../platform/collections.ts';
 import { bufferOf, type Database } from '../../platform/sqlite.ts';
 import type { JsonObject } from '../../protocol/event.ts';
 import type { Content } from '../content.ts';
-import { digestOf, encodeHeader, FORMAT_VERSION, type Header, type Run } from '../header.ts';
+import { digestOf, encodeHeader, FORMAT_VERSION, type Header, type Run, SALT_BYTES } from '../header.ts';
 import { Frontier, leafHash } from '../proof/merkle.ts';
 import { write } from './file.ts';
 import { dropFindings, hasFindingsTable } from './findings.ts';
@@ -12,8 +12,6 @@ import { dropUnusedPlaces, listedAs, PlaceKeys } from './listing.ts';
 import { indexWords, unindexWords } from './search-index.ts';
 import { addToSummary, columnsOf, emptySummary, type Summary, sessionNamed, summarise } from './sessions.ts';
 import { saveNodes, sizeOf, subtreesOf } from './tree.ts';
-
-export const SALT_BYTES = 16;
 
 /** The chain adds the rest of the header. */
 export type Fields = Omit<Header, 'v' | 'position' | 'previous' | 'content'>;

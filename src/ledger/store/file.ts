@@ -6,7 +6,7 @@ import { Database, sqliteFailure } from '../../platform/sqlite.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { APPLICATION_ID, MIGRATIONS } from './schema.ts';
 
-/** Writers take turns. The longest turn is an erasure, which rewrites the search index. */
+/** Writers take turns. The longest turn is an erasure, which rewrites the file. */
 export const BUSY_MS = 120_000;
 const RETRY_MS = 10;
 
@@ -62,15 +62,14 @@ export async function useWal(db: Database): Promise<void> {
   }
 }
 
-/** Brings the tables up to date, wholly or not at all. Says whether it made them, and then `begin` was part of that. */
-export function migrate(db: Database, path: string, begin?: () => void): boolean {
-  if (versionOf(db, path) === MIGRATIONS.length) return false;
-  return db.transaction(() => {
+/** Brings the tables up to date, wholly or not at all. If it makes them, `begin` is part of that. */
+export function migrate(db: Database, path: string, begin?: () => void): void {
+  if (versionOf(db, path) === MIGRATIONS.length) return;
+  db.transaction(() => {
     const version = versionOf(db, path);
     for (const migration of MIGRATIONS.slice(version)) migration(db);
     db.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}`);
     if (version === 0) begin?.();
-    return version === 0;
   });
 }
 
@@ -80,6 +79,17 @@ export function write<T>(db: Database, work: () => T): T {
     if (db.value('PRAGMA user_version') !== MIGRATIONS.length) versionOf(db, 'The ledger');
     return work();
   });
+}
+
+/** Builds every page anew. The work file is unlinked at once, and holds only what the ledger still does. */
+export function rewrite(db: Database): void {
+  // In memory, it would be as large as the ledger.
+  db.exec('PRAGMA temp_store = FILE');
+  try {
+    db.exec('VACUUM');
+  } finally {
+    db.exec('PRAGMA temp_store = MEMORY');
+  }
 }
 
 /** Moves everything from the write-ahead log into the file, and empties the log. False if others keep it busy. */
