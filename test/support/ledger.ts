@@ -1,5 +1,5 @@
 // Looks into a sandbox's ledger from outside, as another program could.
-import { readdirSync, readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 
@@ -16,14 +16,16 @@ export function withLedgerFile(box, work) {
 
 export const sql = (box, statements) => withLedgerFile(box, (db) => db.exec(statements));
 
-/** Candor's files that hold this text, in any case. Reading them drops this process's own locks on them. */
-export function filesHolding(box, text) {
-  const wanted = Buffer.from(text).toString('latin1').toLowerCase();
-  return readdirSync(box.home, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name))
-    .filter((path) => readFileSync(path, 'latin1').toLowerCase().includes(wanted));
+/** Runs grep on Candor's files. Reading them in this process would drop its own locks on them. */
+export function grepHome(box, ...args) {
+  const options = { env: { ...process.env, LC_ALL: 'C' }, encoding: 'utf8', maxBuffer: 1 << 28 };
+  const { status, stdout, stderr } = spawnSync('grep', ['-ra', ...args, box.home], options);
+  if (status !== 0 && status !== 1) throw new Error(`grep failed: ${stderr}`);
+  return stdout.split('\n').filter(Boolean);
 }
+
+/** Candor's files that hold this text, in any case. */
+export const filesHolding = (box, text) => grepHome(box, '-liF', '-e', text);
 
 /** A ledger command through the CLI, with `--json`. It starts no cleanup of the cache. */
 export const command = (box, args, options) => box.ask(options?.cwd ?? box, ['--no-daemon', ...args], options);

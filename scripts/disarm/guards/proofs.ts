@@ -1,3 +1,78 @@
 import type { Guard } from '../guard.ts';
 
-export const PROOFS: Guard[] = [];
+const file = 'test/ledger-proof.test.ts';
+const ERASE = 'test/ledger-erase.test.ts';
+
+export const PROOFS: Guard[] = [
+  {
+    name: 'chain-check',
+    edits: [{ file: 'src/ledger/audit.ts', find: 'header.previous !== this.lastIn(header.session)', replace: 'false' }],
+    test: { file, title: 'when it does not follow the previous one of its session' },
+    message: 'a broken chain passed',
+  },
+  {
+    name: 'content-digest',
+    edits: [{ file: 'src/ledger/audit.ts', find: ' && digestOf(salt, body) === header.content', replace: '' }],
+    test: { file, title: 'when its content is altered' },
+    message: 'altered content passed',
+  },
+  {
+    name: 'checkpoint-check',
+    edits: [{ file: 'src/ledger/verify.ts', find: 'anchor && !anchor.root.equals(anchoredRoot)', replace: 'false' }],
+    test: { file, title: 'shows that everything was rehashed' },
+    message: 'the checkpoint was not held against the ledger',
+  },
+  {
+    name: 'consistent-signing',
+    edits: [{ file: 'src/ledger/signing.ts', find: '    if (why) throw diverged(why);\n', replace: '' }],
+    test: { file, title: 'shows that a backup was restored, also once the ledger has grown again' },
+    message: 'a second history was signed',
+  },
+  {
+    name: 'retired-key',
+    edits: [
+      { file: 'src/ledger/signing.ts', find: "existsSync(fileOf(folder, verifier, 'retired'))", replace: 'false' },
+    ],
+    test: { file, title: 'signs no second history after a restore on another machine' },
+    message: 'a restored key signed on',
+  },
+  {
+    name: 'scrub',
+    edits: [
+      {
+        file: 'src/app/ledger/privacy.ts',
+        find: '    scrub(db);\n    noteWhatRemains',
+        replace: '    noteWhatRemains',
+      },
+    ],
+    test: { file: ERASE, title: 'an event destroys its bytes, records that, and keeps every proof' },
+    message: 'erased bytes are still in a file',
+  },
+  {
+    name: 'scrub-rewrite',
+    edits: [{ file: 'src/ledger/scrub.ts', find: '    rewrite(db);\n', replace: '' }],
+    test: {
+      file: ERASE,
+      title: 'no erased word survives rounds of appends and partial erasures of rows of mixed sizes',
+    },
+    message: 'erased bytes are left in unused space',
+  },
+  {
+    name: 'sourced-session',
+    edits: [{ file: 'src/ledger/log.ts', find: 'if (!is_sourced) return;', replace: 'if (session) return;' }],
+    test: { file, title: "is refused in an agent's session by every front end" },
+    message: "a claim entered an agent's session",
+  },
+  {
+    name: 'newer-schema',
+    edits: [
+      {
+        file: 'src/ledger/store/file.ts',
+        find: 'if (version <= MIGRATIONS.length) return version;',
+        replace: 'if (version > 0) return version;',
+      },
+    ],
+    test: { file, title: 'by a newer build makes this one refuse, and write nothing' },
+    message: 'a newer ledger was used',
+  },
+];

@@ -1,3 +1,50 @@
 import type { Guard } from '../guard.ts';
 
-export const SECRETS: Guard[] = [];
+const file = 'test/ledger-secrets.test.ts';
+
+/** How each entry point's test says that the secret arrives. */
+const ARRIVALS = {
+  transcript: 'in a transcript',
+  spool: 'in a spool',
+  cli: 'logged by the CLI',
+  mcp: 'logged to a live MCP server',
+  library: 'logged by the library',
+};
+
+const titleFor = (arrival: string): string =>
+  `a secret ${arrival} is kept redacted, and its scan is reported as failed`;
+
+const REPORTERS: Guard[] = Object.entries(ARRIVALS).map(([entryPoint, arrival]) => ({
+  name: `reporter-${entryPoint}`,
+  edits: [
+    {
+      file: 'src/ledger/screen.ts',
+      find: 'const cause = reportFailure(',
+      replace: `const cause = during === '${entryPoint}' ? (error as Error).message : reportFailure(`,
+    },
+  ],
+  test: { file, title: titleFor(arrival) },
+  message: `${entryPoint} did not reach the reporter`,
+}));
+
+export const SECRETS: Guard[] = [
+  ...REPORTERS,
+  {
+    name: 'cause-in-message',
+    edits: [{ file: 'src/ledger/report.ts', find: 'chain.map(wording).findLast(Boolean)', replace: "'it failed'" }],
+    test: { file, title: titleFor(ARRIVALS.library) },
+    message: 'the event does not name the cause',
+  },
+  {
+    name: 'sql-left-out',
+    edits: [{ file: 'src/ledger/report.ts', find: "message.replace(STATEMENT, '')", replace: 'message' }],
+    test: { file, title: 'leaves out a long statement and its values' },
+    message: 'SQL is in the message',
+  },
+  {
+    name: 'redaction',
+    edits: [{ file: 'src/ledger/screen.ts', find: "scan.state === 'found' ? scan.value : given", replace: 'given' }],
+    test: { file, title: 'when it stands in a prompt' },
+    message: 'the secret is in a',
+  },
+];
