@@ -205,7 +205,14 @@ describe('a saved checkpoint', () => {
     const json = (await box.run(['--no-daemon', '--json', 'checkpoint'])).stdout;
     await note(ledger, 'b', 'later');
     const crlf = `\ufeff${stdout.replaceAll('\n', '\r\n')}`;
-    for (const saved of [stdout, json, crlf, Buffer.from(crlf, 'utf16le'), `\n${stdout.replaceAll('\n', ' \n\n')}`]) {
+    for (const saved of [
+      stdout,
+      json,
+      `// saved\n${json}`,
+      crlf,
+      Buffer.from(crlf, 'utf16le'),
+      `\n${stdout.replaceAll('\n', ' \n\n')}`,
+    ]) {
       const { result } = await ledger.verify({ checkpoint: box.write({ saved }).at('saved'), key });
       expect(result).toMatchObject({ events: 9, anchored: true, anchoredEvents: 8 });
     }
