@@ -3,7 +3,7 @@
 import { remember } from '../platform/collections.ts';
 import type { Origin } from '../protocol/event.ts';
 import type { Range } from '../spool/frames.ts';
-import type { Notes, Said } from './content.ts';
+import { contentOf, type Said } from './content.ts';
 import type { Ledger } from './context.ts';
 import { IDENTITY_BYTES } from './fingerprints.ts';
 import type { Draft } from './formats/format.ts';
@@ -13,7 +13,7 @@ import { type Scanned, Screen } from './screen.ts';
 import { Chain } from './store/chain.ts';
 import { eventAt } from './store/events.ts';
 import { addQuarantine, fillQuarantine, moveQuarantine, wasQuarantined } from './store/quarantine.ts';
-import { findIdentity, findRecord, meet, saveRecord } from './store/records.ts';
+import { findIdentity, findRecord, Meetings, saveRecord } from './store/records.ts';
 import type { SourceRow } from './store/sources.ts';
 import { supersede } from './supersede.ts';
 
@@ -49,8 +49,8 @@ export interface Appended {
 /** The scope of a fingerprint. A key for `log` means the same through every front end. */
 export const scopeOf = (format: string | undefined): string => format ?? 'log';
 
-export function fingerprintOfLine({ fingerprints }: Screen, { why, text, length }: Omit<BadLine, 'time'>): Buffer {
-  return fingerprints.record('quarantine', { session: '', kind: '', version: text || `${length} ${why}` });
+export function fingerprintOfLine({ fingerprints }: Screen, { why, text, length }: Omit<BadLine, 'time'>): string {
+  return fingerprints.line(text || `${length} ${why}`);
 }
 
 export async function append(ledger: Ledger, batch: Batch): Promise<{ events: Appended[]; quarantined: number }> {
@@ -63,6 +63,7 @@ export async function append(ledger: Ledger, batch: Batch): Promise<{ events: Ap
       const writer = new Writer(chain, screen, batch, batch.begin(chain));
       const events = batch.items.map((item, at) => writer.add(item, scanned[at] as Scanned<Said>));
       const added = batch.bad.filter((line, at) => writer.quarantine(line, scannedLines[at] as Scanned<string>));
+      writer.finish();
       return { events, quarantined: added.length };
     });
   } catch (error) {
@@ -78,6 +79,7 @@ class Writer {
   /** The events of this batch by their drafts' ids, which is where most parents are. */
   private readonly ids = new Map<string, string>();
   private readonly sessions = new Map<string, string>();
+  private readonly meetings: Meetings | undefined;
 
   constructor(
     private readonly chain: Chain,
@@ -88,6 +90,11 @@ class Writer {
     const { entryPoint, agent } = batch;
     this.origin = entryPoint === 'transcript' || entryPoint === 'spool' ? 'source' : entryPoint;
     this.scope = scopeOf(source && agent);
+    this.meetings = source && new Meetings(chain.db, source.key);
+  }
+
+  finish(): void {
+    this.meetings?.save();
   }
 
   add({ draft, time, range }: Item, scanned: Scanned<Said>): Appended {
@@ -96,8 +103,8 @@ class Writer {
     const fingerprint = screen.fingerprints.record(this.scope, draft);
     // Without an id, equal records of a source are told apart by their count, and equal calls of `log` are all new.
     const isTracked = draft.id !== undefined || source !== undefined;
-    const occurrence = draft.id === undefined && source ? meet(db, source.key, fingerprint) : 1;
-    const sibling = draft.id === undefined ? undefined : findIdentity(db, fingerprint.subarray(0, IDENTITY_BYTES));
+    const occurrence = (draft.id === undefined ? this.meetings?.meet(fingerprint) : undefined) ?? 1;
+    const sibling = draft.id === undefined ? undefined : findIdentity(db, fingerprint.slice(0, IDENTITY_BYTES * 2));
     const known =
       isTracked && (sibling || draft.id === undefined) ? findRecord(db, fingerprint, occurrence) : undefined;
     if (known !== undefined) return this.meetAgain(known, scanned);
@@ -106,13 +113,9 @@ class Writer {
     const session = remember(this.sessions, draft.session, () =>
       faultOfName(draft.session) ? screen.fingerprints.alias(draft.session) : draft.session,
     );
-    const { value, detection, withholding, ...findings } = screen.settle({ position }, scanned);
-    const notes: Notes = {
-      agent: this.batch.agent,
-      parent: this.parentOf(draft, session),
-      usage: draft.usage,
-      conflictsWith: sibling,
-    };
+    const { value, detection, withholding, findings, scanFailure } = screen.settle({ position }, scanned);
+    const { agent } = this.batch;
+    const parent = this.parentOf(draft, session);
     const id = chain.add(
       {
         session,
@@ -126,14 +129,14 @@ class Writer {
                 generation: source.generation,
                 offset: range.offset,
                 length: range.length,
-                fingerprint: fingerprint.toString('hex'),
+                fingerprint,
               }
             : null,
         capture: draft.capture?.state ?? 'complete',
         detection,
         withholding,
       },
-      { ...value, ...notes, ...findings },
+      contentOf(value, { agent, parent, usage: draft.usage, conflictsWith: sibling, findings, scanFailure }),
     );
     if (isTracked) saveRecord(db, fingerprint, occurrence, position);
     if (draft.id !== undefined) this.ids.set(draft.id, id);
@@ -144,7 +147,7 @@ class Writer {
   quarantine(line: BadLine, scanned: Scanned<string>): boolean {
     const { db } = this.chain;
     const { key: source, generation } = this.source as SourceRow;
-    const fingerprint = fingerprintOfLine(this.screen, line);
+    const fingerprint = Buffer.from(fingerprintOfLine(this.screen, line), 'hex');
     const earlier = wasQuarantined(db, source, generation, fingerprint);
     if (earlier !== undefined) {
       moveQuarantine(db, earlier, generation, line.offset);

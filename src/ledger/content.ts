@@ -34,6 +34,13 @@ export interface Notes {
 /** A withheld event has only the notes. */
 export type Content = Notes & Partial<Said>;
 
+/** Field by field, because spreading two objects into one costs more than all the rest of an event's content. */
+export function contentOf(said: Said | undefined, notes: Notes): Content {
+  const { text, data, model, cwd, branch, repository, parentSession, captureWhy }: Partial<Said> = said ?? {};
+  const { agent, parent, usage, conflictsWith, findings, scanFailure } = notes;
+  return { text, data, model, cwd, branch, repository, parentSession, captureWhy, agent, parent, usage, conflictsWith, findings, scanFailure };
+}
+
 export function saidIn(content: Content): Said | undefined {
   const { text, data, model, cwd, branch, repository, parentSession, captureWhy } = content;
   if (text === undefined || data === undefined) return undefined;

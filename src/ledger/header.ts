@@ -1,6 +1,5 @@
 // The permanent part of an event, and what is hashed. docs/ledger-format.md specifies it; it can only be added to.
 import { createHash } from 'node:crypto';
-import canonicalize from 'canonicalize';
 import type { Capture, Detection, EventKind, EventSource, Origin, Withholding } from '../protocol/event.ts';
 
 export const FORMAT_VERSION = 1;
@@ -31,8 +30,17 @@ export interface Header {
   supersedes?: number;
 }
 
+/**
+ * Canonical JSON (RFC 8785). For ASCII keys, whole numbers and well-formed strings that is `JSON.stringify` with the
+ * keys in order, which is ten times as quick as a general encoder.
+ */
 export function encodeHeader(header: Header): Buffer {
-  return Buffer.from(canonicalize(header) as string);
+  const { capture, content, detection, erases, kind, origin, position, previous, session, supersedes, time, v, withholding } = header;
+  const { fingerprint, generation, id, length, offset } = header.source ?? {};
+  const source = header.source && { fingerprint, generation, id, length, offset };
+  return Buffer.from(
+    JSON.stringify({ capture, content, detection, erases, kind, origin, position, previous, session, source, supersedes, time, v, withholding }),
+  );
 }
 
 export function digestOf(salt: Uint8Array, content: Uint8Array): string {

@@ -58,7 +58,7 @@ class Rescan {
     const excludes = await exclusionsOf(ledger);
     for (const [id, wanted] of this.withheld) {
       const source = sourceNamed(ledger.db, id) as SourceRow;
-      const take = (fingerprint: Buffer): number[] => wanted.get(fingerprint.toString('hex'))?.splice(0) ?? [];
+      const take = (fingerprint: string): number[] => wanted.get(fingerprint)?.splice(0) ?? [];
       for (const read of reread(ledger, source, { isExact: false })) {
         if ('why' in read) {
           for (const key of take(fingerprintOfLine(screen, { ...read, ...read.range })))

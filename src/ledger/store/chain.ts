@@ -13,6 +13,17 @@ import { indexWords, unindexWords } from './search-index.ts';
 import { addToSummary, columnsOf, emptySummary, type Summary, sessionNamed, summarise } from './sessions.ts';
 import { saveNodes, sizeOf, subtreesOf } from './tree.ts';
 
+
+let salts = Buffer.alloc(0);
+
+/** Drawn many at a time, because each call for random bytes has a fixed cost. */
+function nextSalt(): Buffer {
+  if (salts.length === 0) salts = randomBytes(SALT_BYTES * 256);
+  const salt = salts.subarray(0, SALT_BYTES);
+  salts = salts.subarray(SALT_BYTES);
+  return salt;
+}
+
 /** The chain adds the rest of the header. */
 export type Fields = Omit<Header, 'v' | 'position' | 'previous' | 'content'>;
 
@@ -28,6 +39,8 @@ export class Chain {
   private readonly frontier: Frontier;
   private readonly places: PlaceKeys;
   private readonly sessions = new Map<string, OpenSession>();
+  /** Indexed last and together: many other statements make FTS5 write out a segment, to be merged again later. */
+  private readonly unindexed = new Map<number, Content>();
   private hasFindings: boolean | undefined;
   private hasDestroyed = false;
 
@@ -61,10 +74,10 @@ export class Chain {
     const { db } = this;
     const position = this.nextPosition;
     const session = this.open(fields.session, content.agent);
-    const salt = randomBytes(SALT_BYTES);
+    const salt = nextSalt();
     const body = Buffer.from(JSON.stringify(content));
     const previous = session.last?.toString('hex') ?? null;
-    const header: Header = { v: FORMAT_VERSION, position, ...fields, previous, content: digestOf(salt, body) };
+    const header: Header = { ...fields, v: FORMAT_VERSION, position, previous, content: digestOf(salt, body) };
     const bytes = encodeHeader(header);
     const id = leafHash(bytes);
 
@@ -79,7 +92,7 @@ export class Chain {
       ...[position, session.key, slot, kind, time, fields.detection === 'failed' ? 'unscanned' : 'scanned'],
       ...[this.places.of(place), this.places.of(edited)],
     );
-    indexWords(db, position, content);
+    this.unindexed.set(position, content);
 
     if (fields.origin === 'source' && !session.isSourced) {
       db.run('UPDATE sessions SET is_sourced = 1, agent = ? WHERE key = ?', content.agent, session.key);
@@ -106,7 +119,7 @@ export class Chain {
     this.hasFindings ??= hasFindingsTable(db);
     if (this.hasFindings) dropFindings(db, { position });
     db.run('DELETE FROM contents WHERE position = ?', position);
-    unindexWords(db, position);
+    if (!this.unindexed.delete(position)) unindexWords(db, position);
     this.open(session, 'candor').summary = undefined;
     this.hasDestroyed = true;
     const sql = 'UPDATE listing SET state = ?, place = NULL, edited = NULL WHERE position = ? RETURNING slot';
@@ -148,6 +161,7 @@ export class Chain {
         key,
       );
     }
+    for (const [position, content] of this.unindexed) indexWords(db, position, content);
     if (!this.hasDestroyed) return;
     dropUnusedPlaces(db);
     needScrub(db);

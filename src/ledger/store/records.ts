@@ -2,12 +2,29 @@
 import type { Database } from '../../platform/sqlite.ts';
 import { VERSION_BYTES } from '../fingerprints.ts';
 
-const LAST_VERSION = Buffer.alloc(VERSION_BYTES, 0xff);
+const LAST_VERSION = 'ff'.repeat(VERSION_BYTES);
 
-/** Counts a record that has no id, and says how often this generation of the source has held it so far. */
-export function meet(db: Database, source: number, fingerprint: Buffer): number {
-  const sql = 'INSERT INTO meetings VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count';
-  return db.value<number>(sql, source, fingerprint) as number;
+/** Counts, for one transaction, how often this generation of a source has held each record that has no id. */
+export class Meetings {
+  private readonly counts = new Map<string, number>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly source: number,
+  ) {}
+
+  /** Returns the count, this meeting included. */
+  meet(fingerprint: string): number {
+    const sql = 'SELECT count FROM meetings WHERE source = ? AND fingerprint = unhex(?)';
+    const count = (this.counts.get(fingerprint) ?? this.db.value<number>(sql, this.source, fingerprint) ?? 0) + 1;
+    this.counts.set(fingerprint, count);
+    return count;
+  }
+
+  save(): void {
+    for (const [fingerprint, count] of this.counts)
+      this.db.run('INSERT OR REPLACE INTO meetings VALUES (?, unhex(?), ?)', this.source, fingerprint, count);
+  }
 }
 
 export function forgetMeetings(db: Database, source: number): void {
@@ -15,8 +32,8 @@ export function forgetMeetings(db: Database, source: number): void {
 }
 
 /** The position of the latest version of the event. */
-export function findRecord(db: Database, fingerprint: Buffer, occurrence: number): number | undefined {
-  const sql = 'SELECT position FROM records WHERE fingerprint = ? AND occurrence = ?';
+export function findRecord(db: Database, fingerprint: string, occurrence: number): number | undefined {
+  const sql = 'SELECT position FROM records WHERE fingerprint = unhex(?) AND occurrence = ?';
   const first = db.value<number>(sql, fingerprint, occurrence);
   return first === undefined ? undefined : latestVersion(db, first);
 }
@@ -28,14 +45,12 @@ export function latestVersion(db: Database, position: number): number {
 }
 
 /** The id of an event with this identity, in any version. */
-export function findIdentity(db: Database, identity: Buffer): string | undefined {
-  return db.value<string>(
-    'SELECT lower(hex(id)) FROM records JOIN events USING (position) WHERE fingerprint BETWEEN ? AND ? LIMIT 1',
-    identity,
-    Buffer.concat([identity, LAST_VERSION]),
-  );
+export function findIdentity(db: Database, identity: string): string | undefined {
+  const sql = `SELECT lower(hex(id)) FROM records JOIN events USING (position)
+    WHERE fingerprint BETWEEN unhex(?) AND unhex(?) LIMIT 1`;
+  return db.value<string>(sql, identity, identity + LAST_VERSION);
 }
 
-export function saveRecord(db: Database, fingerprint: Buffer, occurrence: number, position: number): void {
-  db.run('INSERT INTO records VALUES (?, ?, ?)', fingerprint, occurrence, position);
+export function saveRecord(db: Database, fingerprint: string, occurrence: number, position: number): void {
+  db.run('INSERT INTO records VALUES (unhex(?), ?, ?)', fingerprint, occurrence, position);
 }
