@@ -38,7 +38,22 @@ export type Content = Notes & Partial<Said>;
 export function contentOf(said: Said | undefined, notes: Notes): Content {
   const { text, data, model, cwd, branch, repository, parentSession, captureWhy }: Partial<Said> = said ?? {};
   const { agent, parent, usage, conflictsWith, findings, scanFailure } = notes;
-  return { text, data, model, cwd, branch, repository, parentSession, captureWhy, agent, parent, usage, conflictsWith, findings, scanFailure };
+  return {
+    text,
+    data,
+    model,
+    cwd,
+    branch,
+    repository,
+    parentSession,
+    captureWhy,
+    agent,
+    parent,
+    usage,
+    conflictsWith,
+    findings,
+    scanFailure,
+  };
 }
 
 export function saidIn(content: Content): Said | undefined {

@@ -35,11 +35,40 @@ export interface Header {
  * keys in order, which is ten times as quick as a general encoder.
  */
 export function encodeHeader(header: Header): Buffer {
-  const { capture, content, detection, erases, kind, origin, position, previous, session, supersedes, time, v, withholding } = header;
+  const {
+    capture,
+    content,
+    detection,
+    erases,
+    kind,
+    origin,
+    position,
+    previous,
+    session,
+    supersedes,
+    time,
+    v,
+    withholding,
+  } = header;
   const { fingerprint, generation, id, length, offset } = header.source ?? {};
   const source = header.source && { fingerprint, generation, id, length, offset };
   return Buffer.from(
-    JSON.stringify({ capture, content, detection, erases, kind, origin, position, previous, session, source, supersedes, time, v, withholding }),
+    JSON.stringify({
+      capture,
+      content,
+      detection,
+      erases,
+      kind,
+      origin,
+      position,
+      previous,
+      session,
+      source,
+      supersedes,
+      time,
+      v,
+      withholding,
+    }),
   );
 }
 

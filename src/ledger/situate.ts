@@ -36,7 +36,8 @@ export async function situate(repositories: Repositories, draft: Draft): Promise
     const file = await locateFile(repositories, absolutePath, setting);
     const from = movedFrom && (await locateFile(repositories, movedFrom, setting));
     const moved = from && from.top === file.top ? pathOf(from, movedFrom) : movedFrom;
-    data = { ...data, path: pathOf(file, absolutePath), movedFrom: moved, repository: file.id && { ...file.id } };
+    const repository = file.id && { ...file.id };
+    data = Object.assign({}, data, { path: pathOf(file, absolutePath), movedFrom: moved, repository });
     places.push(file);
   }
   const captureWhy = capture && 'why' in capture ? capture.why : undefined;

@@ -138,7 +138,7 @@ export class Passage {
   private record(start: number, end: number): Frame | undefined {
     const { range, bytes } = this.between(start, end);
     const parsed = parseRecord(bytes, this.encoding);
-    return parsed && { ...range, ...parsed };
+    return parsed && { offset: range.offset, length: range.length, record: parsed.record };
   }
 
   private bad(start: number, end: number): Frame {

@@ -10,6 +10,9 @@ export interface Hit extends Match {
   rule: Pick<Rule, 'name' | 'kind'>;
 }
 
+const REMEMBERED_LENGTH = 120;
+const REMEMBERED_TEXTS = 2000;
+
 /** Rules that are tried only on text that holds one of their keywords. */
 interface Group {
   keywords?: RegExp;
@@ -30,6 +33,8 @@ export class Detector {
   readonly ruleNames: Set<string>;
   private readonly groups: Group[];
   private readonly forProperties: Rule[];
+  /** Keys, folders and model names, which come with nearly every subject. */
+  private readonly clean = new Set<string>();
   private current: Rule | number | undefined;
 
   constructor(
@@ -52,6 +57,8 @@ export class Detector {
   hitsIn({ texts, properties }: Strings): Map<string, Hit[]> {
     const hits = new Map<string, Hit[]>();
     for (const text of texts) {
+      const isShort = text.length <= REMEMBERED_LENGTH;
+      if (isShort && this.clean.has(text)) continue;
       for (const reading of readingsOf(text)) {
         const found: Hit[] = [];
         for (const { keywords, rules } of this.groups)
@@ -59,6 +66,8 @@ export class Detector {
         moveToOriginal(reading, found);
         for (const hit of found) append(hits, text, hit);
       }
+      if (this.clean.size >= REMEMBERED_TEXTS) this.clean.clear();
+      if (isShort && !hits.has(text)) this.clean.add(text);
     }
     for (const [name, value] of properties) {
       for (const rule of this.forProperties) {

@@ -22,7 +22,10 @@ export function stringsOf(root: Json): Strings {
     strings.length += text.length;
   };
   const pending: [value: Json | undefined, name: string | undefined, depth: number][] = [[root, undefined, 0]];
-  for (const [value, name, depth] of drain(pending)) {
+  for (let top = pending.pop(); top; top = pending.pop()) {
+    const value = top[0];
+    const name = top[1];
+    const depth = top[2];
     if (depth > MAX_DEPTH)
       throw new Error(`the value is nested more than ${MAX_DEPTH} levels deep, or contains itself`);
     if (isString(value)) {
@@ -34,6 +37,7 @@ export function stringsOf(root: Json): Strings {
     } else if (value && typeof value === 'object') {
       for (const key of Object.keys(value).reverse()) {
         add(key);
+        if (value[key] === undefined) continue;
         // Headers and environments are often lists of `{name, value}`.
         const named = key === 'value' ? [value.name, value.key].find(isString) : undefined;
         pending.push([value[key], named ?? key, depth + 1]);

@@ -77,7 +77,7 @@ export class Chain {
     const salt = nextSalt();
     const body = Buffer.from(JSON.stringify(content));
     const previous = session.last?.toString('hex') ?? null;
-    const header: Header = { ...fields, v: FORMAT_VERSION, position, previous, content: digestOf(salt, body) };
+    const header: Header = { v: FORMAT_VERSION, position, previous, content: digestOf(salt, body), ...fields };
     const bytes = encodeHeader(header);
     const id = leafHash(bytes);
 

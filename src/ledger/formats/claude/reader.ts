@@ -110,12 +110,19 @@ export class ClaudeReader implements Reader {
     const links = this.linksOf(record, range, place);
     if (links.length === 0) links.push(unknownPart(record));
     const model = record.type === 'assistant' ? idOf(objectOf(record.message).model) : undefined;
-    const common = { ...place, time: timeOf(record.timestamp), model: model === '<synthetic>' ? undefined : model };
+    const { session, setting } = place;
+    const common = {
+      session,
+      setting,
+      time: timeOf(record.timestamp),
+      model: model === '<synthetic>' ? undefined : model,
+    };
     const drafts: Draft[] = [];
     let parent = this.parentOf(record);
-    for (const [index, { edit, ...link }] of links.entries()) {
+    for (const [index, link] of links.entries()) {
       const id = index === links.length - 1 ? String(record.uuid) : `${record.uuid}:${index}`;
-      drafts.push({ ...link, ...common, id, parent });
+      const { kind, text, data, capture, usage, version, edit } = link;
+      drafts.push({ kind, text, data, capture, usage, version, id, parent, ...common });
       if (edit) drafts.push({ ...edit, ...common, id: `${id}:edit`, parent: id });
       parent = id;
     }

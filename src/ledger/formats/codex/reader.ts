@@ -66,7 +66,7 @@ export class CodexReader implements Reader {
     const parts = this.partsOf(value, line, range);
     if (parts.length === 0) return [];
     const { setting, model } = this.facts();
-    return parts.map((each) => ({ session: this.now.session, time: line.time, model, setting, ...each }));
+    return parts.map((each) => ({ ...each, session: this.now.session, time: each.time ?? line.time, model, setting }));
   }
 
   private partsOf(value: unknown, line: Line, range: Range): KeyedPart[] {

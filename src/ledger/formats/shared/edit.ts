@@ -1,7 +1,7 @@
 import { posix, win32 } from 'node:path';
 import type { EditData, JsonObject } from '../../../protocol/event.ts';
 import type { Difference } from './hunks.ts';
-import type { Part } from './parts.ts';
+import { type Part, plainPart } from './parts.ts';
 
 /** What happened to one file. Paths are as the agent wrote them. */
 export interface FileChange extends Difference {
@@ -25,9 +25,9 @@ export function resolveFrom(folder: string | undefined, path: string): string {
 export function editPart(file: FileChange, tool: string, callId: string, cwd: string | undefined): Part {
   const { change, hunks, movedFrom } = file;
   const path = resolveFrom(cwd, file.path);
-  const data: EditData = { ...file.extra, tool, callId, path, absolutePath: path, change, hunks };
+  const data: EditData = { tool, callId, path, absolutePath: path, change, hunks, ...file.extra };
   if (movedFrom !== undefined) data.movedFrom = resolveFrom(cwd, movedFrom);
-  const edit: Part = { kind: 'edit', text: hunks.map(({ added }) => added).join(''), data };
+  const edit = plainPart('edit', hunks.map(({ added }) => added).join(''), data);
   if (file.isCoarse) edit.capture = { state: 'partial', why: 'the change was too large to compare line by line' };
   return edit;
 }

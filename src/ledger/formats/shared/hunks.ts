@@ -70,7 +70,7 @@ function narrow(old: string[], now: string[], runs: Run[], firstLine: number | u
   const text = (side: string[], from: number, to: number): string =>
     from < to ? `${side.slice(from, to).join('\n')}\n` : '';
   const hunks = changed.map(({ oldFrom, oldTo, from, to }, index) => ({
-    ...(firstLine === undefined ? {} : { line: firstLine + from }),
+    line: firstLine === undefined ? undefined : firstLine + from,
     before: text(now, Math.max(from - CONTEXT_LINES, changed[index - 1]?.to ?? 0), from),
     removed: text(old, oldFrom, oldTo),
     added: text(now, from, to),

@@ -1,5 +1,5 @@
 // Access to records whose shape nobody promises. A value of the wrong type reads as a missing one.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Json, JsonObject } from '../../../protocol/event.ts';
 
 /** `JSON.parse` accepts nesting that would overflow the stack of whatever walks the value. */
@@ -55,7 +55,7 @@ export function without(object: JsonObject, keys: readonly string[]): JsonObject
  * change. Strings are framed by their length, which spares escaping them.
  */
 export function digest(value: unknown): string {
-  return createHash('sha256').update(spell(value, 0)).digest('base64url');
+  return hash('sha256', spell(value, 0), 'base64url');
 }
 
 function spell(value: unknown, depth: number): string {

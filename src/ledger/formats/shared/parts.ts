@@ -6,12 +6,36 @@ import { stripMedia } from './media.ts';
 
 export type Part = Pick<Draft, 'kind' | 'text' | 'data' | 'capture' | 'usage'>;
 /** A part that knows what makes it the same event in another copy. */
-export type KeyedPart = Part & Pick<Draft, 'id' | 'version'>;
+export type KeyedPart = Part & Pick<Draft, 'id' | 'version' | 'time'>;
 
 const SUMMARY_LENGTH = 200;
 const SUBJECT_KEYS = ['command', 'cmd', 'file_path', 'notebook_path', 'pattern', 'query', 'url', 'path', 'dir_path'];
 const TEXT_BLOCKS = new Set<unknown>(['text', 'Text', 'input_text', 'output_text', 'summary_text', 'reasoning_text']);
 const MEDIA_BLOCKS = new Set<unknown>(['image', 'document', 'input_image', 'local_image', 'input_file']);
+
+/**
+ * Has every field of a draft from the start. Node 20 gives an object that is spread and then extended a shape of its
+ * own, which slows all code that later reads it.
+ */
+export function plainPart(kind: EventKind, text: string, data: JsonObject): Part {
+  const none = undefined;
+  const draft = {
+    kind,
+    text,
+    data,
+    capture: none,
+    usage: none,
+    id: none,
+    version: none,
+    parent: none,
+    time: none,
+    model: none,
+    session: none,
+    setting: none,
+    range: none,
+  };
+  return draft;
+}
 
 function partial(of: Part, why: string | undefined): Part {
   return why === undefined ? of : { ...of, capture: { state: 'partial', why } };
@@ -19,7 +43,7 @@ function partial(of: Part, why: string | undefined): Part {
 
 export function part(kind: EventKind, text: string, data: JsonObject = {}): Part {
   const { value, lost } = stripMedia(data);
-  return partial({ kind, text, data: objectOf(value) }, lost);
+  return partial(plainPart(kind, text, objectOf(value)), lost);
 }
 
 export function system(type: string, text: string, data: JsonObject = {}): Part {
@@ -29,7 +53,7 @@ export function system(type: string, text: string, data: JsonObject = {}): Part 
 /** Keeps a record or block whole, for a later version to read. */
 export function other(whole: unknown): Part {
   const { value, lost } = stripMedia((whole ?? null) as Json);
-  return partial({ kind: 'other', text: JSON.stringify(value), data: { type: idOf(objectOf(whole).type) } }, lost);
+  return partial(plainPart('other', JSON.stringify(value), { type: idOf(objectOf(whole).type) }), lost);
 }
 
 /** Agents repeat a title many times, and its id makes those one event. */
@@ -78,8 +102,11 @@ export interface Outcome {
   child?: string;
 }
 
-export function toolResult({ text, media, unknown }: Content, { isError, isCut, ...facts }: Outcome): Part {
-  const data = { ...facts, isError: isError || undefined, ...attached([...media, ...unknown]) };
+export function toolResult(
+  { text, media, unknown }: Content,
+  { callId, isError, isCut, exitCode, child }: Outcome,
+): Part {
+  const data = { callId, exitCode, child, isError: isError || undefined, ...attached([...media, ...unknown]) };
   return partial(part('tool-result', text, data), isCut ? 'the agent cut the output or moved it to a file' : undefined);
 }
 
