@@ -1,5 +1,5 @@
 // Holds docs/ledger-format.md to what the product writes.
-import { createHmac } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
@@ -84,7 +84,8 @@ test('the page names every stored field, and headers and fingerprints are as it 
     db.prepare("SELECT value FROM meta WHERE name = 'fingerprint key'").get(),
   );
   const keyed = (bytes, ...parts) =>
-    createHmac('sha256', value)
+    createHash('sha256')
+      .update(Buffer.from(value).toString('hex'))
       .update(JSON.stringify(parts))
       .digest('hex')
       .slice(0, bytes * 2);

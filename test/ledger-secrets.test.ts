@@ -334,6 +334,19 @@ describe('a secret is in no file', () => {
     test("nor is it in the reader's saved state", async () => {
       await recorded(transcript(TOKEN));
     });
+
+    test('and a later pass still goes on where the first one stopped', async () => {
+      const box = new Sandbox();
+      const ledger = box.ledger();
+      const [first, ...rest] = transcript(TOKEN).split(/(?<=\n)/);
+      await ledger.record(box.write({ 'in.jsonl': first }).at('in.jsonl'));
+      const [{ id }] = (await ledger.sessions()).result.items;
+      box.write({ 'in.jsonl': [first, ...rest, '{"type":"novel"}\n'].join('') });
+      const { result } = await ledger.record(box.at('in.jsonl'));
+      expect(result.added + result.quarantined).toBeGreaterThan(0);
+      expect((await ledger.sessions()).result.items.map((session) => session.id)).toEqual([id]);
+      expectNowhere(box, TOKEN, '');
+    });
   });
 
   test.each(['github', 'huggingface'])('when a caller gives a %s token as an id or a key', async (name) => {

@@ -150,7 +150,7 @@ class Writer {
     const fingerprint = Buffer.from(fingerprintOfLine(this.screen, line), 'hex');
     const earlier = wasQuarantined(db, source, generation, fingerprint);
     if (earlier !== undefined) {
-      moveQuarantine(db, earlier, generation, line.offset);
+      moveQuarantine(db, earlier, generation, line);
       return false;
     }
     const key = addQuarantine(db, { ...line, source, generation, fingerprint });

@@ -1,4 +1,5 @@
 // Session and source ids stand in headers, which are never redacted and never erased.
+import type { Json } from '../protocol/event.ts';
 import { Problem } from '../protocol/problem.ts';
 import { Detector } from './secrets/detector.ts';
 import { stringsOf } from './secrets/json-strings.ts';
@@ -14,9 +15,9 @@ const NAME_CHARACTERS = 256;
 let detector: Detector | undefined;
 
 /** The user's rules have no say: a session would change its id whenever they changed. */
-function holdsSecret(name: string): boolean {
+export function holdsSecret(ids: Json): boolean {
   detector ??= new Detector([...BUILT_IN_RULES, ...SECRETLINT_RULES]);
-  return redact(detector, { value: name }, stringsOf(name)).state !== 'clean';
+  return redact(detector, { value: ids }, stringsOf(ids)).state !== 'clean';
 }
 
 /** Why a name may not go into a header, if it may not. */

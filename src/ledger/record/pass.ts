@@ -79,7 +79,10 @@ class Pass {
     private readonly spool: Spool,
     private readonly plan: Ready,
   ) {
-    this.reading = new Reading(run.ledger, spool, plan.format, plan.source, plan.reader);
+    this.reading =
+      plan.reader === undefined && plan.source.offset > 0
+        ? Reading.recover(run.ledger, spool, plan.source)
+        : new Reading(run.ledger, spool, plan.format, plan.source, plan.reader);
     this.sieve = new Sieve(run.ledger, run.excludes, plan.sieve);
     this.time = plan.time;
   }

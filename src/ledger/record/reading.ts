@@ -10,7 +10,9 @@ import type { Replay, Spool } from '../../spool/spool.ts';
 import type { Ledger } from '../context.ts';
 import { BadRecord, type Draft, type Format, type Reader, type Recognition } from '../formats/format.ts';
 import { FORMATS } from '../formats/registry.ts';
+import { holdsSecret } from '../names.ts';
 import { reportFailure } from '../report.ts';
+import type { SourceRow } from '../store/sources.ts';
 
 /** Far above any real record, and below what `JSON.stringify` and SQLite can nest. */
 const DEEPEST = 500;
@@ -104,8 +106,27 @@ export class Reading {
     });
   }
 
+  /** Undefined if an id in it looks like a secret. The next pass must then `recover` it. */
   get state(): unknown {
-    return this.reader.state();
+    const state = (this.reader.state() ?? null) as Json;
+    return holdsSecret(state) ? undefined : state;
+  }
+
+  /** A reading from the start of a file, with the frames to give it. Throws if the file is not in its format. */
+  static fromStart(ledger: Ledger, spool: Spool, source: SourceRow): { reading: Reading; replay: Replay } {
+    const found = recognise(spool, source.path, source.format ?? undefined);
+    if (found.is !== 'this') throw new Error(found.why ?? 'it is empty');
+    return {
+      reading: new Reading(ledger, spool, found.format, source, found.state),
+      replay: spool.resume(START) as Replay,
+    };
+  }
+
+  /** A reading as it stood at the source's offset, for a state that was not kept. */
+  static recover(ledger: Ledger, spool: Spool, source: SourceRow): Reading {
+    const { reading, replay } = Reading.fromStart(ledger, spool, source);
+    for (let frame = replay.next(); frame && frame.offset < source.offset; frame = replay.next()) reading.read(frame);
+    return reading;
   }
 
   read(frame: Frame): Read {

@@ -2,11 +2,11 @@
 import { errorCode } from '../../platform/errors.ts';
 import { START } from '../../spool/checkpoint.ts';
 import type { Range } from '../../spool/frames.ts';
-import { type Replay, Spool } from '../../spool/spool.ts';
+import { Spool } from '../../spool/spool.ts';
 import type { Ledger } from '../context.ts';
 import { reportFailure } from '../report.ts';
 import { replayOf, type SourceRow } from '../store/sources.ts';
-import { type Read, Reading, recognise } from './reading.ts';
+import { type Read, Reading } from './reading.ts';
 
 export type Reread = Read & { range: Range };
 
@@ -20,10 +20,7 @@ export function* reread(ledger: Ledger, source: SourceRow, { isExact }: { isExac
     spool = Spool.open(source.path);
     const checked = isExact && spool.resume(replayOf(ledger.db, source)?.checkpoint ?? START);
     if (checked && 'changed' in checked) throw new Error(checked.why);
-    const found = recognise(spool, source.path, source.format ?? undefined);
-    if (found.is !== 'this') throw new Error(found.why ?? 'it is empty');
-    const reading = new Reading(ledger, spool, found.format, source, found.state);
-    const replay = spool.resume(START) as Replay;
+    const { reading, replay } = Reading.fromStart(ledger, spool, source);
     for (let frame = replay.next(); frame; frame = replay.next()) {
       if (isExact && frame.offset >= source.offset) return;
       yield { ...reading.read(frame), range: { offset: frame.offset, length: frame.length } };

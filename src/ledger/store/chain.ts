@@ -13,7 +13,6 @@ import { indexWords, unindexWords } from './search-index.ts';
 import { addToSummary, columnsOf, emptySummary, type Summary, sessionNamed, summarise } from './sessions.ts';
 import { saveNodes, sizeOf, subtreesOf } from './tree.ts';
 
-
 let salts = Buffer.alloc(0);
 
 /** Drawn many at a time, because each call for random bytes has a fixed cost. */

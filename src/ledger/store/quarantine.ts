@@ -1,6 +1,7 @@
 // Lines that could not be read. Their text is kept, redacted, because the source may be gone before anyone looks.
 import type { Database } from '../../platform/sqlite.ts';
 import type { Quarantined } from '../../protocol/ledger-results.ts';
+import type { Range } from '../../spool/frames.ts';
 import type { StoredFinding } from '../content.ts';
 import { needScrub } from './chain.ts';
 import type { Standing } from './events.ts';
@@ -51,8 +52,8 @@ export function wasQuarantined(
   return db.value<number>(sql, fingerprint, source, generation);
 }
 
-export function moveQuarantine(db: Database, key: number, generation: number, offset: number): void {
-  db.run('UPDATE quarantine SET generation = ?, offset = ? WHERE key = ?', generation, offset, key);
+export function moveQuarantine(db: Database, key: number, generation: number, { offset, length }: Range): void {
+  db.run('UPDATE quarantine SET generation = ?, offset = ?, length = ? WHERE key = ?', generation, offset, length, key);
 }
 
 export function eraseQuarantine(db: Database, key: number): void {

@@ -53,7 +53,7 @@ const FIRST = `
   );
   CREATE INDEX sources_by_path ON sources (path);
   CREATE INDEX sources_by_opening ON sources (opening);
-  CREATE TABLE replays (source INTEGER PRIMARY KEY, time INTEGER, reader TEXT, hashes BLOB NOT NULL);
+  CREATE TABLE replays (source INTEGER PRIMARY KEY, time INTEGER, states TEXT, hashes BLOB NOT NULL);
   CREATE TABLE left_copies (path TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE folders (path TEXT PRIMARY KEY, agent TEXT, format TEXT) WITHOUT ROWID;
   CREATE TABLE quarantine (

@@ -41,6 +41,7 @@ export interface SieveState {
 /** What a pass needs to go on from the source's offset. */
 export interface ReplayState {
   checkpoint: Checkpoint;
+  /** Undefined if it could not be kept. */
   reader: unknown;
   sieve: SieveState;
   /** Of the last event that had a time. */
@@ -115,10 +116,10 @@ export function dropSource(db: Database, key: number): void {
 
 export function replayOf(db: Database, { key, offset }: SourceRow): ReplayState | undefined {
   if (offset === 0) return undefined;
-  type Row = { time: number | null; reader: string; hashes: Uint8Array };
+  type Row = { time: number | null; states: string; hashes: Uint8Array };
   const row = db.first<Row>('SELECT * FROM replays WHERE source = ?', key);
   if (!row) throw new Error('its replay checkpoint is missing');
-  return { checkpoint: { offset, hashes: row.hashes }, ...JSON.parse(row.reader), time: row.time ?? undefined };
+  return { checkpoint: { offset, hashes: row.hashes }, ...JSON.parse(row.states), time: row.time ?? undefined };
 }
 
 export function saveReplay(db: Database, key: number, { checkpoint, time, ...states }: ReplayState): void {
