@@ -74,8 +74,10 @@ export function findEvent(db: Database, prefix: string): number | undefined {
   if (!/^[0-9a-f]{1,64}$/i.test(prefix) || prefix.length < SHORTEST_PREFIX) return undefined;
   const [low, high] = ['0', 'f'].map((digit) => Buffer.from(prefix.padEnd(64, digit), 'hex')) as [Buffer, Buffer];
   const found = db.all<{ position: number; id: string }>(
-    `SELECT position, lower(hex(id)) AS id FROM events
-     WHERE substr(id, 1, 6) BETWEEN ? AND ? AND events.id BETWEEN ? AND ? LIMIT 5`,
+    `WITH RECURSIVE blocks (block) AS (
+       SELECT max(position) >> 12 FROM events UNION ALL SELECT block - 1 FROM blocks WHERE block > 0)
+     SELECT position, lower(hex(id)) AS id FROM blocks CROSS JOIN events INDEXED BY events_by_id
+     WHERE position >> 12 = +block AND substr(id, 1, 6) BETWEEN ? AND ? AND events.id BETWEEN ? AND ? LIMIT 5`,
     ...[low.subarray(0, 6), high.subarray(0, 6), low, high],
   );
   if (found.length > 1)

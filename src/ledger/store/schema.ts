@@ -18,7 +18,8 @@ const FIRST = `
 
   -- The record itself. All other tables about events follow from these two.
   CREATE TABLE events (position INTEGER PRIMARY KEY, id BLOB NOT NULL, header BLOB NOT NULL);
-  CREATE INDEX events_by_id ON events (substr(id, 1, 6));
+  -- In blocks of positions, so that a commit changes a few pages of it and not one for each event.
+  CREATE INDEX events_by_id ON events (position >> 12, substr(id, 1, 6));
   CREATE TABLE contents (position INTEGER PRIMARY KEY, salt BLOB NOT NULL, body BLOB NOT NULL);
 
   CREATE TABLE tree (level INTEGER, number INTEGER, hash BLOB NOT NULL, PRIMARY KEY (level, number)) WITHOUT ROWID;
