@@ -41,7 +41,7 @@ export function connect(path: string): Database {
   try {
     // Sorting in memory keeps users' text out of temporary files.
     db.exec(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
-      PRAGMA cache_size = -24000; PRAGMA journal_size_limit = ${8 << 20}; PRAGMA trusted_schema = OFF`);
+      PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 4000; PRAGMA trusted_schema = OFF`);
     return db;
   } catch (error) {
     db.close();
