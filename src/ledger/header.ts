@@ -1,5 +1,5 @@
 // The permanent part of an event, and what is hashed. docs/ledger-format.md specifies it; it can only be added to.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Capture, Detection, EventKind, EventSource, Origin, Withholding } from '../protocol/event.ts';
 
 export const FORMAT_VERSION = 1;
@@ -73,5 +73,5 @@ export function encodeHeader(header: Header): Buffer {
 }
 
 export function digestOf(salt: Uint8Array, content: Uint8Array): string {
-  return createHash('sha256').update(salt).update(content).digest('hex');
+  return hash('sha256', Buffer.concat([salt, content]));
 }

@@ -1,6 +1,7 @@
 // Runs rules over the strings of a value, and says where they matched. It changes nothing.
 import { append, unique } from '../../platform/collections.ts';
 import type { Strings } from './json-strings.ts';
+import { Keywords } from './keywords.ts';
 import { moveToOriginal, readingsOf } from './readings.ts';
 import { PRIVATE_KEY_RULE } from './rules/private-key.ts';
 import type { Match, Rule } from './rules/rule.ts';
@@ -15,7 +16,7 @@ const REMEMBERED_TEXTS = 2000;
 
 /** Rules that are tried only on text that holds one of their keywords. */
 interface Group {
-  keywords?: RegExp;
+  keywords?: string;
   rules: Rule[];
 }
 
@@ -25,13 +26,14 @@ function groupsOf(all: Rule[]): Group[] {
   for (const rule of all) append(byKind, rule.kind, rule);
   return [...byKind.values()].map((rules) => {
     const keywords = unique(rules.map((rule) => rule.keywords));
-    return keywords.includes(undefined) ? { rules } : { rules, keywords: new RegExp(keywords.join('|'), 'i') };
+    return keywords.includes(undefined) ? { rules } : { rules, keywords: keywords.join('|') };
   });
 }
 
 export class Detector {
   readonly ruleNames: Set<string>;
   private readonly groups: Group[];
+  private readonly keywords: Keywords;
   private readonly forProperties: Rule[];
   /** Keys, folders and model names, which come with nearly every subject. */
   private readonly clean = new Set<string>();
@@ -43,6 +45,7 @@ export class Detector {
   ) {
     this.ruleNames = new Set(rules.map(({ name }) => name));
     this.groups = groupsOf(rules);
+    this.keywords = new Keywords(this.groups.map(({ keywords = '' }) => keywords));
     this.forProperties = rules.filter(({ findInProperty }) => findInProperty);
   }
 
@@ -61,8 +64,10 @@ export class Detector {
       if (isShort && this.clean.has(text)) continue;
       for (const reading of readingsOf(text)) {
         const found: Hit[] = [];
-        for (const { keywords, rules } of this.groups)
-          if (!keywords || keywords.test(reading.text)) this.search(reading.text, rules, found);
+        const held = this.keywords.foundIn(reading.text);
+        this.groups.forEach(({ keywords, rules }, at) => {
+          if (!keywords || held & (1 << at)) this.search(reading.text, rules, found);
+        });
         moveToOriginal(reading, found);
         for (const hit of found) append(hits, text, hit);
       }

@@ -1,6 +1,6 @@
 // The full-text index. It holds words and no text.
 import type { Database } from '../../platform/sqlite.ts';
-import type { Json } from '../../protocol/event.ts';
+import type { Json, JsonObject } from '../../protocol/event.ts';
 import type { Content } from '../content.ts';
 
 // These scripts put no spaces between words. Each character becomes a word, and a query for several a phrase.
@@ -10,24 +10,34 @@ const UNSPACED =
 const COLOUR_OR_NUL = /\x1b\[[0-9;]*[A-Za-z]|\0/g;
 
 /** Identifiers, hashes and unchanged lines, which would only bloat the index or match what an edit did not do. */
-const UNSEARCHED = new Set(['callId', 'sha256', 'repository', 'type', 'author', 'change', 'before', 'added', 'after']);
+const UNSEARCHED = new Set([
+  'callId',
+  'sha256',
+  'repository',
+  'absolutePath',
+  'type',
+  'author',
+  'change',
+  'before',
+  'added',
+  'after',
+]);
 
 function toWords(text: string): string {
-  return text.replace(COLOUR_OR_NUL, ' ').replace(UNSPACED, ' $& ');
+  const plain = text.includes('\x1b') || text.includes('\0') ? text.replace(COLOUR_OR_NUL, ' ') : text;
+  return plain.replace(UNSPACED, ' $& ');
 }
 
 /** The text of an event, and the strings in its data. */
 export function searchedText({ text = '', data }: { text?: string | null; data?: Json }): string {
   const parts = [text ?? ''];
   const isEdit = data !== null && typeof data === 'object' && 'hunks' in data;
-  const pending: [Json | undefined, boolean][] = [[data, true]];
-  for (const [value, isOurs] of pending) {
+  const add = (value: Json | undefined, isOurs: boolean): void => {
     if (typeof value === 'string') parts.push(value);
-    else if (value && typeof value === 'object') {
-      for (const [key, inner] of Object.entries(value))
-        if (!(isOurs && UNSEARCHED.has(key))) pending.push([inner, isEdit]);
-    }
-  }
+    else if (value && typeof value === 'object')
+      for (const key in value) if (!(isOurs && UNSEARCHED.has(key))) add((value as JsonObject)[key], isEdit);
+  };
+  add(data, true);
   return parts.join('\n');
 }
 

@@ -24,7 +24,10 @@ export const RULE_KINDS = ['key', 'vendor', 'user', 'place', 'protocol', 'name']
 export interface Rule {
   name: string;
   kind: (typeof RULE_KINDS)[number];
-  /** A pattern, read without regard to case, that is in all text the rule can match. Without it, all text is tried. */
+  /**
+   * A pattern, read without regard to case, that is in all text the rule can match. Each alternative starts with three
+   * plain characters. Without it, all text is tried.
+   */
   keywords?: string;
   find(text: string): Match[];
   /** Judges a string by the name of the property that holds it. */
