@@ -10,7 +10,7 @@ import { BatchScanner } from '../src/ledger/secrets/batch.ts';
 import { Detector } from '../src/ledger/secrets/detector.ts';
 import { Keywords } from '../src/ledger/secrets/keywords.ts';
 import { redactMessage } from '../src/ledger/secrets/redact-message.ts';
-import { BUILT_IN_RULES, BUILT_IN_RULES } from '../src/ledger/secrets/rules/built-in.ts';
+import { BUILT_IN_RULES } from '../src/ledger/secrets/rules/built-in.ts';
 import { SECRETLINT_RULES } from '../src/ledger/secrets/rules/secretlint.ts';
 import { createScanner } from '../src/ledger/secrets/scanner.ts';
 import { PROJECT } from './support/build.ts';
@@ -398,8 +398,13 @@ test("the one-pass search for keywords agrees with each rule's own pattern", () 
   for (const { keywords } of [...BUILT_IN_RULES, ...SECRETLINT_RULES]) {
     const [pattern, finder] = [new RegExp(keywords, 'i'), new Keywords([keywords])];
     const holding = fc.stringMatching(new RegExp(`^(?:${keywords})$`));
-    const text = fc.tuple(fc.string({ unit: 'binary' }), holding, fc.nat(3), fc.boolean()).map(([lead, word, cut, isUpper]) => lead + (isUpper ? word.toUpperCase() : word).slice(cut === 3 ? 1 : 0));
-    fc.assert(fc.property(text, (each) => (finder.foundIn(each) === 1) === pattern.test(each)), { seed: 1, numRuns: 200 });
+    const text = fc
+      .tuple(fc.string({ unit: 'binary' }), holding, fc.nat(3), fc.boolean())
+      .map(([lead, word, cut, isUpper]) => lead + (isUpper ? word.toUpperCase() : word).slice(cut === 3 ? 1 : 0));
+    fc.assert(
+      fc.property(text, (each) => (finder.foundIn(each) === 1) === pattern.test(each)),
+      { seed: 1, numRuns: 200 },
+    );
   }
   expect(() => new Keywords(['ab?c'])).toThrow('3 plain characters');
 });

@@ -8,6 +8,7 @@ import { folderBytes } from '../measure/disk.ts';
 import { median, timeMs } from '../measure/timing.ts';
 import { megabytes, progress, seconds, table } from '../report.ts';
 import type { CandorInstance } from '../tools/candor.ts';
+import { scratchEnvironment } from '../tools/tool.ts';
 import { generateTranscripts } from '../transcripts/generate.ts';
 
 const MB = 1e6;
@@ -32,7 +33,12 @@ for (const name of fs.readdirSync(process.argv[1], { recursive: true })) {
   fs.closeSync(descriptor);
 }`;
 
-const node = (cwd: string, ...args: string[]): Command => ({ file: process.execPath, args, cwd });
+const node = (cwd: string, ...args: string[]): Command => ({
+  file: process.execPath,
+  args,
+  cwd,
+  env: scratchEnvironment(),
+});
 
 interface Measured {
   bytes: number;

@@ -41,8 +41,9 @@ export class Keywords {
   foundIn(text: string): number {
     const { starts } = this;
     let found = 0;
-    for (let at = 0, window = 0; at < text.length; at++) {
-      window = roll(window, text.charCodeAt(at));
+    // V8 has many kinds of string, and would look up `length` and the method anew for each character.
+    for (let at = 0, window = 0, { length } = text; at < length; at++) {
+      window = roll(window, String.prototype.charCodeAt.call(text, at));
       const candidates = (starts[window] as number) & ~found;
       if (candidates !== 0) found |= this.matchingAt(text, Math.max(0, at + 1 - OPENING), candidates);
     }
