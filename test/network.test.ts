@@ -64,8 +64,8 @@ test('recording and querying open no network connection, in any process', async 
 
 test('the package loads no module that is only for networks', () => {
   const dist = join(PROJECT, 'dist');
-  const scripts = readdirSync(dist).filter((name) => name.endsWith('.js'));
-  const loads = /(?:from|import\(|require\()\s*"(?:node:)?(https?|http2|tls|dgram|dns)"/;
+  const scripts = readdirSync(dist).filter((name) => /\.c?js$/.test(name));
+  const loads = /(?:from|import\(|require\()\s*["'`](?:node:)?(https?|http2|tls|dgram|dns)["'`]/;
   expect(scripts.length).toBeGreaterThan(5);
   expect(scripts.filter((name) => loads.test(readFileSync(join(dist, name), 'utf8')))).toEqual([]);
 });

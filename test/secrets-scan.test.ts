@@ -1,11 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { build } from 'esbuild';
 import fc from 'fast-check';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { BatchScanner } from '../src/ledger/secrets/batch.ts';
 import { Detector } from '../src/ledger/secrets/detector.ts';
 import { Keywords } from '../src/ledger/secrets/keywords.ts';
@@ -13,7 +8,7 @@ import { redactMessage } from '../src/ledger/secrets/redact-message.ts';
 import { BUILT_IN_RULES } from '../src/ledger/secrets/rules/built-in.ts';
 import { SECRETLINT_RULES } from '../src/ledger/secrets/rules/secretlint.ts';
 import { createScanner } from '../src/ledger/secrets/scanner.ts';
-import { PROJECT } from './support/build.ts';
+import { Sandbox } from './support/sandbox.ts';
 import { fakePrivateKey, fakeSecrets, randomText, SECRETS } from './support/secrets.ts';
 
 const scanner = (settings = {}) => createScanner({ rules: {}, ignore: [], timeoutMs: 60_000, ...settings });
@@ -380,18 +375,10 @@ test('a message is redacted by the built-in rules', () => {
   expect(redactMessage('no such table: secret_findings')).toBe('no such table: secret_findings');
 });
 
-test('the scanner works as a bundle', async () => {
-  const folder = mkdtempSync(join(tmpdir(), 'candor-secrets-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const contents = `
-    import { createScanner } from './src/ledger/secrets/scanner.ts';
-    const [scan] = await createScanner({ rules: {}, ignore: [], timeoutMs: 60000 })([{ value: process.argv[2] }]);
-    process.stdout.write(scan.value);`;
-  const outfile = join(folder, 'scan.mjs');
-  const target = { format: 'esm', platform: 'node', target: 'node20.19', mainFields: ['module', 'main'] };
-  await build({ stdin: { contents, resolveDir: PROJECT }, outfile, bundle: true, minifyWhitespace: true, ...target });
-  const output = execFileSync(process.execPath, [outfile, `${github} ${SECRETS.groq.secret}`], { encoding: 'utf8' });
-  expect(output).toBe('[redacted:github-token] [redacted:groq-key]');
+test('every kind of secret is redacted by the built package too', async () => {
+  const ledger = new Sandbox().ledger();
+  for (const { rule, text } of Object.values(SECRETS))
+    expect((await ledger.log({ session: 's', kind: 'other', text })).result.text).toContain(`[redacted:${rule}]`);
 });
 
 test("the one-pass search for keywords agrees with each rule's own pattern", () => {

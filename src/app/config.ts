@@ -2,40 +2,61 @@
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import * as z from 'zod/mini';
 import { errorMessage, isMissing } from '../platform/errors.ts';
 import { readRegularFile } from '../platform/files.ts';
 import { parseSize, SIZE_EXPECTED } from '../platform/sizes.ts';
 import { clip, decodeText, Lines } from '../platform/text.ts';
 import { LIMITS } from '../protocol/limits.ts';
 
+// Each setting's `read` gives its value, or undefined if it is wrong. The ledger's commands read the settings in the
+// caller's own process, where loading a schema library would cost a tenth of their time.
+
+const numberWhere =
+  (fits: (value: number) => boolean) =>
+  (value: unknown): number | undefined =>
+    typeof value === 'number' && fits(value) ? value : undefined;
+
+const listOf =
+  (read: (item: string) => string | undefined) =>
+  (value: unknown): string[] | undefined => {
+    const items = Array.isArray(value)
+      ? value.map((item) => (typeof item === 'string' ? read(item) : undefined))
+      : undefined;
+    return items?.every((item) => item !== undefined) ? items : undefined;
+  };
+
 /** Node's timers hold at most about 24 days. */
-const seconds = { schema: z.number().check(z.positive(), z.lte(2_000_000)), expects: 'a number of seconds above 0' };
+const seconds = {
+  read: numberWhere((value) => value > 0 && value <= 2_000_000),
+  expects: 'a number of seconds above 0',
+};
+
+const bytes = numberWhere((value) => Number.isSafeInteger(value) && value >= 0);
 
 const size = {
-  schema: z.pipe(
-    z.transform((value) => (typeof value === 'string' ? parseSize(value) : value)),
-    z.int().check(z.nonnegative()),
-  ),
+  read: (value: unknown): number | undefined => bytes(typeof value === 'string' ? parseSize(value) : value),
   expects: `a number of bytes, or ${SIZE_EXPECTED}`,
 };
 
-function isPattern(text: string): boolean {
+function pattern(text: string): string | undefined {
   try {
-    return !new RegExp(text).test('');
+    return new RegExp(text).test('') ? undefined : text;
   } catch (error) {
-    if (error instanceof SyntaxError) return false;
+    if (error instanceof SyntaxError) return undefined;
     throw error;
   }
 }
 
-const pattern = z.string().check(z.refine(isPattern));
+function rules(value: unknown): Record<string, string> | undefined {
+  const isSound = isSection(value) && Object.keys(value).every((name) => /^[\w.-]{1,60}$/.test(name));
+  return isSound && listOf(pattern)(Object.values(value)) ? (value as Record<string, string>) : undefined;
+}
 
 /** A relative path would mean something else to every process that reads it. */
-const excluded = z.pipe(
-  z.string().check(z.refine((entry) => isAbsolute(entry) || /^(~(\/|$)|[^./\s][^/\s]*[.:][^/\s]*\/+\S)/.test(entry))),
-  z.transform((entry) => entry.replace(/^~(?=\/|$)/, homedir)),
-);
+function excluded(entry: string): string | undefined {
+  const expanded = entry.replace(/^~(?=\/|$)/, homedir);
+  return isAbsolute(expanded) || /^[^./\s][^/\s]*[.:][^/\s]*\/+\S/.test(entry) ? expanded : undefined;
+}
 
 /** Every setting, with its meaning for the reference page. */
 export const SETTINGS = {
@@ -52,25 +73,26 @@ export const SETTINGS = {
     about: 'The bound on the cache: bytes, or text such as `"500M"` or `"2GiB"`.',
   },
   'cache.keepDays': {
-    schema: z.number().check(z.nonnegative()),
+    read: numberWhere((value) => value >= 0),
     expects: 'a number of days',
     fallback: 7,
     about: 'How long content is kept after the last worktree stopped having it.',
   },
   'cache.autoPrune': {
-    schema: z.boolean(),
+    read: (value: unknown): boolean | undefined => (typeof value === 'boolean' ? value : undefined),
     expects: 'true or false',
     fallback: true,
     about: 'Whether the cache is pruned in the background.',
   },
   'ledger.exclude': {
-    schema: z.array(excluded),
+    read: listOf(excluded),
     expects: 'a list of absolute folders, or remotes such as github.com/acme/shop',
     fallback: [],
     about: 'Nothing done in these folders is recorded. A repository or a remote excludes all its worktrees and clones.',
   },
   'ledger.retentionDays': {
-    schema: z.nullable(z.number().check(z.positive(), z.lte(1_000_000))),
+    read: (value: unknown): number | null | undefined =>
+      value === null ? null : numberWhere((days) => days > 0 && days <= 1_000_000)(value),
     expects: 'a number of days above 0, or null',
     fallback: null,
     about: 'The content of older events is erased, at the next midnight UTC after this many days.',
@@ -81,19 +103,19 @@ export const SETTINGS = {
     about: 'A question records new events for this long, then answers `behind`.',
   },
   'secrets.rules': {
-    schema: z.record(z.string().check(z.regex(/^[\w.-]{1,60}$/)), pattern),
+    read: rules,
     expects: 'an object of one-word names and regular expressions that do not match empty text',
     fallback: {},
     about: 'Your own rules: a regular expression for each name.',
   },
   'secrets.ignore': {
-    schema: z.array(pattern),
+    read: listOf(pattern),
     expects: 'a list of regular expressions that do not match empty text',
     fallback: [],
     about: 'Text that one of these matches is no secret, and is stored as it is.',
   },
   'secrets.allow': {
-    schema: z.array(z.string()),
+    read: listOf((id) => id),
     expects: 'a list of ids from `candor secrets`',
     fallback: [],
     about: 'Secrets that are no longer listed, such as rotated ones. They stay redacted.',
@@ -121,7 +143,7 @@ export function describeFault({ message, stopsPruning, stopsRecording }: Fault):
 }
 
 export interface Config {
-  values: { [K in Key]: z.infer<(typeof SETTINGS)[K]['schema']> };
+  values: { [K in Key]: Exclude<ReturnType<(typeof SETTINGS)[K]['read']>, undefined> };
   faults: Fault[];
 }
 
@@ -152,7 +174,7 @@ export function readConfig(path: string): Config {
     );
     for (const [key, value] of given) {
       const setting = Object.hasOwn(SETTINGS, key) ? SETTINGS[key as Key] : undefined;
-      const { data } = setting?.schema.safeParse(value) ?? {};
+      const data = setting?.read(value);
       if (data !== undefined) values[key] = data;
       else if (key !== '$schema') {
         const message = `${path}: "${clip(key, 80)}" ${setting ? `must be ${setting.expects}` : 'is not a setting'}`;

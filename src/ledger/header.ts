@@ -3,6 +3,9 @@ import { hash } from 'node:crypto';
 import type { Capture, Detection, EventKind, EventSource, Origin, Withholding } from '../protocol/event.ts';
 
 export const FORMAT_VERSION = 1;
+
+/** The session of the ledger's notes on itself. */
+export const OWN_SESSION = 'candor:ledger';
 export const SALT_BYTES = 16;
 
 /** Positions from the first to the second, both included. */

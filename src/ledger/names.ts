@@ -1,14 +1,12 @@
 // Session and source ids stand in headers, which are never redacted and never erased.
 import type { Json } from '../protocol/event.ts';
 import { Problem } from '../protocol/problem.ts';
+import { OWN_SESSION } from './header.ts';
 import { Detector } from './secrets/detector.ts';
 import { stringsOf } from './secrets/json-strings.ts';
 import { redact } from './secrets/redact.ts';
 import { BUILT_IN_RULES } from './secrets/rules/built-in.ts';
 import { SECRETLINT_RULES } from './secrets/rules/secretlint.ts';
-
-/** The session of the ledger's notes on itself. */
-export const OWN_SESSION = 'candor:ledger';
 
 const NAME_CHARACTERS = 256;
 

@@ -16,8 +16,8 @@ import type { CheckpointResult, RestoreResult } from '../protocol/ledger-results
 import { Problem } from '../protocol/problem.ts';
 import { type Unpacked, unpack } from './backup.ts';
 import type { Ledger } from './context.ts';
+import { OWN_SESSION } from './header.ts';
 import type { LedgerFile } from './ledger-file.ts';
-import { OWN_SESSION } from './names.ts';
 import { addOrigin, fileOf, lastSigned, obstacleToSigning, presentKey, signHead, signingFilesIn } from './signing.ts';
 import { Chain } from './store/chain.ts';
 import { ledgerFile } from './store/file.ts';

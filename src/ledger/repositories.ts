@@ -55,10 +55,10 @@ const exists = (path: string): boolean => unlessMissing(() => statSync(path)) !=
 export class Repositories {
   private readonly located = new Map<string, Promise<Located>>();
   private readonly ids = new Map<string, Promise<RepositoryId | undefined>>();
-  private families: string[][] | undefined;
+  private families: Promise<string[][]> | undefined;
 
   constructor(
-    private readonly markedFamilies: () => string[][],
+    private readonly markedFamilies: () => Promise<string[][]>,
     private readonly note: (note: string) => void,
   ) {}
 
@@ -73,7 +73,7 @@ export class Repositories {
     try {
       const folder = canonical(given);
       const isThere = exists(folder);
-      const found = isThere ? enclosingRepository(folder) : this.fromWhatRemains(folder);
+      const found = isThere ? enclosingRepository(folder) : await this.fromWhatRemains(folder);
       if (!found) return { folder, id: stated };
       const id = await remember(this.ids, found.commonDir, () => this.identify(found));
       // What encloses a folder that has gone, or has taken its place, need not be the repository that was there.
@@ -86,10 +86,10 @@ export class Repositories {
   }
 
   /** A worktree of the same repository that still exists, and where the top of the one that has gone `was`. */
-  private fromWhatRemains(folder: string): (Repository & { was: string }) | undefined {
+  private async fromWhatRemains(folder: string): Promise<(Repository & { was: string }) | undefined> {
     const enclosing = enclosingRepository(folder);
     this.families ??= this.markedFamilies();
-    for (const roots of this.families) {
+    for (const roots of await this.families) {
       const was = roots.find((root) => relativeInside(root, folder) !== undefined && !exists(root));
       const sibling = was && roots.map(repositoryAt).find(Boolean);
       if (was && sibling) return { ...sibling, was };

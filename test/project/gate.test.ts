@@ -10,7 +10,7 @@ import { runScript, scratchTree } from './support.ts';
 vi.setConfig({ testTimeout: 60_000 });
 
 function supplies() {
-  const folder = scratchTree({ 'cli.js': 'intact' });
+  const folder = scratchTree({ 'cli.cjs': 'intact' });
   return { source: async () => folder, installed: async () => folder };
 }
 
@@ -19,7 +19,7 @@ const careful = (name: string, needs = 'installed') => ({
   name,
   needs,
   async check({ supply, shop, env }) {
-    expect(readFileSync(join(supply, 'cli.js'), 'utf8')).toBe('intact');
+    expect(readFileSync(join(supply, 'cli.cjs'), 'utf8')).toBe('intact');
     expect(existsSync(join(shop, 'web/tax.ts'))).toBe(true);
     expect(existsSync(env.CANDOR_HOME)).toBe(true);
   },

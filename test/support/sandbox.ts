@@ -21,7 +21,7 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { buildIn, PROJECT } from './build.ts';
 import { prunersOf } from './processes.ts';
 
-export const CLI = join(PROJECT, 'dist/cli.js');
+export const CLI = join(PROJECT, 'dist/cli.cjs');
 const { openIndex, openLedger } = await import(pathToFileURL(join(PROJECT, 'dist/index.js')).href);
 
 export const buildOf = (cli = CLI) => JSON.parse(readFileSync(join(dirname(cli), 'build.json'), 'utf8')).id;
@@ -200,7 +200,7 @@ export class Sandbox extends Folder {
       writeFileSync(copy.at(file), text.replace(from, to));
     }
     buildIn(copy.path);
-    return copy.at('dist/cli.js');
+    return copy.at('dist/cli.cjs');
   }
 }
 

@@ -20,7 +20,6 @@ import type { DaemonState, Evidence, Gap } from '../../protocol/receipt.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { Caller } from '../caller.ts';
 import { describeFault, readConfig } from '../config.ts';
-import { markedFamilies } from './families.ts';
 
 /** A process's connection to the ledger of a home. */
 export class LedgerHost {
@@ -90,7 +89,7 @@ export class LedgerCall {
     const { host, remarks, settings } = this;
     const run = async (db: Database): Promise<T> => {
       const repositories = new Repositories(
-        () => markedFamilies(host.home),
+        async () => (await import('./families.ts')).markedFamilies(host.home),
         (note) => remarks.notes.push(note),
       );
       const ledger: Ledger = {
@@ -203,7 +202,7 @@ export class LedgerCall {
   }
 
   private explain(error: unknown): Problem {
-    const installed = errorCode(error) === 'ERR_MODULE_NOT_FOUND' && replacingBuild();
+    const installed = errorCode(error)?.endsWith('MODULE_NOT_FOUND') && replacingBuild();
     return installed ? buildReplaced(installed) : this.host.file.explain(error, this.remarks);
   }
 }

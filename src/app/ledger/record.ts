@@ -5,7 +5,7 @@ import { follow, scopeOf } from '../../ledger/record/follow.ts';
 import { followedFolders, toSource } from '../../ledger/store/sources.ts';
 import type { RecordResult, RecordTotals } from '../../protocol/ledger-results.ts';
 import type { Input } from '../../protocol/operations.ts';
-import { paginateBy } from '../../protocol/paging.ts';
+import { paginateBy, withItems } from '../../protocol/paging.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { DaemonInfo } from '../../protocol/results.ts';
@@ -97,6 +97,8 @@ export async function record(call: LedgerCall, input: Input<'record'>): Promise<
     throw new Problem('bad-usage', { cause, remedy: 'Use --background to follow in a daemon.' });
   }
   call.requireSettings();
+  // It loads every rule of the scanner, which a catch-up with nothing new should not wait for.
+  if (source !== undefined) (await import('../../ledger/names.ts')).checkName('source', source);
   const request = {
     paths: paths.map((path) => call.resolve(path)),
     format: format === 'auto' ? undefined : format,
@@ -116,5 +118,12 @@ export async function record(call: LedgerCall, input: Input<'record'>): Promise<
   if (refusal) throw refusal;
   if (sources.length === 0 && named.folders.length > 0)
     call.remarks.notes.push(`nothing was found in ${named.folders.map(({ path }) => path).join(', ')}`);
-  return { ...totals, ...paginateBy(sources.map(toSource), paging, ({ id }) => id), recorder };
+  return {
+    ...totals,
+    ...withItems(
+      paginateBy(sources, paging, ({ id }) => id),
+      toSource,
+    ),
+    recorder,
+  };
 }

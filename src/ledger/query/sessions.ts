@@ -2,7 +2,7 @@ import type { Session } from '../../protocol/ledger-results.ts';
 import { type Paging, paginateLedger } from '../../protocol/paging.ts';
 import type { List } from '../../protocol/results.ts';
 import type { Ledger } from '../context.ts';
-import { OWN_SESSION } from '../names.ts';
+import { OWN_SESSION } from '../header.ts';
 import { IS_IN_PLACES, type SessionRow, toSession } from '../store/sessions.ts';
 import { sizeOf } from '../store/tree.ts';
 import type { Filter } from './filter.ts';

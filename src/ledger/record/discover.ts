@@ -1,9 +1,9 @@
 // Finds the files that there are to record, and which of them have changed. It opens none of them.
 import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { build } from '../../platform/build.ts';
 import { errorCode, errorMessage, isMissing } from '../../platform/errors.ts';
-import { canonical, relativeInside } from '../../platform/paths.ts';
+import { canonical } from '../../platform/paths.ts';
 import { isUnchanged } from '../../platform/stamp.ts';
 import type { Gap } from '../../protocol/receipt.ts';
 import type { Ledger } from '../context.ts';
@@ -52,10 +52,12 @@ function* filesIn({ path: top, agent }: FollowedFolder, own: string, unlisted: G
       if (!isMissing(error))
         unlisted.push({ path: folder, why: `cannot be listed (${errorCode(error) ?? errorMessage(error)})` });
     }
+    // Joined once: this loop is most of a catch-up with nothing new.
+    const base = join(folder, sep);
     const names = new Set(entries.map(({ name }) => name));
     for (const entry of entries) {
       const { name } = entry;
-      let path = join(folder, name);
+      let path = base + name;
       let kind: Dirent | Stats = entry;
       try {
         if (entry.isSymbolicLink()) [path, kind] = [canonical(path), statSync(path)];
@@ -92,8 +94,9 @@ export function survey(ledger: Ledger, folders: FollowedFolder[], files: Target[
   for (const source of allSources(db)) if (!sources.get(source.path)?.is_followed) sources.set(source.path, source);
   const found: Survey = { due: [], unchanged: [], missing: [], unlisted: [] };
   const targets = new Map<string, Target>();
+  const bases = folders.map(({ path }) => join(path, sep));
   for (const { path, is_followed } of sources.values()) {
-    const isAsked = !files || folders.some((folder) => relativeInside(folder.path, path) !== undefined);
+    const isAsked = !files || bases.some((base) => path.startsWith(base));
     if (is_followed && isAsked) targets.set(path, { path, isNamed: false });
   }
   for (const folder of folders) {

@@ -7,7 +7,6 @@ import type { ForgetResult } from '../../protocol/ledger-results.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { Ledger } from '../context.ts';
 import { agentFolders } from '../formats/folders.ts';
-import { checkName } from '../names.ts';
 import { write } from '../store/file.ts';
 import {
   allSources,
@@ -52,7 +51,6 @@ export function scopeOf(
   own: string,
 ): { folders: FollowedFolder[]; files?: Target[]; refused: Problem[] } {
   const usage = (cause: string): Problem => new Problem('bad-usage', { cause, remedy: 'Run `candor record --help`.' });
-  if (sourceId !== undefined) checkName('source', sourceId);
   const folders: FollowedFolder[] = [];
   const files: Target[] = [];
   const refused: Problem[] = [];

@@ -1,7 +1,7 @@
 // A source that no longer starts with what was recorded goes on as a new generation.
 import type { Source } from '../../protocol/ledger-results.ts';
 import type { Ledger } from '../context.ts';
-import { OWN_SESSION } from '../names.ts';
+import { OWN_SESSION } from '../header.ts';
 import { Chain } from '../store/chain.ts';
 import { forgetMeetings } from '../store/records.ts';
 import { findSource, type SourceRow, saveSource, toSource } from '../store/sources.ts';
