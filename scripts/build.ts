@@ -40,6 +40,7 @@ async function bundle(name: keyof typeof PROGRAMS, dir: string): Promise<string[
     output: {
       dir,
       format,
+      strict: format === 'cjs',
       entryFileNames: `[name].${extension}`,
       // Named by content, so that a running process can never load a chunk of another build.
       chunkFileNames: `${name}-[name]-[hash].${extension}`,

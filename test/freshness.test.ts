@@ -1,7 +1,7 @@
 import { renameSync, statSync, utimesSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isUnchanged, stampOf } from '../src/code/tree/stamp.ts';
+import { isUnchanged, stampOf } from '../src/platform/stamp.ts';
 import { places, Sandbox, SHOP } from './support/sandbox.ts';
 
 const caller = (from, padding = 0) => `import { rate } from '${from}';\n${'\n'.repeat(padding)}rate();\n`;
