@@ -183,7 +183,8 @@ describe('an erasure that cannot finish', () => {
     const before = walBytes();
     const { result, receipt } = await ledger.search('zebrafish');
     expect([result.total, receipt.notes]).toEqual([0, [expect.stringContaining('another process is reading')]]);
-    expect(walBytes(), 'the file was rewritten again').toBe(before);
+    // A catch-up may store a source's settled stamp, which is a few pages.
+    expect(walBytes() - before, 'the file was rewritten again').toBeLessThan(statSync(ledgerPath(box)).size / 2);
     reader.exec('ROLLBACK');
     reader.close();
     expect((await ledger.record()).receipt.notes).toBeUndefined();

@@ -3,7 +3,10 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
+import canonicalize from 'canonicalize';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { encodeHeader } from '../src/ledger/header.ts';
 import { PROJECT } from './support/build.ts';
 import { eventsOf, note, prompts, writeRecords } from './support/history.ts';
 import { withLedgerFile } from './support/ledger.ts';
@@ -90,4 +93,33 @@ test('the page names every stored field, and headers and fingerprints are as it 
       .digest('hex')
       .slice(0, bytes * 2);
   expect((await ledger.secrets()).result.items.map(({ id }) => id)).toContain(keyed(6, 'secret', SECRETS.npm.secret));
+});
+
+test('a header is encoded as a general RFC 8785 encoder would', () => {
+  const [count, text] = [fc.maxSafeNat(), fc.string({ unit: 'binary' })];
+  const hex = fc.stringMatching(/^[0-9a-f]{64}$/);
+  const fields = {
+    ...Object.fromEntries(
+      Object.entries({
+        v: 1,
+        kind: 'edit',
+        origin: 'source',
+        capture: 'partial',
+        detection: 'found',
+        withholding: 'none',
+      }).map(([key, value]) => [key, fc.constant(value)]),
+    ),
+    position: count,
+    session: text,
+    time: fc.date({ noInvalidDate: true }).map((date) => date.toISOString()),
+    source: fc.option(fc.record({ id: text, generation: count, offset: count, length: count, fingerprint: hex })),
+    previous: fc.option(hex),
+    content: hex,
+    erases: fc.option(fc.array(fc.tuple(count, count)), { nil: undefined }),
+    supersedes: fc.option(count, { nil: undefined }),
+  };
+  fc.assert(
+    fc.property(fc.record(fields), (header) => encodeHeader(header).toString() === canonicalize(header)),
+    { seed: 8785 },
+  );
 });

@@ -34,44 +34,21 @@ export interface Header {
 }
 
 /**
- * Canonical JSON (RFC 8785). For ASCII keys, whole numbers and well-formed strings that is `JSON.stringify` with the
- * keys in order, which is ten times as quick as a general encoder.
+ * Canonical JSON (RFC 8785), spelt out because a general encoder would be a twentieth of the cost of recording. The
+ * keys are in order, numbers are whole, and only the two ids can hold a character that needs an escape.
  */
 export function encodeHeader(header: Header): Buffer {
-  const {
-    capture,
-    content,
-    detection,
-    erases,
-    kind,
-    origin,
-    position,
-    previous,
-    session,
-    supersedes,
-    time,
-    v,
-    withholding,
-  } = header;
-  const { fingerprint, generation, id, length, offset } = header.source ?? {};
-  const source = header.source && { fingerprint, generation, id, length, offset };
+  const { erases, previous, source: from, supersedes } = header;
+  const source =
+    from &&
+    `{"fingerprint":"${from.fingerprint}","generation":${from.generation},"id":${JSON.stringify(from.id)},"length":${from.length},"offset":${from.offset}}`;
   return Buffer.from(
-    JSON.stringify({
-      capture,
-      content,
-      detection,
-      erases,
-      kind,
-      origin,
-      position,
-      previous,
-      session,
-      source,
-      supersedes,
-      time,
-      v,
-      withholding,
-    }),
+    `{"capture":"${header.capture}","content":"${header.content}","detection":"${header.detection}",` +
+      (erases ? `"erases":${JSON.stringify(erases)},` : '') +
+      `"kind":"${header.kind}","origin":"${header.origin}","position":${header.position},` +
+      `"previous":${previous && `"${previous}"`},"session":${JSON.stringify(header.session)},"source":${source},` +
+      (supersedes === undefined ? '' : `"supersedes":${supersedes},`) +
+      `"time":"${header.time}","v":${header.v},"withholding":"${header.withholding}"}`,
   );
 }
 

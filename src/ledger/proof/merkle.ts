@@ -22,7 +22,9 @@ interface Span {
 const LEAF_PREFIX = Buffer.of(0);
 const NODE_PREFIX = Buffer.of(1);
 
-const sha256 = (...parts: Uint8Array[]): Buffer => hash('sha256', Buffer.concat(parts), 'buffer');
+// Through a string, since a buffer that native code makes costs more than the hash.
+const sha256 = (...parts: Uint8Array[]): Buffer =>
+  Buffer.from(hash('sha256', Buffer.concat(parts), 'binary'), 'binary');
 const isCount = (value: number): boolean => Number.isSafeInteger(value) && value >= 0;
 const isLeafOf = (index: number, size: number): boolean => isCount(index) && isCount(size) && index < size;
 const areHashes = (hashes: Buffer[]): boolean => hashes.every((each) => each.length === HASH_BYTES);

@@ -36,8 +36,8 @@ export function stringsOf(root: Json): Strings {
       for (const item of value.toReversed()) pending.push([item, name, depth + 1]);
     } else if (value && typeof value === 'object') {
       for (const key of Object.keys(value).reverse()) {
-        add(key);
         if (value[key] === undefined) continue;
+        add(key);
         // Headers and environments are often lists of `{name, value}`.
         const named = key === 'value' ? [value.name, value.key].find(isString) : undefined;
         pending.push([value[key], named ?? key, depth + 1]);

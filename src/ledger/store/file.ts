@@ -39,9 +39,9 @@ export function versionOf(db: Database, path: string): number {
 export function connect(path: string): Database {
   const db = new Database(path, { busyMs: BUSY_MS });
   try {
-    // Sorting in memory keeps users' text out of temporary files.
-    db.exec(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;
-      PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 4000; PRAGMA trusted_schema = OFF`);
+    // Free pages are not zeroed, since every erasure ends by rewriting the file. Sorting in memory keeps users' text out of temporary files.
+    db.exec(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY;
+      PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 12000; PRAGMA trusted_schema = OFF`);
     return db;
   } catch (error) {
     db.close();

@@ -39,6 +39,8 @@ const FIRST = `
   CREATE VIRTUAL TABLE search USING fts5 (
     words, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
   );
+  -- Fewer and larger merges, which are most of what the index costs to write.
+  INSERT INTO search (search, rank) VALUES ('automerge', 16), ('crisismerge', 64), ('hashsize', 8000000), ('pgsz', 8100);
   ${FINDINGS_TABLE}
 
   CREATE TABLE records (
