@@ -7,12 +7,13 @@ import { build } from 'rolldown';
 import { buildIdOf, hashFiles } from './build-id.ts';
 import { licencesOf } from './licences.ts';
 
+/** The entry files of each program. The library's two share their classes, so they are one. */
 const PROGRAMS = {
-  cli: 'src/entries/cli.ts',
-  daemon: 'src/entries/daemon.ts',
-  pruner: 'src/entries/pruner.ts',
-  parser: 'src/entries/parser.ts',
-  index: 'src/library/index.ts',
+  cli: { cli: 'src/entries/cli.ts' },
+  daemon: { daemon: 'src/entries/daemon.ts' },
+  pruner: { pruner: 'src/entries/pruner.ts' },
+  parser: { parser: 'src/entries/parser.ts' },
+  library: { index: 'src/library/index.ts', channels: 'src/library/channels.ts' },
 };
 const WASM = [
   'node_modules/web-tree-sitter/web-tree-sitter.wasm',
@@ -29,7 +30,7 @@ async function bundle(name: keyof typeof PROGRAMS, dir: string): Promise<string[
   // Node starts CommonJS about 15 ms sooner, which only the command line is short enough to feel.
   const [format, extension] = name === 'cli' ? (['cjs', 'cjs'] as const) : (['esm', 'js'] as const);
   const { output } = await build({
-    input: { [name]: PROGRAMS[name] },
+    input: PROGRAMS[name],
     platform: 'node',
     checks: { eval: false },
     transform: { target: 'node20.19' },

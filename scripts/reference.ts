@@ -1,10 +1,10 @@
 // Writes docs/commands.md from the tables that the product itself runs on. `--check` only compares.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { SETTINGS } from '../src/app/config.ts';
-import { argumentOf, COMMON_FLAGS, flagOf, MCP_COMMAND, placeholderOf } from '../src/cli/flags.ts';
+import { argumentOf, COMMON_FLAGS, flagOf, isFromStdin, MCP_COMMAND, placeholderOf } from '../src/cli/flags.ts';
 import { toolOperations } from '../src/mcp/tools.ts';
 import { type OperationName, operation, operationNames } from '../src/protocol/operations.ts';
-import type { Parameter } from '../src/protocol/parameters.ts';
+import { isRequired, type Parameter } from '../src/protocol/parameters.ts';
 import { PROBLEMS } from '../src/protocol/problem.ts';
 
 const PAGE = 'docs/commands.md';
@@ -23,9 +23,9 @@ function section(name: OperationName): string[] {
   const entries = Object.entries<Parameter>(parameters);
   const positionals = entries
     .filter(([, each]) => each.positional)
-    .map(([key, each]) => (each.type === 'list' ? argumentOf(key, each) : placeholderOf(key, each)));
+    .map(([key, each]) => (isRequired(each) ? placeholderOf(key, each) : argumentOf(key, each)));
   const rows = entries.map(([key, each]) => [
-    each.type === 'text' ? 'standard input' : code(each.positional ? placeholderOf(key, each) : flagOf(key, each)),
+    isFromStdin(each) ? 'standard input' : code(each.positional ? placeholderOf(key, each) : flagOf(key, each)),
     code(key),
     each.choices ? `${each.about} One of ${each.choices.map(code).join(', ')}.` : each.about,
   ]);

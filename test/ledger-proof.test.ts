@@ -327,7 +327,7 @@ describe('an upgrade of the tables', () => {
     const cli = box.otherBuild({
       edits: {
         'src/ledger/store/schema.ts': [/\];\n$/, `${migration}];`],
-        'src/ledger/store/file.ts': [/if \(version === 0\) begin/, `${die(4)} $&`],
+        'src/platform/durable.ts': [/if \(version === 0\) begin/, `${die(4)} $&`],
       },
     });
     const version = () => rowsOf(box, 'PRAGMA user_version')[0].user_version;

@@ -3,7 +3,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { isCleanupDue, startCleanup } from '../cache/schedule.ts';
 import { askDaemon, compareBuilds } from '../daemon/client.ts';
-import { build, replacingBuild } from '../platform/build.ts';
+import { replacingBuild } from '../platform/build.ts';
 import { remember } from '../platform/collections.ts';
 import { errorMessage } from '../platform/errors.ts';
 import { gitUserOf } from '../platform/git-user.ts';
@@ -11,14 +11,17 @@ import { findHome, type Home } from '../platform/home.ts';
 import { hasScope, type OperationName, operation, type Scoped } from '../protocol/operations.ts';
 import { checkInput } from '../protocol/parameters.ts';
 import { buildReplaced, toFailure } from '../protocol/problem.ts';
-import type { DaemonState, Evidence, Outcome, Progress, Receipt, Reply } from '../protocol/receipt.ts';
+import type { DaemonState, Evidence, Outcome, Progress, Reply } from '../protocol/receipt.ts';
+import { withinBudget } from '../protocol/render/reply.ts';
 import type { CacheContext } from './cache.ts';
 import type { Call } from './call.ts';
 import type { Caller } from './caller.ts';
+import type { ChannelHost } from './channels.ts';
 import { daemonOf, manageDaemons } from './daemons.ts';
 import type { Engine } from './engine.ts';
 import type { LedgerHost } from './ledger/answer.ts';
 import { locate, type Whereabouts } from './locate.ts';
+import { NO_DAEMON, receiptOf, replyOf } from './receipt.ts';
 
 export interface ClientOptions {
   useDaemon: boolean;
@@ -37,14 +40,6 @@ export interface CallOptions extends Whereabouts {
   caller?: Omit<Caller, 'cwd' | 'root' | 'onProgress'>;
 }
 
-const NO_DAEMON: DaemonState = { state: 'none' };
-
-export function receiptOf(daemon: DaemonState = NO_DAEMON, evidence: Evidence = {}): Receipt {
-  const receipt = { build: build.id, installed: replacingBuild(), daemon, ...evidence };
-  // The same with or without a socket on the way: fields that do not apply are left out.
-  return JSON.parse(JSON.stringify(receipt));
-}
-
 /** Chunks are named by their content, so after an upgrade an import fails rather than mix two builds. */
 function refuseOtherBuild(error: unknown): never {
   const installed = replacingBuild();
@@ -53,6 +48,7 @@ function refuseOtherBuild(error: unknown): never {
 
 export class Client {
   private ledger: LedgerHost | undefined;
+  private channels: ChannelHost | undefined;
   private cleanup: Promise<void> | undefined;
   private cleanupFailure: string | undefined;
   private readonly engines = new Map<string, Promise<Engine>>();
@@ -98,6 +94,8 @@ export class Client {
 
       if (hasScope(name, 'ledger')) return await this.askLedger(name, home, input, options);
 
+      if (hasScope(name, 'channel')) return await this.askChannels(name, home, input, options);
+
       const location = locate(home, options);
       known.evidence = { root: location.root, db: location.db };
       const call: Call = { ...location, operation: name, input, user: gitUserOf(process.env), budget: options.budget };
@@ -116,6 +114,7 @@ export class Client {
   async close(): Promise<void> {
     await this.cleanup;
     await this.ledger?.close();
+    this.channels?.close();
     const engines = await Promise.allSettled(this.engines.values());
     this.engines.clear();
     for (const engine of engines) if (engine.status === 'fulfilled') await engine.value.close();
@@ -147,8 +146,15 @@ export class Client {
     const { cwd, root, onProgress, budget, caller } = options;
     this.ledger ??= new LedgerHost(home);
     const asking: Caller = { origin: 'library', ...caller, cwd, root, onProgress };
-    const { evidence, daemon, ...outcome } = await answerFromLedger(this.ledger, name, input, asking, budget);
-    return { ...outcome, receipt: receiptOf(daemon, evidence) };
+    const outcome = await answerFromLedger(this.ledger, name, input, asking, budget);
+    return replyOf(outcome, outcome.daemon);
+  }
+
+  private async askChannels(name: Scoped<'channel'>, home: Home, input: unknown, options: CallOptions): Promise<Reply> {
+    const { ChannelHost } = await import('./channels.ts').catch(refuseOtherBuild);
+    this.channels ??= new ChannelHost(home);
+    const outcome = this.channels.answer(name, input, options.cwd);
+    return replyOf('error' in outcome ? outcome : { ...outcome, result: withinBudget(name, outcome, options.budget) });
   }
 
   private async manageCache(name: Scoped<'cache'>, home: Home, input: unknown): Promise<Reply> {

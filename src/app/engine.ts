@@ -8,11 +8,10 @@ import { SCHEMA_VERSION } from '../code/store/version.ts';
 import { errorMessage } from '../platform/errors.ts';
 import type { Home } from '../platform/home.ts';
 import { hasScope, operation, type Scoped } from '../protocol/operations.ts';
-import { shorten } from '../protocol/paging.ts';
 import { checkInput } from '../protocol/parameters.ts';
 import { Problem, toFailure } from '../protocol/problem.ts';
 import type { Evidence, Outcome, Progress } from '../protocol/receipt.ts';
-import { fitsBudget } from '../protocol/render/reply.ts';
+import { withinBudget } from '../protocol/render/reply.ts';
 import type { Call } from './call.ts';
 import { describeFault, readConfig } from './config.ts';
 import { handlers } from './handlers.ts';
@@ -55,7 +54,7 @@ export class Engine {
         answer: (view) => handler({ view, folder }, input),
       });
       notes.push(...this.recordUse(root));
-      const result = budget ? shorten(whole, (page) => fitsBudget(name, page, withNotes(), budget)) : whole;
+      const result = withinBudget(name, { result: whole, evidence: withNotes() }, budget);
       return { result, evidence: withNotes() };
     } catch (error) {
       // "No such symbol" is an answer about a tree that was indexed. A crash is not.

@@ -1,5 +1,5 @@
 // How parameters are spelled on the command line, for the parser, its help and the reference page.
-import type { Parameter } from '../protocol/parameters.ts';
+import { isRequired, type Parameter } from '../protocol/parameters.ts';
 
 export const COMMON_FLAGS: Record<string, string> = {
   '--root <DIR>': 'The tree to ask about. Default: the enclosing git worktree, else this folder.',
@@ -12,12 +12,14 @@ export const COMMON_FLAGS: Record<string, string> = {
 /** What each group of commands is for. */
 export const GROUPS: Record<string, string> = {
   daemon: 'Look at, stop or restart daemons.',
+  channel: 'Route chats to sessions and projects.',
+  'channel project': 'The projects that chats may switch to.',
   cache: 'Look at or clean the cache of indexes.',
 };
 
 export const MCP_COMMAND = {
   summary: 'Serve questions about code and history as MCP tools, on standard input and output.',
-  flag: { name: '--tools <SET>', choices: ['default', 'all'], about: '`all` adds the tools that write: `log`.' },
+  flag: { name: '--tools <SET>', choices: ['default', 'all'], about: '`all` adds `log` and the channel tools.' },
   examples: ['mcp', 'mcp --root ~/src/shop --tools all'],
 };
 
@@ -27,8 +29,10 @@ export function placeholderOf(name: string, { placeholder }: Parameter): string 
 
 export function argumentOf(name: string, parameter: Parameter): string {
   const placeholder = placeholderOf(name, parameter);
-  return parameter.type === 'list' ? `[${placeholder}...]` : `<${placeholder}>`;
+  return isRequired(parameter) ? `<${placeholder}>` : `[${placeholder}${parameter.type === 'list' ? '...' : ''}]`;
 }
+
+export const isFromStdin = ({ type, positional }: Parameter): boolean => type === 'text' && !positional;
 
 export function flagOf(name: string, parameter: Parameter): string {
   const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;

@@ -1,11 +1,13 @@
 // The command line, built from the table of operations.
 import { Argument, Command, CommanderError, Option } from 'commander';
-import { type CallOptions, Client, receiptOf } from '../app/client.ts';
+import { type CallOptions, Client } from '../app/client.ts';
+import { receiptOf } from '../app/receipt.ts';
 import { build } from '../platform/build.ts';
+import { remember } from '../platform/collections.ts';
 import { hasScope, type OperationName, operation, operationNames } from '../protocol/operations.ts';
 import type { Parameter } from '../protocol/parameters.ts';
 import { Problem, toFailure } from '../protocol/problem.ts';
-import { argumentOf, COMMON_FLAGS, flagOf, GROUPS, MCP_COMMAND } from './flags.ts';
+import { argumentOf, COMMON_FLAGS, flagOf, GROUPS, isFromStdin, MCP_COMMAND } from './flags.ts';
 import { printFailure, printReply } from './output.ts';
 import { progressBar } from './progress.ts';
 
@@ -32,7 +34,7 @@ function examples(lines: readonly string[]): string {
 
 function addParameter(command: Command, name: string, parameter: Parameter): void {
   const about = parameter.choices ? `${parameter.about} One of: ${parameter.choices.join(', ')}.` : parameter.about;
-  if (parameter.type === 'text') return;
+  if (isFromStdin(parameter)) return;
   if (parameter.positional) {
     command.addArgument(new Argument(argumentOf(name, parameter), about));
     return;
@@ -50,7 +52,7 @@ async function inputOf(name: OperationName, command: Command): Promise<Record<st
   const positionals = parameters
     .filter(([, { positional }]) => positional)
     .map(([key], at) => [key, command.processedArgs[at]]);
-  const [text] = parameters.find(([, { type }]) => type === 'text') ?? [];
+  const [text] = parameters.find(([, parameter]) => isFromStdin(parameter)) ?? [];
   const read = text ? [[text, await (await import('./person.ts')).readStdin(text)]] : [];
   return Object.fromEntries([...flags, ...positionals, ...read]);
 }
@@ -95,13 +97,17 @@ function createProgram(serveMcp: ServeMcp): Command {
     .addHelpText('after', examples(['callers checkout', 'record', 'search retry', 'help callers']));
   for (const [flag, about] of Object.entries(COMMON_FLAGS)) program.option(flag, about);
 
-  const groups = new Map<string, Command>();
+  const commands = new Map([['', program]]);
+  const commandNamed = (name: string): Command =>
+    remember(commands, name, () => {
+      const words = name.split(' ');
+      return commandNamed(words.slice(0, -1).join(' '))
+        .command(words.at(-1) ?? name)
+        .description(GROUPS[name] ?? '');
+    });
   for (const name of operationNames) {
     const { summary, details, parameters, examples: lines } = operation(name);
-    const [first = '', second] = name.split(' ');
-    if (second && !groups.has(first)) groups.set(first, program.command(first).description(GROUPS[first] ?? ''));
-    const command = (groups.get(first) ?? program).command(second ?? first);
-    if (!second) groups.set(first, command);
+    const command = commandNamed(name);
     command
       .summary(summary)
       .description([summary, details ?? []].flat().join(' '))

@@ -1,6 +1,7 @@
 // A process's hold on the ledger: it opens the file, notices when it has been replaced, and names every failure.
 import { chmodSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { emptyWal, useWal } from '../platform/durable.ts';
 import { errorCode, unlessMissing } from '../platform/errors.ts';
 import { ensurePrivateFolder } from '../platform/files.ts';
 import { tryLock } from '../platform/lock.ts';
@@ -10,7 +11,7 @@ import type { Remarks } from './context.ts';
 import { BadProof } from './proof/bad-proof.ts';
 import { logFile, reportFailure } from './report.ts';
 import { addOrigin, hasSigned, obstacleToSigning, signHead } from './signing.ts';
-import { BUSY_MS, connect, damaged, emptyWal, ledgerFile, migrate, useWal, versionOf } from './store/file.ts';
+import { BUSY_MS, connect, damaged, ledgerFile, migrate, versionOf } from './store/file.ts';
 
 /** What a sound ledger never causes. */
 const BROKEN_TABLES = /no such (table|column)|has no column|constraint failed|vtable constructor|fts5/i;
@@ -30,7 +31,7 @@ export class LedgerFile {
 
   /** Runs `work` on the ledger, which is made if there is none. It cannot be replaced meanwhile. */
   use<T>(work: (db: Database) => Promise<T>): Promise<T> {
-    return this.locked('shared', async () => work(await this.connection()));
+    return this.locked('shared', () => work(this.connection()));
   }
 
   /** Runs `work` on an empty ledger, for questions asked before anything has been recorded. It writes no file. */
@@ -53,7 +54,7 @@ export class LedgerFile {
   }
 
   /** Within `alone`, once the old file has been moved away. */
-  async begin(): Promise<Database> {
+  begin(): Database {
     return this.connection({ isSuccessor: true });
   }
 
@@ -110,7 +111,7 @@ export class LedgerFile {
     }
   }
 
-  private async connection({ isSuccessor = false } = {}): Promise<Database> {
+  private connection({ isSuccessor = false } = {}): Database {
     const { path, folder } = this;
     const stats = unlessMissing(() => statSync(path));
     if (this.open && this.open.inode !== stats?.ino) this.close();
@@ -132,7 +133,7 @@ export class LedgerFile {
         // SQLite gives the write-ahead log the same mode.
         chmodSync(path, 0o600);
       }
-      await useWal(db);
+      useWal(db);
       let newKey: string | undefined;
       migrate(db, path, () => {
         newKey = addOrigin(db, folder);

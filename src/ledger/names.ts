@@ -1,5 +1,6 @@
 // Session and source ids stand in headers, which are never redacted and never erased.
 import type { Json } from '../protocol/event.ts';
+import { faultOfId } from '../protocol/ids.ts';
 import { Problem } from '../protocol/problem.ts';
 import { OWN_SESSION } from './header.ts';
 import { Detector } from './secrets/detector.ts';
@@ -7,8 +8,6 @@ import { stringsOf } from './secrets/json-strings.ts';
 import { redact } from './secrets/redact.ts';
 import { BUILT_IN_RULES } from './secrets/rules/built-in.ts';
 import { SECRETLINT_RULES } from './secrets/rules/secretlint.ts';
-
-const NAME_CHARACTERS = 256;
 
 let detector: Detector | undefined;
 
@@ -20,9 +19,8 @@ export function holdsSecret(ids: Json): boolean {
 
 /** Why a name may not go into a header, if it may not. */
 export function faultOfName(name: string): string | undefined {
-  if (name === '') return 'is empty';
-  if (name.length > NAME_CHARACTERS) return `is longer than ${NAME_CHARACTERS} characters`;
-  if (/[\p{Cc}\p{Cs}]/u.test(name)) return 'holds a control character or half of a surrogate pair';
+  const fault = faultOfId(name);
+  if (fault) return fault;
   if (name === OWN_SESSION) return "is the ledger's own";
   return holdsSecret(name) ? 'looks like it holds a secret' : undefined;
 }

@@ -11,10 +11,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { moveStore } from '../platform/durable.ts';
 import { flush, writeAtomically } from '../platform/files.ts';
 import type { CheckpointResult, RestoreResult } from '../protocol/ledger-results.ts';
 import { Problem } from '../protocol/problem.ts';
-import { type Unpacked, unpack } from './backup.ts';
+import { type Companion, type Unpacked, unpack } from './backup.ts';
 import type { Ledger } from './context.ts';
 import { OWN_SESSION } from './header.ts';
 import type { LedgerFile } from './ledger-file.ts';
@@ -39,12 +40,14 @@ function foldersIn(folder: string, prefix: string): string[] {
 export const otherCopies = (folder: string): string[] =>
   [SET_ASIDE, STAGING].flatMap((kind) => foldersIn(folder, kind));
 
+function newAside(folder: string): string {
+  return mkdtempSync(join(folder, `${SET_ASIDE}${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}-`));
+}
+
 /** Keys are copied and not moved: what they have signed must still be known, also after a crash half way. */
-function setAside({ folder, path }: LedgerFile): string {
-  const aside = mkdtempSync(join(folder, `${SET_ASIDE}${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}-`));
+function setAside({ folder, path }: LedgerFile, aside: string): string {
   for (const name of signingFilesIn(folder)) copyFileSync(join(folder, name), join(aside, name));
-  for (const suffix of ['', '-wal', '-shm'])
-    if (existsSync(path + suffix)) renameSync(path + suffix, ledgerFile(aside) + suffix);
+  moveStore(path, ledgerFile(aside));
   flush(aside);
   return aside;
 }
@@ -65,38 +68,74 @@ function restoreKeys(folder: string, staging: string, { files, verifiers }: Unpa
     if (!kept.has(join(folder, name))) writeAtomically(join(folder, name), text, { durable: true });
 }
 
-function stage(file: LedgerFile, path: string, staged: string, { remarks, onProgress }: Reporting): Unpacked {
+/** Checks all of a backup, as files in the staging folder. */
+function stage(
+  file: LedgerFile,
+  companion: Companion,
+  path: string,
+  staging: string,
+  { remarks, onProgress }: Reporting,
+): Unpacked {
   try {
+    const staged = ledgerFile(staging);
     copyFileSync(path, staged, constants.COPYFILE_FICLONE);
     chmodSync(staged, 0o600);
-    return unpack(staged, path, onProgress);
+    const backup = unpack(staged, path, companion.name, onProgress);
+    if (backup.companion) {
+      writeFileSync(join(staging, companion.name), backup.companion, { mode: 0o600 });
+      companion.check(join(staging, companion.name), `${companion.name} in ${path}`);
+    }
+    return backup;
   } catch (error) {
     const problem = file.explain(error, remarks, path);
     throw new Problem(problem.code, {
       cause: `Nothing was restored. ${problem.message}`,
-      remedy: isUnsound(problem) ? 'Use another backup.' : problem.remedy,
+      remedy: /-(damaged|tampered)$/.test(problem.code) ? 'Use another backup.' : problem.remedy,
     });
   }
 }
 
-export async function restore(file: LedgerFile, path: string, reporting: Reporting): Promise<RestoreResult> {
+/** `only` leaves the other store as it is. */
+export async function restore(
+  file: LedgerFile,
+  companion: Companion,
+  path: string,
+  only: 'ledger' | 'companion' | undefined,
+  reporting: Reporting,
+): Promise<RestoreResult> {
   const { folder } = file;
+  let aside: string | null = null;
+  const asideFolder = (): string => {
+    aside ??= newAside(folder);
+    return aside;
+  };
   const result = await file.alone(async () => {
     for (const left of foldersIn(folder, STAGING)) rmSync(left, { recursive: true });
     const staging = mkdtempSync(join(folder, STAGING));
     try {
-      const staged = ledgerFile(staging);
-      const backup = stage(file, path, staged, reporting);
-      const aside = file.exists ? setAside(file) : null;
-      restoreKeys(folder, staging, backup);
-      flush(staged);
-      renameSync(staged, file.path);
-      flush(folder);
-      return { events: backup.events, setAside: aside };
+      const backup = stage(file, companion, path, staging, reporting);
+      if (only === 'companion' && !backup.companion)
+        throw new Problem('no-such-file', {
+          cause: `${path} holds no ${companion.name}. Nothing was restored.`,
+          remedy: 'Use a later backup.',
+        });
+      if (only !== 'companion') {
+        if (file.exists) setAside(file, asideFolder());
+        restoreKeys(folder, staging, backup);
+        flush(ledgerFile(staging));
+        renameSync(ledgerFile(staging), file.path);
+        flush(folder);
+      }
+      const channels = only !== 'ledger' && backup.companion !== undefined;
+      if (channels) companion.replaceWith(join(staging, companion.name), asideFolder);
+      else if (!only && companion.exists)
+        reporting.remarks.notes.push(`the backup has no ${companion.name}, so that stays as it is`);
+      return { events: only === 'companion' ? null : backup.events, channels, setAside: aside };
     } finally {
       rmSync(staging, { recursive: true, force: true });
     }
   });
+  if (only === 'companion') return result;
   const isStuck = await file.use(
     async (db) => obstacleToSigning(db, folder) !== undefined || existsSync(fileOf(folder, presentKey(db), 'retired')),
   );
@@ -123,8 +162,8 @@ function continueLedger(file: LedgerFile, onProgress: Reporting['onProgress']): 
 
 function replaceLedger(file: LedgerFile): Promise<CheckpointResult> {
   return file.alone(async () => {
-    const aside = setAside(file);
-    const db = await file.begin();
+    const aside = setAside(file, newAside(file.folder));
+    const db = file.begin();
     Chain.extend(db, (chain) =>
       chain.note(OWN_SESSION, 'This ledger succeeds one that did not verify.', { type: 'origin' }),
     );

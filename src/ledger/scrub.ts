@@ -1,8 +1,9 @@
 // Clears the bytes of destroyed content from the ledger's files. Each step leaves a mark, so any later call can finish.
+import { emptyWal } from '../platform/durable.ts';
 import { errorMessage } from '../platform/errors.ts';
 import { type Database, sqliteFailure } from '../platform/sqlite.ts';
 import { Problem } from '../protocol/problem.ts';
-import { emptyWal, rewrite, write } from './store/file.ts';
+import { rewrite, write } from './store/file.ts';
 import { purgeWords } from './store/search-index.ts';
 
 const READERS_WAIT_MS = 5000;

@@ -1,36 +1,47 @@
-// Makes the methods of a library object from the table of operations.
-import { type CallOptions, type Client, receiptOf } from '../app/client.ts';
-import { type OperationName, operation } from '../protocol/operations.ts';
-import type { Answer } from '../protocol/receipt.ts';
+// Makes the methods of a library object from its operations' parameters.
+import { receiptOf } from '../app/receipt.ts';
+import type { Parameters } from '../protocol/parameters.ts';
+import type { Answer, Reply } from '../protocol/receipt.ts';
 import { CandorError } from './error.ts';
 
-/** Each is keyed by its method's name. `close` is added. */
-export function methodsOf(
-  what: string,
-  client: Client,
-  names: Record<string, OperationName>,
-  options: CallOptions,
-): object {
+interface Backend<Name> {
+  /** What it is called in an error. */
+  noun: string;
+  parametersOf(name: Name): Parameters;
+  call(name: Name, input: unknown): Reply | Promise<Reply>;
+  close(): void | Promise<void>;
+}
+
+/** A command's arguments come first and in order, then an object of its options; or all are in that object. */
+function inputOf(parameters: Parameters, args: unknown[]): unknown {
+  const last = args.findLast((each) => each !== undefined);
+  const options = typeof last === 'object' && last !== null && !Array.isArray(last) ? last : undefined;
+  const positionals = Object.entries(parameters).filter(([, { positional }]) => positional);
+  const given = (options ? args.slice(0, args.lastIndexOf(options)) : args).map((value, at) => {
+    const [name = `argument ${at + 1}`, parameter] = positionals[at] ?? [];
+    return [name, parameter?.type === 'list' && typeof value === 'string' ? [value] : value];
+  });
+  return { ...options, ...Object.fromEntries(given.filter(([, value]) => value !== undefined)) };
+}
+
+/** `names` gives each method's operation. `close` is added. */
+export function methodsOf<Name>(names: Record<string, Name>, backend: Backend<Name>): object {
   let isClosed = false;
-  const method = (name: OperationName) => {
-    const [subject = 'subject', { type } = { type: 'string' }] =
-      Object.entries(operation(name).parameters).find(([, each]) => each.positional) ?? [];
-    return async (first: unknown = {}, rest?: object): Promise<Answer<unknown>> => {
+  const method =
+    (name: Name) =>
+    async (...args: unknown[]): Promise<Answer<unknown>> => {
       if (isClosed)
         throw new CandorError(
-          { code: 'bad-usage', cause: `The ${what} is closed.`, remedy: 'Open it again.' },
+          { code: 'bad-usage', cause: `The ${backend.noun} is closed.`, remedy: 'Open it again.' },
           receiptOf(),
         );
-      const isSubject = typeof first === 'string' || Array.isArray(first);
-      const input = isSubject ? { ...rest, [subject]: type === 'list' ? [first].flat() : first } : first;
-      const reply = await client.call(name, input, options);
+      const reply = await backend.call(name, inputOf(backend.parametersOf(name), args));
       if ('error' in reply) throw new CandorError(reply.error, reply.receipt);
       return reply;
     };
-  };
-  const close = (): Promise<void> => {
+  const close = async (): Promise<void> => {
     isClosed = true;
-    return client.close();
+    await backend.close();
   };
   return { ...Object.fromEntries(Object.entries(names).map(([key, name]) => [key, method(name)])), close };
 }

@@ -1,7 +1,7 @@
 import { Client } from '../app/client.ts';
-import { hasScope, type Input, operationNames, type Result, type Scoped } from '../protocol/operations.ts';
+import type { Input, Result, Scoped } from '../protocol/operations.ts';
 import type { Answer, Progress } from '../protocol/receipt.ts';
-import { methodsOf } from './methods.ts';
+import { clientMethods } from './client-methods.ts';
 
 export interface IndexOptions {
   /** Default: the git worktree around the current folder, else that folder. */
@@ -35,6 +35,5 @@ export type Index = { [Name in Scoped<'tree'>]: Method<Name> } & {
 /** Opens the code index in this process, with no daemon. Nothing is read until the first call. */
 export function openIndex({ root, db, home, onProgress }: IndexOptions = {}): Index {
   const client = new Client({ useDaemon: false, cleansUp: true, background: false, home });
-  const names = operationNames.filter((name) => hasScope(name, 'tree')).map((name) => [name, name]);
-  return methodsOf('index', client, Object.fromEntries(names), { root, db, cwd: process.cwd(), onProgress }) as Index;
+  return clientMethods('tree', client, { root, db, cwd: process.cwd(), onProgress }) as Index;
 }

@@ -1,7 +1,7 @@
 import { Client } from '../app/client.ts';
-import { hasScope, type Input, operationNames, type Result, type Scoped } from '../protocol/operations.ts';
+import type { Input, Result, Scoped } from '../protocol/operations.ts';
 import type { Answer, Progress } from '../protocol/receipt.ts';
-import { methodsOf } from './methods.ts';
+import { clientMethods } from './client-methods.ts';
 
 export interface LedgerOptions {
   /** A folder to use instead of `CANDOR_HOME`. */
@@ -48,12 +48,6 @@ export interface Ledger {
 /** Opens the ledger in this process. Nothing is read until the first call. */
 export function openLedger({ home, root, onProgress }: LedgerOptions = {}): Ledger {
   const client = new Client({ useDaemon: false, cleansUp: false, background: false, home });
-  const names = operationNames.filter((name) => hasScope(name, 'ledger')).map((name) => [name.split(' ').at(-1), name]);
   const caller = { origin: 'library', confirm: async () => true } as const;
-  return methodsOf('ledger', client, Object.fromEntries(names), {
-    root,
-    cwd: process.cwd(),
-    onProgress,
-    caller,
-  }) as Ledger;
+  return clientMethods('ledger', client, { root, cwd: process.cwd(), onProgress, caller }) as Ledger;
 }

@@ -1,7 +1,7 @@
 // The SDK's transport closes the connection on a long line. This refuses that one request by name instead.
 import { type Readable, Transform, type Writable } from 'node:stream';
 import { ProtocolErrorCode } from '@modelcontextprotocol/server';
-import { receiptOf } from '../app/client.ts';
+import { receiptOf } from '../app/receipt.ts';
 import { LIMITS, mebibytes } from '../protocol/limits.ts';
 
 /** Clients put a request's id before or after its parameters. */

@@ -7,8 +7,9 @@ import {
   Server,
 } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
-import { Client, receiptOf } from '../app/client.ts';
+import { Client } from '../app/client.ts';
 import { permittedRoot } from '../app/permitted-root.ts';
+import { receiptOf } from '../app/receipt.ts';
 import { build } from '../platform/build.ts';
 import { errorMessage } from '../platform/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
@@ -43,7 +44,7 @@ async function callTool(
   let budget: number | undefined;
   let reply: Reply;
   try {
-    const { parameters } = operation(name);
+    const { parameters, scope } = operation(name);
     const checked = checkInput({ ...parameters, ...TOOL_PARAMETERS }, args ?? {});
     const {
       root: asked,
@@ -53,7 +54,9 @@ async function callTool(
     // Asking for a number of items, or for all, overrides the default budget.
     budget = given ?? (input.all || input.limit ? undefined : LIMITS.mcpCharacters);
     const paging = given && 'limit' in parameters && !input.limit ? { limit: Math.ceil(given / 10) } : {};
-    const whereabouts = permittedRoot({ fixed: options.root, declared: declared.folders, asked });
+    // Channels belong to no tree, so they also work from a folder that is no root.
+    const whereabouts =
+      scope === 'channel' ? {} : permittedRoot({ fixed: options.root, declared: declared.folders, asked });
     const caller = { origin: 'mcp', limitedTo: whereabouts.root } as const;
     reply = await client.call(
       name,

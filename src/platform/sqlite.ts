@@ -6,10 +6,13 @@ import { errorCode, errorMessage } from './errors.ts';
 export type Parameter = string | number | Uint8Array | null;
 
 export class Database {
+  /** How long it waits for another process's lock. */
+  readonly busyMs: number;
   private readonly connection: DatabaseSyncInstance;
   private readonly statements = new Map<string, StatementSyncInstance>();
 
   constructor(path: string, { busyMs }: { busyMs: number }) {
+    this.busyMs = busyMs;
     this.connection = new DatabaseSync(path, { timeout: busyMs });
   }
 

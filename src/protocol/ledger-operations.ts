@@ -188,7 +188,15 @@ export const LEDGER_OPERATIONS = {
     summary: 'Verify a backup, set the present state aside, and put the backup in its place.',
     scope: 'ledger',
     effect: 'write',
-    parameters: { file: { type: 'string', positional: true, about: 'A file written by `backup`.' } },
+    parameters: {
+      file: { type: 'string', positional: true, about: 'A file written by `backup`.' },
+      only: {
+        type: 'string',
+        placeholder: 'STORE',
+        choices: ['ledger', 'channels'],
+        about: 'Leave the other store as it is.',
+      },
+    },
     examples: ['restore candor.backup'],
     render: render.restored,
   },

@@ -127,11 +127,16 @@ export interface EraseResult {
 export interface BackupResult {
   path: string;
   events: number;
+  /** Whether there was a channel store to include. */
+  channels: boolean;
   bytes: number;
 }
 
 export interface RestoreResult {
-  events: number;
+  /** Null if the ledger was left as it is. */
+  events: number | null;
+  /** Whether the channel store was restored. */
+  channels: boolean;
   /** The folder that now holds what was there before, if anything was. */
   setAside: string | null;
 }

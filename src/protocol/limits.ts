@@ -17,6 +17,10 @@ export const LIMITS = {
   /** Characters kept of a line or a signature in a result. */
   lineCharacters: 200,
   gapsListed: 20,
+  /** Of a session, source, channel, chat or message. */
+  idCharacters: 256,
+  /** A chat message's id is remembered at least this long. */
+  redeliveryDays: 7,
   /** A longer line of a transcript or spool is quarantined, and longer text for `log` is refused. */
   recordBytes: 64 * MIB,
   /** A larger export must go to a file. */

@@ -5,8 +5,8 @@ export interface Operation<Result = never> {
   summary: string;
   /** More for help and the reference page. */
   details?: string;
-  /** `tree` operations pass the freshness barrier; the others are about daemons, the cache and the ledger. */
-  scope: 'tree' | 'daemon' | 'cache' | 'ledger';
+  /** `tree` operations pass the freshness barrier; the others are about what they name. */
+  scope: 'tree' | 'daemon' | 'cache' | 'ledger' | 'channel';
   /** The `read` operations on a tree are MCP tools. */
   effect: 'read' | 'write';
   /** Makes any other operation a tool. */

@@ -1,5 +1,6 @@
 // Every operation, declared once. The CLI, the MCP tools, the library and the reference page come from
 // this table. Handlers are bound in `app`, so reading it loads no parser and no database.
+import { CHANNEL_OPERATIONS } from './channel-operations.ts';
 import { LEDGER_OPERATIONS } from './ledger-operations.ts';
 import type { Operation } from './operation.ts';
 import { PAGING } from './paging.ts';
@@ -164,6 +165,7 @@ export const operations = {
     render: renderCache.removed,
   },
   ...LEDGER_OPERATIONS,
+  ...CHANNEL_OPERATIONS,
 } as const satisfies Record<string, Operation>;
 
 type Table = typeof operations;

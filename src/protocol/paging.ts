@@ -20,14 +20,15 @@ export function paginate<Item extends { path: string; line?: number }>(items: It
   return paginateBy(items, paging, ({ path, line }) => `${path}:${line}`);
 }
 
+/** With no `keyOf`, the list is one that only grows at its end. */
 export function paginateBy<Item>(
   items: Item[],
   { limit = LIMITS.pageItems, cursor, all }: Paging,
-  keyOf: (item: Item) => string,
+  keyOf: ((item: Item) => string) | undefined,
 ): List<Item> {
   const total = items.length;
   if (!cursor && total <= 1) return { items, total };
-  const fingerprint = shortHash(items.map(keyOf).join('\n'), 6);
+  const fingerprint = shortHash(keyOf ? items.map(keyOf).join('\n') : '', 6);
   const start = cursor ? offsetOf(cursor, fingerprint) : 0;
   return pageOf(items.slice(start, all ? total : start + limit), start, total, fingerprint);
 }
@@ -72,7 +73,7 @@ export function withItems<From, To>(page: List<From>, convert: (item: From) => T
 
 /** The longest start of a page that `fits`, and never less than one item. Other results pass unchanged. */
 export function shorten<Result>(result: Result, fits: (result: Result) => boolean): Result {
-  const { items } = result as Partial<List<unknown>>;
+  const { items } = (result ?? {}) as Partial<List<unknown>>;
   const cursorAfter = items && cursors.get(items);
   if (!cursorAfter || items.length <= 1 || fits(result)) return result;
   const cut = (count: number): Result => ({ ...result, items: items.slice(0, count), next: cursorAfter(count) });

@@ -7,13 +7,15 @@ import { Problem } from './problem.ts';
 export interface Parameter {
   /**
    * A `count` is a whole number from 1 up, and a `list` any number of strings. `text` may be long and hold any
-   * character; the CLI reads it from standard input.
+   * character; unless it is positional, the CLI reads it from standard input.
    */
   type: 'string' | 'count' | 'boolean' | 'list' | 'text';
   about: string;
-  /** On the command line an argument rather than a flag. It is required, unless it is a list. */
+  /** On the command line an argument rather than a flag. A positional `string` is required by default. */
   positional?: true;
-  required?: true;
+  required?: boolean;
+  /** The least that a `count` may be, if not 1. */
+  from?: 0;
   /** What stands for the value in help. */
   placeholder?: string;
   choices?: readonly string[];
@@ -27,7 +29,7 @@ type ValueOf<P extends Parameter> = P extends { choices: readonly (infer Choice)
   ? Choice
   : { string: string; count: number; boolean: boolean; list: string[]; text: string }[P['type']];
 
-type Needed = { required: true } | { positional: true; type: 'string' };
+type Needed = { required: true } | { positional: true; type: 'string'; required?: undefined; about: string };
 
 export type InputOf<P extends Parameters> = {
   -readonly [K in keyof P as P[K] extends Needed ? K : never]: ValueOf<P[K]>;
@@ -36,7 +38,7 @@ export type InputOf<P extends Parameters> = {
 };
 
 export function isRequired({ required, positional, type }: Parameter): boolean {
-  return Boolean(required ?? (positional && type !== 'list'));
+  return Boolean(required ?? (positional && type === 'string'));
 }
 
 /** Checks an input from outside. Null and undefined values count as left out. */
@@ -80,7 +82,7 @@ function checkSize(name: string, { type }: Parameter, value: unknown): void {
 
 /** What the value should have been, if it does not fit. */
 function expectation(parameter: Parameter, value: unknown): string | undefined {
-  const { type, choices } = parameter;
+  const { type, choices, from = 1 } = parameter;
   switch (type) {
     case 'text':
       return typeof value === 'string' ? undefined : 'text';
@@ -91,7 +93,7 @@ function expectation(parameter: Parameter, value: unknown): string | undefined {
     case 'boolean':
       return typeof value === 'boolean' ? undefined : 'true or false';
     case 'count':
-      return Number.isSafeInteger(value) && (value as number) > 0 ? undefined : 'a whole number from 1 up';
+      return Number.isSafeInteger(value) && (value as number) >= from ? undefined : `a whole number from ${from} up`;
     case 'string':
       if (typeof value !== 'string' || value.includes('\0')) return 'text with no NUL';
       if (isRequired(parameter) && value === '') return 'text that is not empty';

@@ -8,7 +8,7 @@ export type DaemonState =
 
 export type Freshness =
   /** Every write that finished before the request is reflected. */
-  | { state: 'current'; checkedBy: 'sweep' }
+  | { state: 'current'; checkedBy: 'sweep' | 'transaction' }
   /** `pending` files that could matter were not analysed, or recorded, in time. */
   | { state: 'behind'; checkedBy: 'sweep'; pending: number; why: string }
   | { state: 'unknown'; why: string };
@@ -32,6 +32,10 @@ export interface Receipt {
   tree?: { digest: string; head: string | null };
   /** The number of events that the answer is from, and the root of their Merkle tree in hex. */
   ledger?: { size: number; rootHash: string };
+  /** The chat that the answer is about. Its revision is 0 if it has no binding. */
+  channel?: { channel: string; chat: string; revision: number };
+  /** The message was routed before, and this is the result of that time. */
+  redelivered?: true;
   /** Secret scans that failed in this call, with the cause of the first. */
   failedScans?: { count: number; cause: string };
   freshness?: Freshness;

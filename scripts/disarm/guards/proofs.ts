@@ -67,8 +67,8 @@ export const PROOFS: Guard[] = [
     name: 'newer-schema',
     edits: [
       {
-        file: 'src/ledger/store/file.ts',
-        find: 'if (version <= MIGRATIONS.length) return version;',
+        file: 'src/platform/durable.ts',
+        find: 'if (version <= format.migrations.length) return version;',
         replace: 'if (version > 0) return version;',
       },
     ],

@@ -1,9 +1,8 @@
 // Answers one operation on the ledger, in the caller's own process.
 import type { Scoped } from '../../protocol/operations.ts';
-import { shorten } from '../../protocol/paging.ts';
 import { toFailure } from '../../protocol/problem.ts';
 import type { DaemonState, Outcome } from '../../protocol/receipt.ts';
-import { fitsBudget } from '../../protocol/render/reply.ts';
+import { withinBudget } from '../../protocol/render/reply.ts';
 import type { Caller } from '../caller.ts';
 import { ledgerHandlers } from './handlers.ts';
 import { LedgerCall, type LedgerHost } from './host.ts';
@@ -21,7 +20,7 @@ export async function answerFromLedger(
   try {
     const whole = await (ledgerHandlers[name] as (call: LedgerCall, input: unknown) => Promise<unknown>)(call, input);
     const { evidence, daemon } = call;
-    const result = budget ? shorten(whole, (page) => fitsBudget(name, page, evidence, budget)) : whole;
+    const result = withinBudget(name, { result: whole, evidence }, budget);
     return { result, evidence, daemon };
   } catch (error) {
     return { error: toFailure(error), evidence: call.evidence, daemon: call.daemon };

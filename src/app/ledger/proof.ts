@@ -1,6 +1,7 @@
 // The commands that prove, export and recover.
 
-import { backUp } from '../../ledger/backup.ts';
+import { ChannelStore } from '../../channels/store.ts';
+import { backUp, type Companion } from '../../ledger/backup.ts';
 import type { Ledger } from '../../ledger/context.ts';
 import { verifyBundle } from '../../ledger/export/bundle.ts';
 import { exportSession } from '../../ledger/export/export.ts';
@@ -104,16 +105,30 @@ async function thenDescribe<T>(call: LedgerCall, work: Promise<T>): Promise<T> {
   return call.use(() => result);
 }
 
-export function backup(call: LedgerCall, { file, force = false }: Input<'backup'>): Promise<Result<'backup'>> {
-  return call.use((ledger) => writingTo(call, file, force, (path) => backUp(ledger, path)), { creates: true });
+async function withChannels<T>(call: LedgerCall, work: (channels: Companion) => Promise<T>): Promise<T> {
+  const store = new ChannelStore(call.host.home.state);
+  try {
+    return await work(store);
+  } finally {
+    store.close();
+  }
 }
 
-export function restore(call: LedgerCall, { file: given }: Input<'restore'>): Promise<Result<'restore'>> {
-  const path = readable(call, given);
-  return thenDescribe(
-    call,
-    call.withFile((file) => restoreFrom(file, path, reportingOf(call))),
+export function backup(call: LedgerCall, { file, force = false }: Input<'backup'>): Promise<Result<'backup'>> {
+  return withChannels(call, (channels) =>
+    call.use((ledger) => writingTo(call, file, force, (path) => backUp(ledger, channels, path)), { creates: true }),
   );
+}
+
+export function restore(call: LedgerCall, { file: given, only }: Input<'restore'>): Promise<Result<'restore'>> {
+  const path = readable(call, given);
+  const restoring = withChannels(call, (channels) =>
+    call.withFile((file) =>
+      restoreFrom(file, channels, path, only === 'channels' ? 'companion' : only, reportingOf(call)),
+    ),
+  );
+  // A damaged ledger must not turn the restoration of the channels into an error.
+  return only === 'channels' ? restoring : thenDescribe(call, restoring);
 }
 
 function joined(parts: Iterable<string>): { text: string } {

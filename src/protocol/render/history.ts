@@ -3,7 +3,7 @@ import { clip } from '../../platform/text.ts';
 import type { EditData, LedgerEvent } from '../event.ts';
 import type { Hit, LogResult, Session, SessionResult } from '../ledger-results.ts';
 import type { List } from '../results.ts';
-import { counted, shortId, shortTime } from './words.ts';
+import { counted, indented, shortId, shortTime } from './words.ts';
 
 const EXCERPT_CHARACTERS = 160;
 
@@ -70,8 +70,6 @@ function heading(event: LedgerEvent, session = ''): string {
   const remarks = remarksOn(event).map((remark) => `  [${remark}]`);
   return `${shortId(event.id)}  ${shortTime(event.time)}  ${session}${excerpt(labelOf(event))}${remarks.join('')}`;
 }
-
-const indented = (text: string | null): string[] => (text ? text.split(/\r?\n/).map((line) => `    ${line}`) : []);
 
 function sessionLines(session: Session): string[] {
   const { id, agent, title, cwd, branch, startedAt, prompts, toolCalls, edits, tokens } = session;

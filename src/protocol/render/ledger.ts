@@ -99,12 +99,16 @@ export function erased({ erased: count }: EraseResult): string[] {
   return [count > 0 ? `Erased the content of ${counted(count, 'event')}.` : 'No event was left to erase.'];
 }
 
-export function backedUp({ path, events, bytes }: BackupResult): string[] {
-  return [`Wrote ${path}: ${counted(events, 'event')}, verified, ${formatSize(bytes)}.`];
+function held({ events, channels }: Pick<RestoreResult, 'events' | 'channels'>): string {
+  return [events !== null && counted(events, 'event'), channels && 'the channel store'].filter(Boolean).join(' and ');
 }
 
-export function restored({ events, setAside }: RestoreResult): string[] {
-  return [`Restored ${counted(events, 'event')}.${setAside ? ` What was there before is in ${setAside}.` : ''}`];
+export function backedUp(result: BackupResult): string[] {
+  return [`Wrote ${result.path}: ${held(result)}, verified, ${formatSize(result.bytes)}.`];
+}
+
+export function restored(result: RestoreResult): string[] {
+  return [`Restored ${held(result)}.${result.setAside ? ` What was there before is in ${result.setAside}.` : ''}`];
 }
 
 export function checkpointed({ key, setAside }: CheckpointResult): string[] {

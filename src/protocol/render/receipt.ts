@@ -31,9 +31,14 @@ function describeFreshness(freshness: Freshness): string {
 /** One line that names the root, and is longer only when something is off. */
 export function receiptLine(receipt: Receipt): string {
   const { build, installed, daemon, root, freshness, gaps = [], gapsTotal = gaps.length, notes = [] } = receipt;
-  const { ledger, failedScans } = receipt;
-  const subjects = [root ?? [], ledger ? `ledger of ${counted(ledger.size, 'event')}` : []].flat();
+  const { ledger, failedScans, channel, redelivered } = receipt;
+  const subjects = [
+    root ?? [],
+    ledger ? `ledger of ${counted(ledger.size, 'event')}` : [],
+    channel ? `revision ${channel.revision} in ${receipt.db}` : [],
+  ].flat();
   const parts = [...(freshness ? [describeFreshness(freshness)] : []), subjects.join(' | ') || `candor ${build}`];
+  if (redelivered) parts.push('redelivered: nothing changed');
   if (failedScans) parts.push(`${counted(failedScans.count, 'secret scan')} FAILED: ${failedScans.cause}`);
   if (daemon.state === 'skewed' || 'why' in daemon) {
     parts.push(`client build ${build}, daemon ${describeDaemon(daemon)}`);

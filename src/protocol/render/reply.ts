@@ -1,5 +1,6 @@
 import { clip } from '../../platform/text.ts';
 import { type OperationName, operation } from '../operations.ts';
+import { shorten } from '../paging.ts';
 import type { Evidence, Failure, Receipt, Reply } from '../receipt.ts';
 import type { List } from '../results.ts';
 import { receiptLine } from './receipt.ts';
@@ -16,9 +17,18 @@ export interface TextStyle {
 const PAGING_CHARACTERS = 80;
 
 /** Whether a result's text would fit a budget. A daemon can tell, though the receipt is not complete yet. */
-export function fitsBudget(name: OperationName, result: unknown, evidence: Evidence, budget: number): boolean {
+function fitsBudget(name: OperationName, result: unknown, evidence: Evidence, budget: number): boolean {
   const lines = [...operation(name).render(result), receiptLine({ build: '', daemon: { state: 'none' }, ...evidence })];
   return lines.map(inert).join('\n').length + PAGING_CHARACTERS <= budget;
+}
+
+/** As much of a list as fits the budget, if there is one. */
+export function withinBudget(
+  name: OperationName,
+  { result, evidence }: { result: unknown; evidence: Evidence },
+  budget: number | undefined,
+): unknown {
+  return budget ? shorten(result, (page) => fitsBudget(name, page, evidence, budget)) : result;
 }
 
 export function failureText({ code, cause, remedy }: Failure, receipt: Receipt): string {
@@ -28,7 +38,7 @@ export function failureText({ code, cause, remedy }: Failure, receipt: Receipt):
 /** A reply as text, with the receipt as its last line. */
 export function replyText(name: OperationName, reply: Reply, { continueWith, budget }: TextStyle): string {
   if ('error' in reply) return failureText(reply.error, reply.receipt);
-  const { items, total, next } = reply.result as Partial<List<unknown>>;
+  const { items, total, next } = (reply.result ?? {}) as Partial<List<unknown>>;
   const footer = [
     ...(next ? [`Showing ${items?.length} of ${total}. For more: ${continueWith(next)}`] : []),
     inert(receiptLine(reply.receipt)),

@@ -7,6 +7,10 @@ export const shortId = (id: string): string => id.slice(0, 12);
 
 export const shortTime = (iso: string): string => iso.replace(/\.\d+Z$/, 'Z');
 
+/** Users' text is set off like this, so that it cannot pass for Candor's own. */
+export const indented = (text: string | null): string[] =>
+  text ? text.split(/\r?\n/).map((line) => `    ${line}`) : [];
+
 // Control characters, line separators and bidirectional overrides. Tab is harmless.
 const ACTIVE = /(?!\t)[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
