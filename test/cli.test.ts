@@ -118,7 +118,7 @@ test('the reference page is the one that the tables give', () => {
 test('every command has help with examples, and each example is well formed', async () => {
   const box = new Sandbox();
   const commands = [
-    ...readFileSync(join(PROJECT, 'docs/commands.md'), 'utf8').matchAll(/^### `candor ([a-z ]+?)(?: [A-Z]+)?`$/gm),
+    ...readFileSync(join(PROJECT, 'docs/commands.md'), 'utf8').matchAll(/^### `candor ([a-z ]+?)(?: \[?[A-Z].*)?`$/gm),
   ].map(([, name]) => name);
   expect(commands).toContain('daemon stop');
   const folder = box.folder(SHOP);

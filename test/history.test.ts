@@ -282,7 +282,12 @@ describe('over MCP', () => {
     const names = async ({ client }) => (await client.listTools()).tools.map(({ name }) => name);
     const [usual, all] = [await box.mcp(shop), await box.mcp(shop, { args: ['--tools', 'all'] })];
     const offered = await names(usual);
-    expect((await names(all)).filter((name) => !offered.includes(name))).toEqual(['log']);
+    expect((await names(all)).filter((name) => !offered.includes(name))).toEqual([
+      'log',
+      ...['route', 'get', 'bind', 'list', 'history', 'project_add', 'project_list', 'import'].map(
+        (name) => `channel_${name}`,
+      ),
+    ]);
     await expect(usual.call('log', { session: 's', kind: 'other', text: 'x' })).rejects.toThrow('no tool');
     await expect(all.call('erase', { session: 's', yes: true })).rejects.toThrow('no tool');
 

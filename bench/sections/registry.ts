@@ -1,6 +1,7 @@
 // Every section, by the argument that selects it, in the order in which they run.
 import type { Section } from '../bench.ts';
 import { accuracy } from './accuracy.ts';
+import { channels } from './channels.ts';
 import { cold } from './cold.ts';
 import { latency } from './latency.ts';
 import { ledger } from './ledger.ts';
@@ -12,4 +13,5 @@ export const SECTIONS: Record<string, Section> = {
   accuracy,
   worktrees,
   ledger,
+  channels,
 };

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import manifest from '../../package.json' with { type: 'json' };
+import type * as ChannelLibrary from '../../src/library/channels.ts';
 import type * as Library from '../../src/library/index.ts';
 import { type Command, run } from '../command.ts';
 import { scratchFolder } from '../folders.ts';
@@ -56,6 +57,12 @@ export class CandorInstance implements Instance {
     const entry = pathToFileURL(join(this.installed, manifest.exports['.'].default));
     const library: typeof Library = await import(entry.href);
     return library.openIndex({ root, home: this.home });
+  }
+
+  async openChannels(): Promise<ChannelLibrary.Channels> {
+    const entry = pathToFileURL(join(this.installed, manifest.exports['./channels'].default));
+    const library: typeof ChannelLibrary = await import(entry.href);
+    return library.openChannels({ home: this.home });
   }
 
   index(root: string): Command {

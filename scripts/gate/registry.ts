@@ -1,4 +1,5 @@
 import { buildId } from './entry-points/build-id.ts';
+import { channels } from './entry-points/channels.ts';
 import { cliDaemon } from './entry-points/cli-daemon.ts';
 import { cliNoDaemon } from './entry-points/cli-no-daemon.ts';
 import { gitUrl } from './entry-points/git-url.ts';
@@ -18,6 +19,7 @@ export const ENTRY_POINTS: EntryPoint[] = [
   ledgerRoundTrip,
   ...namesTheCause,
   ...showsNoSql,
+  channels,
   buildId,
   gitUrl,
 ];

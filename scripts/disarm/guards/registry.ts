@@ -1,9 +1,10 @@
 // Every guard, with the edit that disables it and the test that must then fail.
 import type { Guard } from '../guard.ts';
+import { CHANNELS } from './channels.ts';
 import { HISTORY } from './history.ts';
 import { INDEX_AND_CACHE } from './index-and-cache.ts';
 import { PROOFS } from './proofs.ts';
 import { RECORDING } from './recording.ts';
 import { SECRETS } from './secrets.ts';
 
-export const GUARDS: Guard[] = [...INDEX_AND_CACHE, ...RECORDING, ...SECRETS, ...PROOFS, ...HISTORY];
+export const GUARDS: Guard[] = [...INDEX_AND_CACHE, ...RECORDING, ...SECRETS, ...PROOFS, ...HISTORY, ...CHANNELS];

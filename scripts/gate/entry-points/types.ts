@@ -15,6 +15,14 @@ const TSC = [
 
 const CONSUMER = `
 import { type Answer, CandorError, type Index, type LedgerEvent, openIndex, openLedger, type SitesResult } from 'candor-mcp';
+import { type Channels, openChannels, type Routed } from 'candor-mcp/channels';
+
+export async function bot(channels: Channels = openChannels()): Promise<Routed> {
+  await channels.list();
+  await channels.bind('slack', 'C1', { session: 's', ifRevision: 0 });
+  await channels.route({ channel: 'slack', chat: 'C1' });
+  return (await channels.route('slack', 'C1', '/new', { messageId: 'm1' })).result;
+}
 
 declare const process: { argv: string[] };
 
@@ -39,6 +47,9 @@ const MISUSES = [
   "openIndex().callers('rate', { limit: 'ten' });",
   "(await openIndex().callers('rate')).result.items[0].line.toUpperCase();",
   "(await openIndex().callers('rate')).receipt.noSuchField;",
+  "openChannels().route('slack', 7, 'hi');",
+  "openChannels().bind('slack', 'C1', { ifRevision: '1' });",
+  "(await openChannels().get('slack', 'C1')).result.session;",
   "openLedger().log({ session: 's', kind: 'rumour', text: '' });",
   "openLedger().record(['a.jsonl'], { watch: true });",
   "(await openLedger().search('rate')).result.items[0].position.toUpperCase();",
@@ -48,7 +59,10 @@ export const types: EntryPoint = {
   name: 'types',
   needs: 'installed',
   async check({ supply, shop, env }) {
-    const misuse = ["import { openIndex, openLedger } from 'candor-mcp';", ...MISUSES].join('\n');
+    const misuse = [
+      "import { openIndex, openLedger } from 'candor-mcp'; import { openChannels } from 'candor-mcp/channels';",
+      ...MISUSES,
+    ].join('\n');
     writeFiles(supply, { 'consumer.ts': CONSUMER, 'misuse.ts': misuse });
     await run(process.execPath, [...TSC, 'consumer.ts'], { cwd: supply });
 
