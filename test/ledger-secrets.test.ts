@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { eventsOf, failureLog, jsonLines, note, outcomeOf, prompts, textsOf, writeRecords } from './support/history.ts';
 import { command, filesHolding, logText, sql } from './support/ledger.ts';
 import { Sandbox } from './support/sandbox.ts';
-import { fakeSecrets, SECRETS } from './support/secrets.ts';
+import { fakeSecrets, randomText, SECRETS } from './support/secrets.ts';
 import { base64, claudeChain, claudeEdit, claudeUser, ipxFrame, ipxHeaders } from './support/transcripts.ts';
 
 const { secret: TOKEN, text: LEAK } = SECRETS.github;
@@ -436,5 +436,26 @@ describe('secrets', () => {
     expect((await ledger.verify({ bundle: box.at('bundle'), key })).result).toMatchObject({ events: 4, erased: 2 });
     await ledger.erase(old.id);
     expect(await textsOf(ledger, 's')).toEqual([null, 'next']);
+  });
+});
+
+describe('a value that stands apart from its name', () => {
+  const value = randomText(24);
+  test.for([
+    ['an arrow', `    15→const API_KEY =\n    16→  "${value}";`],
+    ['a tab', `    15\tconst API_KEY: string =\n    16\t  "${value}";`],
+    ['CRLF', `15→  secret_key_base:\r\n16→    "${value}"`],
+    ['diff signs', `+const API_KEY =\n+  "${value}";`],
+    ['a changed line', ` const API_KEY =\n-  "changeme";\n+  "${value}";`],
+    ['escapes', JSON.stringify(`15→const API_KEY =\n16→  "${value}";`)],
+    ['a default', `const key = process.env.API_KEY || "${value}";`],
+    ['a pair', `env: [{"name":"DB_PASSWORD","value":"${value}"}]`],
+  ])('is found behind %s', async ([, text]) => {
+    const box = new Sandbox();
+    const ledger = box.ledger();
+    await ledger.record(writeRecords(box, 't.jsonl', claudeChain(claudeUser([{ type: 'tool_result', tool_use_id: 'c1', content: text }]))));
+    expect((await ledger.secrets()).result.items).toMatchObject([{ rule: 'named-secret', kind: 'tool-result' }]);
+    expect(await textsOf(ledger, 's1')).toContain(text.replace(value, '[redacted:named-secret]'));
+    expectNowhere(box, value);
   });
 });

@@ -2,7 +2,7 @@
 import { append, unique } from '../../platform/collections.ts';
 import type { Strings } from './json-strings.ts';
 import { Keywords } from './keywords.ts';
-import { moveToOriginal, readingsOf } from './readings.ts';
+import { moveToOriginal, type Reading, readingsOf, unwrappedReadingsOf } from './readings.ts';
 import { PRIVATE_KEY_RULE } from './rules/private-key.ts';
 import type { Match, Rule } from './rules/rule.ts';
 import { describeIgnore, describeRule } from './rules/user.ts';
@@ -16,6 +16,7 @@ const REMEMBERED_TEXTS = 2000;
 
 /** Rules that are tried only on text that holds one of their keywords. */
 interface Group {
+  kind: Rule['kind'];
   keywords?: string;
   rules: Rule[];
 }
@@ -24,9 +25,9 @@ interface Group {
 function groupsOf(all: Rule[]): Group[] {
   const byKind = new Map<Rule['kind'], Rule[]>();
   for (const rule of all) append(byKind, rule.kind, rule);
-  return [...byKind.values()].map((rules) => {
+  return [...byKind].map(([kind, rules]) => {
     const keywords = unique(rules.map((rule) => rule.keywords));
-    return keywords.includes(undefined) ? { rules } : { rules, keywords: keywords.join('|') };
+    return keywords.includes(undefined) ? { kind, rules } : { kind, rules, keywords: keywords.join('|') };
   });
 }
 
@@ -63,13 +64,12 @@ export class Detector {
       const isShort = text.length <= REMEMBERED_LENGTH;
       if (isShort && this.clean.has(text)) continue;
       for (const reading of readingsOf(text)) {
-        const found: Hit[] = [];
         const held = this.keywords.foundIn(reading.text);
-        this.groups.forEach(({ keywords, rules }, at) => {
-          if (!keywords || held & (1 << at)) this.search(reading.text, rules, found);
+        this.groups.forEach(({ kind, keywords, rules }, at) => {
+          if (keywords && !(held & (1 << at))) return;
+          this.collect(hits, text, reading, rules);
+          if (kind === 'name') for (const each of unwrappedReadingsOf(reading)) this.collect(hits, text, each, rules);
         });
-        moveToOriginal(reading, found);
-        for (const hit of found) append(hits, text, hit);
       }
       if (this.clean.size >= REMEMBERED_TEXTS) this.clean.clear();
       if (isShort && !hits.has(text)) this.clean.add(text);
@@ -92,7 +92,14 @@ export class Detector {
       .flatMap((lines) => this.search(lines.join('\n'), [PRIVATE_KEY_RULE]));
   }
 
-  private search(text: string, rules: Rule[], hits: Hit[] = []): Hit[] {
+  private collect(hits: Map<string, Hit[]>, original: string, reading: Reading, rules: Rule[]): void {
+    const found = this.search(reading.text, rules);
+    moveToOriginal(reading, found);
+    for (const hit of found) append(hits, original, hit);
+  }
+
+  private search(text: string, rules: Rule[]): Hit[] {
+    const hits: Hit[] = [];
     for (const rule of rules) {
       this.current = rule;
       for (const match of rule.find(text)) if (!this.isIgnored(match)) hits.push({ ...match, rule });

@@ -29,6 +29,16 @@ const COLOUR = /(?:\x1b|\\(?:x1[bB]|033|e))(?:\[[0-9;:?]{0,40}[A-Za-z]|\(B)/g;
 /** A colour can change inside a token, as `grep` does it, or be all that parts a token from a word. */
 const UNCOLOUR: Rewrite[] = ['', ' '].map((filling) => ({ pattern: COLOUR, replace: () => filling }));
 
+/** A line number, as file viewers and `grep -n` print it, or a diff's sign, or both. */
+const LINE_PREFIX = String.raw`(?: {0,8}\d{1,7}(?:[→\t:|-]| {1,8})[+-]?|[+-])`;
+const wrapped = (between: string): Rewrite => ({
+  pattern: new RegExp(String.raw`\n(?<=[:=>][ \t]{0,8}\r?\n)${between}[ \t]{0,80}(?=["'])`, 'g'),
+  replace: () => ' ',
+});
+const UNWRAP = wrapped(LINE_PREFIX);
+/** In a diff that changes only the value, the old one stands between the name and the new one. */
+const UNWRAP_REPLACED = wrapped(String.raw`-[^\n]{1,4096}\n\+`);
+
 function rewritten(reading: Reading, rewrite: Rewrite): Reading | undefined {
   const { text } = reading;
   const { pattern, replace } = rewrite;
@@ -60,6 +70,19 @@ export function readingsOf(text: string): Reading[] {
     plainest = next;
   }
   return [...readings, ...UNCOLOUR.flatMap((rewrite) => rewritten(plainest, rewrite) ?? [])];
+}
+
+/** With each string that was wrapped onto a numbered or signed line put back beside its name. Most text has none. */
+export function unwrappedReadingsOf(reading: Reading): Reading[] {
+  const unwrapped = rewritten(reading, UNWRAP);
+  if (!unwrapped) return [];
+  const replaced = rewritten(reading, UNWRAP_REPLACED);
+  return replaced ? [unwrapped, replaced] : [unwrapped];
+}
+
+/** With one level of JSON escapes undone. */
+export function unescaped(text: string): string {
+  return rewritten({ text }, UNESCAPE)?.text ?? text;
 }
 
 /** Moves spans of a reading to where their text stands in the original string. */

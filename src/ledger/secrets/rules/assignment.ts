@@ -7,10 +7,13 @@ const MAX_NAME_LENGTH = 80;
 /** How much of a long word that is no secret is searched again for a name. All of it would take quadratic time. */
 const MAX_REREAD = 256;
 
+/** A default, as in `env.API_KEY || "…"`, and the second half of `{"name": "API_KEY", "value": "…"}`. */
+const INDIRECT = String.raw` ?(?:\|\||\?\?)\s{0,40}(?=["'])|,\s{0,40}["']?value["']?: ?(?=["'])`;
+
 /** From the keyword in a name to the start of its value, past a closing quote or a type annotation. */
 const ASSIGNMENT = new RegExp(
   String.raw`((?:${NAME_KEYWORDS})[\w-]{0,24})["'\`\]]{0,2}` +
-    String.raw`((?:: ?&?[a-z][\w[\]| ]{0,24}| string)? = {1,4}(?=[bru]?["'\`])|[ \t]{0,40}(?::=|=>|[:=])(?![=:])(?:\s{1,80}(?=["'])|[ \t]{0,40}))`,
+    String.raw`((?:: ?&?[a-z][\w[\]| ]{0,24}| string)? = {1,4}(?=[bru]?["'\`])|[ \t]{0,40}(?::=|=>|[:=])(?![=:])(?:\s{1,80}(?=["'])|[ \t]{0,40})|${INDIRECT})`,
   'gi',
 );
 const FLAG = /(?<![\w-])(--[a-z][a-z-]{2,40}) (["']?)([^\s"'`\\-][^\s"'`\\]{5,1024})\2/g;
