@@ -95,6 +95,12 @@ test('the page names every stored field, and headers and fingerprints are as it 
   expect((await ledger.secrets()).result.items.map(({ id }) => id)).toContain(keyed(6, 'secret', SECRETS.npm.secret));
 });
 
+test('the agent of an event outlives its content', async () => {
+  const { ledger } = await history();
+  const erased = (await eventsOf(ledger, 'sé')).filter(({ withholding }) => withholding.state === 'erased');
+  expect(erased.map(({ agent }) => agent)).toEqual(['claude', 'claude', 'claude']);
+});
+
 test('a header is encoded as a general RFC 8785 encoder would', () => {
   const [count, text] = [fc.maxSafeNat(), fc.string({ unit: 'binary' })];
   const hex = fc.stringMatching(/^[0-9a-f]{64}$/);
@@ -104,6 +110,7 @@ test('a header is encoded as a general RFC 8785 encoder would', () => {
         v: 1,
         kind: 'edit',
         origin: 'source',
+        agent: 'claude',
         capture: 'partial',
         detection: 'found',
         withholding: 'none',

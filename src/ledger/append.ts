@@ -114,7 +114,6 @@ class Writer {
       faultOfName(draft.session) ? screen.fingerprints.alias(draft.session) : draft.session,
     );
     const { value, detection, withholding, findings, scanFailure } = screen.settle({ position }, scanned);
-    const { agent } = this.batch;
     const parent = this.parentOf(draft, session);
     const id = chain.add(
       {
@@ -122,6 +121,7 @@ class Writer {
         kind: draft.kind,
         time: new Date(time).toISOString(),
         origin: this.origin,
+        agent: this.batch.agent,
         source:
           source && range
             ? {
@@ -136,7 +136,7 @@ class Writer {
         detection,
         withholding,
       },
-      contentOf(value, { agent, parent, usage: draft.usage, conflictsWith: sibling, findings, scanFailure }),
+      contentOf(value, { parent, usage: draft.usage, conflictsWith: sibling, findings, scanFailure }),
     );
     if (isTracked) saveRecord(db, fingerprint, occurrence, position);
     if (draft.id !== undefined) this.ids.set(draft.id, id);

@@ -4,7 +4,7 @@ import { append } from '../platform/collections.ts';
 import { digestOf, FORMAT_VERSION, type Header, type Run, SALT_BYTES } from './header.ts';
 
 /** What a superseding event takes over. A rescan can change what was kept of an event, and not what it was. */
-const INHERITED = ['kind', 'time', 'origin', 'source', 'capture'] as const;
+const INHERITED = ['kind', 'time', 'origin', 'agent', 'source', 'capture'] as const;
 
 /** Undefined if the bytes are no header at all. */
 export function parseHeader(bytes: Buffer): Header | undefined {

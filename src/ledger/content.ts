@@ -22,7 +22,6 @@ export interface StoredFinding {
 
 /** What Candor itself knows about an event. */
 export interface Notes {
-  agent: string;
   parent: string | null;
   usage?: Usage;
   conflictsWith?: string;
@@ -37,7 +36,7 @@ export type Content = Notes & Partial<Said>;
 /** Field by field, because spreading two objects into one costs more than all the rest of an event's content. */
 export function contentOf(said: Said | undefined, notes: Notes): Content {
   const { text, data, model, cwd, branch, repository, parentSession, captureWhy }: Partial<Said> = said ?? {};
-  const { agent, parent, usage, conflictsWith, findings, scanFailure } = notes;
+  const { parent, usage, conflictsWith, findings, scanFailure } = notes;
   return {
     text,
     data,
@@ -47,7 +46,6 @@ export function contentOf(said: Said | undefined, notes: Notes): Content {
     repository,
     parentSession,
     captureWhy,
-    agent,
     parent,
     usage,
     conflictsWith,

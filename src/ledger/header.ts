@@ -19,6 +19,8 @@ export interface Header {
   kind: EventKind;
   time: string;
   origin: Origin;
+  /** The source's format, or else the origin. */
+  agent: string;
   source: EventSource | null;
   capture: Capture['state'];
   detection: Detection['state'];
@@ -43,7 +45,8 @@ export function encodeHeader(header: Header): Buffer {
     from &&
     `{"fingerprint":"${from.fingerprint}","generation":${from.generation},"id":${JSON.stringify(from.id)},"length":${from.length},"offset":${from.offset}}`;
   return Buffer.from(
-    `{"capture":"${header.capture}","content":"${header.content}","detection":"${header.detection}",` +
+    `{"agent":"${header.agent}","capture":"${header.capture}","content":"${header.content}",` +
+      `"detection":"${header.detection}",` +
       (erases ? `"erases":${JSON.stringify(erases)},` : '') +
       `"kind":"${header.kind}","origin":"${header.origin}","position":${header.position},` +
       `"previous":${previous && `"${previous}"`},"session":${JSON.stringify(header.session)},"source":${source},` +

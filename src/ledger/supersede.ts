@@ -17,11 +17,11 @@ export function supersede(
 
   const position = chain.nextPosition;
   const { value, detection, withholding, ...findings } = screen.settle({ position }, scanned, content.findings);
-  const { session, kind, time, origin, source, capture } = header;
-  const { agent, parent, usage, conflictsWith } = content;
+  const { session, kind, time, origin, agent, source, capture } = header;
+  const { parent, usage, conflictsWith } = content;
   chain.add(
-    { session, kind, time, origin, source, capture, detection, withholding, supersedes: header.position },
-    { ...value, agent, parent, usage, conflictsWith, ...findings },
+    { session, kind, time, origin, agent, source, capture, detection, withholding, supersedes: header.position },
+    { ...value, parent, usage, conflictsWith, ...findings },
   );
   return position;
 }

@@ -18,11 +18,11 @@ import { LOWEST_STORED_LEVEL, sizeOf, storedNode, tampered } from './store/tree.
 
 const PROGRESS_EVENTS = 1000;
 
-/** What a session's row says of its beginning. The agent is unknown once the content that named it has gone. */
+/** What a session's row says of its beginning. */
 interface Owner {
   first: number;
   isSourced: boolean;
-  agent: string | undefined;
+  agent: string;
 }
 
 class Verifier {
@@ -74,7 +74,7 @@ class Verifier {
       const isTrue = isDeepStrictEqual({ started, ended, summary }, columnsOf(summarise(db, key)));
       const owner = this.owners.get(id);
       const isOwned =
-        owner?.first === first && Number(owner.isSourced) === is_sourced && (owner.agent ?? agent) === agent;
+        owner?.first === first && Number(owner.isSourced) === is_sourced && owner.agent === agent;
       if (!isTrue || !isOwned)
         throw tampered(
           `The summary of session ${id}, which ends with event ${stored}, does not follow from its events.`,
@@ -95,16 +95,16 @@ class Verifier {
       return 'completes a part of the tree that is not what was recorded';
     const { content } = eventAt(this.db, row.position);
     if (!row.body) this.erased++;
-    this.meetOwner(header, content);
+    this.meetOwner(header);
     return this.faultOfIndexes(header, content);
   }
 
   /** A session is its first source's, and until it has one, its first caller's. */
-  private meetOwner({ session, position, origin }: Header, content: Content | undefined): void {
+  private meetOwner({ session, position, origin, agent }: Header): void {
     const known = this.owners.get(session);
     const isSourced = origin === 'source';
     if (!known || (isSourced && !known.isSourced))
-      this.owners.set(session, { first: known?.first ?? position, isSourced, agent: content?.agent });
+      this.owners.set(session, { first: known?.first ?? position, isSourced, agent });
   }
 
   private faultOfIndexes(header: Header, content: Content | undefined): string | undefined {

@@ -29,12 +29,11 @@ function withholdingOf({ header: { withholding: state }, content, state: standin
 
 export function toEvent(stored: Stored): LedgerEvent {
   const { id, header, content } = stored;
-  const { position, session, kind, time, origin, source, supersedes } = header;
+  const { position, session, kind, time, origin, agent, source, supersedes } = header;
   const {
     parent = null,
     text = null,
     data = null,
-    agent,
     model,
     usage,
     cwd,
@@ -42,7 +41,7 @@ export function toEvent(stored: Stored): LedgerEvent {
     repository,
     conflictsWith,
   } = content ?? {};
-  const known = Object.entries({ agent, model, usage, cwd, branch, repository, conflictsWith, supersedes });
+  const known = Object.entries({ model, usage, cwd, branch, repository, conflictsWith, supersedes });
   return {
     id,
     position,
@@ -51,6 +50,7 @@ export function toEvent(stored: Stored): LedgerEvent {
     kind,
     time,
     origin,
+    agent,
     text,
     data,
     source,

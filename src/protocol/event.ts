@@ -91,6 +91,8 @@ export interface LedgerEvent {
   kind: EventKind;
   time: string;
   origin: Origin;
+  /** The source's format, or else the origin. */
+  agent: string;
   /** Null when it is withheld or erased, as is `data`. */
   text: string | null;
   data: JsonObject | null;
@@ -98,7 +100,6 @@ export interface LedgerEvent {
   capture: Capture;
   detection: Detection;
   withholding: Withholding;
-  agent?: string;
   model?: string;
   usage?: Usage;
   cwd?: string;

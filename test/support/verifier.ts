@@ -53,6 +53,7 @@ export function accountedFor(headers) {
     const header = JSON.parse(Buffer.from(bytes));
     const { v, position, session, previous, origin, erases, supersedes } = header;
     must(v === 1 && previous === (last.get(session) ?? null), 'chain');
+    must(origin === 'source' ? typeof header.agent === 'string' : header.agent === origin, 'agent');
     last.set(session, leafOf(bytes).toString('hex'));
     for (const [from, to] of erases ?? []) {
       must(origin === 'candor' && to < position, 'erasure');
@@ -60,7 +61,7 @@ export function accountedFor(headers) {
     }
     if (supersedes !== undefined) {
       const same = (key) => JSON.stringify(earlier.get(supersedes)?.[key]) === JSON.stringify(header[key]);
-      must(['session', 'kind', 'time', 'origin', 'source', 'capture'].every(same), 'superseding');
+      must(['session', 'kind', 'time', 'origin', 'agent', 'source', 'capture'].every(same), 'superseding');
       gone.add(supersedes);
     }
     earlier.set(position, header);

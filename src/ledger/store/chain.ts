@@ -72,7 +72,7 @@ export class Chain {
   add(fields: Fields, content: Content): string {
     const { db } = this;
     const position = this.nextPosition;
-    const session = this.open(fields.session, content.agent);
+    const session = this.open(fields.session, fields.agent);
     const salt = nextSalt();
     const body = Buffer.from(JSON.stringify(content));
     const previous = session.last?.toString('hex') ?? null;
@@ -94,7 +94,7 @@ export class Chain {
     this.unindexed.set(position, content);
 
     if (fields.origin === 'source' && !session.isSourced) {
-      db.run('UPDATE sessions SET is_sourced = 1, agent = ? WHERE key = ?', content.agent, session.key);
+      db.run('UPDATE sessions SET is_sourced = 1, agent = ? WHERE key = ?', fields.agent, session.key);
       session.isSourced = true;
     }
     session.last = id;
@@ -107,8 +107,8 @@ export class Chain {
     const time = new Date().toISOString();
     const states = { capture: 'complete', detection: 'clean', withholding: 'none' } as const;
     return this.add(
-      { session, kind: 'system', time, origin: 'candor', source: null, ...states, erases },
-      { text, data, agent: 'candor', parent: null },
+      { session, kind: 'system', time, origin: 'candor', agent: 'candor', source: null, ...states, erases },
+      { text, data, parent: null },
     );
   }
 
