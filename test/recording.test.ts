@@ -267,6 +267,21 @@ describe('a transcript', () => {
 });
 
 describe('the repository of an event', () => {
+  test('is the same in a worktree on an orphan branch, and in a clone', async () => {
+    const box = new Sandbox();
+    const shop = box.repo(SHOP);
+    const root = shop.git('rev-parse', 'HEAD');
+    const later = { ...process.env, GIT_COMMITTER_DATE: '2090-01-01T00:00:00Z' };
+    const commit = ['-c', 'user.name=A', '-c', 'user.email=a@example.com', 'commit-tree', '-m', 'pages', 'HEAD^{tree}'];
+    const orphan = spawnSync('git', commit, { cwd: shop.path, env: later, encoding: 'utf8' }).stdout.trim();
+    shop.git('worktree', 'add', '-b', 'pages', box.at('pages'), orphan);
+    shop.git('clone', '--branch', 'pages', shop.path, box.at('clone'));
+    const folders = [box.at('pages'), shop.path, box.at('clone')];
+    box.write({ 't.jsonl': folders.map((cwd, n) => claude(`s${n}`, cwd, 'hello')).join('') });
+    await command(box, ['record', 't.jsonl']);
+    expect((await eventsIn(box.ledger())).map(({ repository }) => repository.root)).toEqual([root, root, root]);
+  });
+
   const REMOTE = 'example.com/acme/shop';
   function shop() {
     const box = new AgentSandbox();

@@ -8,6 +8,7 @@ import { git } from '../platform/git.ts';
 import { canonical, relativeInside } from '../platform/paths.ts';
 import { enclosingRepository, type Repository, repositoryAt } from '../platform/repository.ts';
 import { Derived } from '../platform/stamp.ts';
+import { compareText } from '../platform/text.ts';
 import type { RepositoryId } from '../protocol/event.ts';
 
 export interface Located {
@@ -38,15 +39,30 @@ const NESTED_WORKTREE = /^(?:.*\/)?\.?worktrees\/[^/]+/;
 /** Finding the root commit walks the whole history, so a long-lived process does it once. */
 const identities = new Map<string, Derived<RepositoryId>>();
 
+/** The oldest commit that first parents lead to from these tips. Of equally old ones, the least id. */
+async function oldestRoot(top: string, tips: string[]): Promise<string | undefined> {
+  const options = ['--max-parents=0', '--first-parent', '--timestamp', '--ignore-missing'];
+  const lines = (await git(top, process.env, ['rev-list', ...options, ...tips, '--'])).split('\n').filter(Boolean);
+  lines.sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10) || compareText(a, b));
+  return lines[0]?.split(' ')[1];
+}
+
+/**
+ * All worktrees share these branches, and a clone has them as `origin`'s. Another remote may be another project, as
+ * for a subtree. HEAD differs between worktrees, so it counts only where there is no branch.
+ */
+async function rootCommit(top: string): Promise<string | undefined> {
+  return (await oldestRoot(top, ['--branches', '--remotes=origin'])) ?? oldestRoot(top, ['HEAD']);
+}
+
 async function readIdentity({ top, commonDir }: Repository): Promise<RepositoryId> {
   const isShallow = statSync(join(commonDir, 'shallow'), { throwIfNoEntry: false }) !== undefined;
-  const roots = ['rev-list', '--max-parents=0', '--first-parent', '--ignore-missing', 'HEAD', '--'];
   const [root, remotes] = await Promise.all([
-    isShallow ? '' : git(top, process.env, roots),
+    isShallow ? undefined : rootCommit(top),
     git(top, process.env, ['config', '--local', '--get-regexp', '^remote\\..*\\.url$']),
   ]);
   const [, url = ''] = /^remote\.origin\.url (.*)/m.exec(remotes) ?? / (.*)/.exec(remotes) ?? [];
-  return { root: root.trim() || undefined, remote: normaliseRemote(url) };
+  return { root, remote: normaliseRemote(url) };
 }
 
 const exists = (path: string): boolean => unlessMissing(() => statSync(path)) !== undefined;
