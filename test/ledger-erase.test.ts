@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, copyFileSync, statSync } from 'node:fs';
+import { appendFileSync, copyFileSync, rmSync, statSync } from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test } from 'vitest';
 import { eventsOf, jsonLines, note, outcomeOf, prompts, textsOf, writeRecords } from './support/history.ts';
@@ -79,11 +79,47 @@ describe('erasing', () => {
       writeRecords(box, 'd.jsonl', claudeChain(...edit.map((record) => ({ ...record, cwd: other.path })))),
     ]);
     expect(await outcomeOf(ledger.erase({ repo: shop.at('src') }))).toMatchObject({ code: 'bad-usage' });
+    expect((await ledger.sessions({ repo: shop.path })).result.items.map(({ id }) => id)).toContain('s1');
+    expect((await ledger.search('narwhal', { repo: shop.path })).result.items).toMatchObject([{ kind: 'edit' }]);
+    const { call } = await box.mcp(shop);
+    expect((await call('history_search', { text: 'narwhal' })).text).toMatch(/^No matches/);
+    expect((await call('history_session', {})).text).not.toContain(other.path);
     await ledger.erase({ repo: shop.path });
-    expectGone(box, 'zebrafish', 'okapi', shop.git('rev-parse', 'HEAD'));
+    expect((await eventsOf(ledger, 's1')).filter(({ origin, data }) => origin === 'source' && data)).toEqual([]);
+    expectGone(box, 'zebrafish', 'okapi', 'narwhal', shop.git('rev-parse', 'HEAD'));
     expect((await eventsOf(ledger, 's1')).find(({ kind }) => kind === 'edit').withholding.state).toBe('erased');
     expect(await textsOf(ledger, 'c')).toEqual(['kept']);
     await ledger.verify();
+  });
+
+  test.for(['shop', 'outer/shop'])('a repository that was deleted from %s is found by its path', async (name) => {
+    const { box, ledger } = await recorded({});
+    const [outer, shop] = [box.repo({ b: 'b' }, 'outer'), box.repo({ a: 'a' }, name)];
+    const records = [...prompts('a', ['zebrafish'], { cwd: shop.path }), ...prompts('b', ['kept'], { cwd: outer.path })];
+    await ledger.record(writeRecords(box, 't.jsonl', records));
+    rmSync(shop.path, { recursive: true });
+    expect((await ledger.sessions({ repo: shop.path })).result.items).toMatchObject([{ id: 'a' }]);
+    expect((await ledger.erase({ repo: shop.path })).result.erased).toBe(1);
+    expectGone(box, 'zebrafish');
+    await ledger.verify();
+  });
+
+  test('a repository leaves what another did at its path, and says so, as it does when nothing matches', async () => {
+    const box = new Sandbox();
+    const shop = box.repo({ a: 'a' });
+    await command(box, ['record', writeRecords(box, 't.jsonl', prompts('a', ['zebrafish'], { cwd: shop.path }))]);
+    shop.git('commit', '--amend', '-m', 'another root');
+    for (const args of [['sessions'], ['erase', '--yes']]) {
+      const { result, receipt } = await command(box, [...args, '--repo', shop.path]);
+      expect(result.total ?? result.erased).toBe(0);
+      expect(receipt.notes.join()).toContain(`as another repository (${shop.path})`);
+      const missed = await command(box, [...args, '--repo', box.at('nowhere')]);
+      expect(missed.receipt.notes.join()).toContain('no recorded event has its place in');
+    }
+    for (const root of [shop, box.folder({ a: 'a' }, '.')]) {
+      const { call } = await box.mcp(root);
+      expect(JSON.stringify(await call('history_session', {}))).not.toMatch(/zebrafish|another repository/);
+    }
   });
 
   test("a repository takes its sessions' withheld events, so that a rescan does not fill them in", async () => {

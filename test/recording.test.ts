@@ -1,5 +1,6 @@
 // Recording as a user meets it: what is read and when, where it was done, what is kept out, and following live.
 import { spawn, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -468,6 +469,37 @@ test.runIf(process.platform === 'linux')('a long catch-up shows progress on a te
   expect(terminal.stdout).toMatch(/Recording \[#+ +\] .* of .*Recording \[#+\].*Added 4 events from 3 sources/s);
   const piped = await box.run(['--no-daemon', 'record'], { env: { ...env, CANDOR_HOME: box.at('other') } });
   expect(piped).toMatchObject({ stdout: containing('Added 4 events'), stderr: '' });
+});
+
+describe('a Gemini session that has only the hash of its folder', () => {
+  const session = (sessionId, folder, ...more) =>
+    lines([
+      geminiHeader({ sessionId, projectHash: createHash('sha256').update(folder).digest('hex') }),
+      ...geminiMessages(`hello ${sessionId}`),
+      ...more,
+    ]);
+  const reads = (file_path) => ({ id: 'r', type: 'gemini', toolCalls: [{ id: 'c', name: 'read_file', args: { file_path } }] });
+
+  test('gets the folder from a tool call, keeps it in the next pass, and is found by --repo', async () => {
+    const box = new Sandbox();
+    const [shop, ledger] = [box.repo(SHOP), box.ledger()];
+    box.write({ 'a.jsonl': session('a', shop.path), 'b.jsonl': session('b', shop.at('src'), reads(shop.at('src/x/y.ts'))) });
+    await ledger.record([box.at('a.jsonl'), box.at('b.jsonl')]);
+    appendFileSync(box.at('b.jsonl'), lines([{ id: 'later', type: 'user', content: 'later' }]));
+    expect((await ledger.session('b')).result.items.map(({ cwd }) => cwd)).toEqual([undefined, shop.at('src'), shop.at('src')]);
+    expect((await ledger.search('hello', { repo: shop.path })).result.total).toBe(2);
+    expect((await ledger.erase({ repo: shop.path })).result.erased).toBe(4);
+    await expectVerified(ledger);
+  });
+
+  test('is excluded with that folder', async () => {
+    const box = new Sandbox();
+    box.configure({ ledger: { exclude: ['/work/payroll/'] } });
+    box.write({ 'a.jsonl': session('a', '/work/payroll'), 'b.jsonl': session('b', '/work/shop') });
+    const ledger = box.ledger();
+    await ledger.record([box.at('a.jsonl'), box.at('b.jsonl')]);
+    expect(await textsIn(ledger)).toEqual(['hello b']);
+  });
 });
 
 describe('record --watch', () => {

@@ -7,6 +7,7 @@ export type Said = {
   data: JsonObject;
   model?: string;
   cwd?: string;
+  projectHash?: string;
   branch?: string;
   repository?: { root?: string; remote?: string };
   parentSession?: string;
@@ -35,13 +36,14 @@ export type Content = Notes & Partial<Said>;
 
 /** Field by field, because spreading two objects into one costs more than all the rest of an event's content. */
 export function contentOf(said: Said | undefined, notes: Notes): Content {
-  const { text, data, model, cwd, branch, repository, parentSession, captureWhy }: Partial<Said> = said ?? {};
+  const { text, data, model, cwd, projectHash, branch, repository, parentSession, captureWhy }: Partial<Said> = said ?? {};
   const { parent, usage, conflictsWith, findings, scanFailure } = notes;
   return {
     text,
     data,
     model,
     cwd,
+    projectHash,
     branch,
     repository,
     parentSession,
@@ -55,7 +57,7 @@ export function contentOf(said: Said | undefined, notes: Notes): Content {
 }
 
 export function saidIn(content: Content): Said | undefined {
-  const { text, data, model, cwd, branch, repository, parentSession, captureWhy } = content;
+  const { text, data, model, cwd, projectHash, branch, repository, parentSession, captureWhy } = content;
   if (text === undefined || data === undefined) return undefined;
-  return { text, data, model, cwd, branch, repository, parentSession, captureWhy };
+  return { text, data, model, cwd, projectHash, branch, repository, parentSession, captureWhy };
 }

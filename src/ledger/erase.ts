@@ -8,25 +8,28 @@ import { Problem } from '../protocol/problem.ts';
 import { counted } from '../protocol/render/words.ts';
 import type { Ledger } from './context.ts';
 import type { Header, Run } from './header.ts';
-import type { Located } from './repositories.ts';
 import { Chain } from './store/chain.ts';
 import { findEvent, IS_HELD } from './store/events.ts';
-import { placesIn } from './store/listing.ts';
+import { type Area, placesIn } from './store/listing.ts';
 import { eraseQuarantine } from './store/quarantine.ts';
 import { latestVersion } from './store/records.ts';
 import type { SessionRow } from './store/sessions.ts';
 
 const PLACES = '(SELECT value FROM json_each(?3))';
+const CALL_ID = "(SELECT CAST(body AS TEXT) ->> '$.data.callId' FROM contents WHERE position = listing.position)";
+const EDITS_FROM_OUTSIDE = `FROM listing WHERE edited IN ${PLACES} AND (place IS NULL OR place NOT IN ${PLACES})`;
+/** The call that made an edit holds its text too, and the result may. */
+const IS_OF_SUCH_EDIT = `session IN (SELECT session ${EDITS_FROM_OUTSIDE})
+  AND (session, ${CALL_ID}) IN (SELECT session, ${CALL_ID} ${EDITS_FROM_OUTSIDE})`;
 /** An event with no place of its own, such as a withheld one, goes with the rest of its session. */
-const IS_IN_REPO = `place IN ${PLACES} OR edited IN ${PLACES}
+const IS_IN_REPO = `place IN ${PLACES} OR edited IN ${PLACES} OR ${IS_OF_SUCH_EDIT}
   OR place IS NULL AND session IN (SELECT session FROM listing WHERE place IN ${PLACES})`;
 
 /** Each condition that is given narrows the others. */
 export interface Selection {
   events?: string[];
   session?: SessionRow;
-  /** A repository or a plain folder, and how the caller spelt it. */
-  repo?: { located: Located; given: string };
+  repo?: Area;
   before?: number;
 }
 
@@ -49,7 +52,7 @@ function positionOf(db: Database, id: string): number {
 
 export function select(db: Database, { events, session, repo, before }: Selection): Doomed {
   // Looked up here, because an erasure frees a place's key for another place.
-  const places = repo && placesIn(db, repo.located, repo.given);
+  const places = repo && placesIn(db, repo).keys;
   type Row = { position: number; session: string; origin: Header['origin']; source: string | null };
   const rows = db.all<Row>(
     `SELECT position, sessions.id AS session,

@@ -1,7 +1,8 @@
 // What `ledger.exclude` keeps out of the ledger.
-import { isAbsolute } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { canonical, relativeInside } from '../platform/paths.ts';
 import type { Ledger } from './context.ts';
+import { projectHashOf } from './formats/project-hash.ts';
 import { isSameRepository, type Located, normaliseRemote } from './repositories.ts';
 
 export type Excludes = (place: Located) => boolean;
@@ -22,7 +23,9 @@ export async function exclusionsOf({ settings, repositories }: Ledger): Promise<
       }
       const excluded = await repositories.locate(entry);
       const isWhole = excluded.top === excluded.folder;
-      return ({ folder, family, id }) =>
+      const hashes = [excluded.folder, resolve(entry)].map(projectHashOf);
+      return ({ folder, family, id, projectHash = '' }) =>
+        hashes.includes(projectHash) ||
         (isAbsolute(folder) && relativeInside(excluded.folder, folder) !== undefined) ||
         (isWhole && (family === excluded.family || isSameRepository(id, excluded.id)));
     }),

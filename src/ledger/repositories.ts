@@ -19,6 +19,8 @@ export interface Located {
   /** The git folder that its worktrees share. It tells a repository that has no commit and no remote. */
   family?: string;
   id?: RepositoryId;
+  /** All that is known of a folder that its transcript does not name. `folder` is then empty. */
+  projectHash?: string;
 }
 
 export function isSameRepository(a: RepositoryId | undefined, b: RepositoryId | undefined): boolean {

@@ -27,9 +27,10 @@ const pathOf = ({ top, folder }: Located, given: string): string => (top && rela
 
 export async function situate(repositories: Repositories, draft: Draft): Promise<Situated> {
   const { kind, text, model, setting, capture } = draft;
-  const { cwd, branch, remote, parentSession } = setting;
+  const { cwd, projectHash, branch, remote, parentSession } = setting;
   const here = cwd === undefined && remote === undefined ? undefined : await repositories.locate(cwd ?? '', remote);
   const places = here ? [here] : [];
+  if (!here && projectHash) places.push({ folder: '', projectHash });
   let { data } = draft;
   if (kind === 'edit' && typeof data.absolutePath === 'string') {
     const { absolutePath, movedFrom } = data as EditData;
@@ -42,7 +43,7 @@ export async function situate(repositories: Repositories, draft: Draft): Promise
   }
   const captureWhy = capture && 'why' in capture ? capture.why : undefined;
   return {
-    said: { text, data, model, cwd, branch, repository: here?.id && { ...here.id }, parentSession, captureWhy },
+    said: { text, data, model, cwd, projectHash, branch, repository: here?.id && { ...here.id }, parentSession, captureWhy },
     places,
   };
 }

@@ -1,7 +1,7 @@
 // Binds each operation on the ledger to the code that answers it. What `record` does not need is loaded on demand.
 import { existsSync } from 'node:fs';
 import type { Ledger } from '../../ledger/context.ts';
-import { filterOf, placesOf } from '../../ledger/query/filter.ts';
+import { areaAt, filterOf, placesOf } from '../../ledger/query/filter.ts';
 import { search } from '../../ledger/query/search.ts';
 import { session } from '../../ledger/query/session.ts';
 import { sessions } from '../../ledger/query/sessions.ts';
@@ -21,7 +21,7 @@ type Handlers = { [Name in Scoped<'ledger'>]: (call: LedgerCall, input: Input<Na
 function askHistory<T>(
   call: LedgerCall,
   repo: string | undefined,
-  answer: (ledger: Ledger, places: string | undefined) => T,
+  answer: (ledger: Ledger, places: string | undefined, isConfined: boolean) => T,
 ): Promise<T> {
   const { limitedTo } = call.caller;
   if (limitedTo !== undefined && repo !== undefined)
@@ -33,8 +33,9 @@ function askHistory<T>(
   if (folder !== undefined && !existsSync(folder)) call.remarks.notes.push(`${folder} does not exist`);
   return call.use(async (ledger) => {
     await call.catchUp(ledger);
-    const places = folder === undefined ? undefined : await placesOf(ledger, folder);
-    return call.read(ledger, () => answer(ledger, places));
+    const isConfined = limitedTo !== undefined;
+    const area = folder === undefined ? undefined : { ...(await areaAt(ledger, folder)), isConfined };
+    return call.read(ledger, () => answer(ledger, area && placesOf(ledger, area), isConfined));
   });
 }
 
@@ -69,12 +70,12 @@ export const ledgerHandlers: Handlers = {
   record,
   log,
   sessions: (call, input) =>
-    askHistory(call, input.repo, (ledger, places) => sessions(ledger, filterOf(places, input), input)),
+    askHistory(call, input.repo, (ledger, places, isConfined) => sessions(ledger, filterOf(places, isConfined, input), input)),
   session: (call, input) =>
     askHistory(call, undefined, (ledger, places) => session(ledger, input.id, input.kind, places, input)),
   search: (call, input) =>
-    askHistory(call, input.repo, (ledger, places) =>
-      search(ledger, input.text, input.kind, filterOf(places, input), input),
+    askHistory(call, input.repo, (ledger, places, isConfined) =>
+      search(ledger, input.text, input.kind, filterOf(places, isConfined, input), input),
     ),
   async sources(call, paging) {
     const { sources } = await import('../../ledger/query/sources.ts');

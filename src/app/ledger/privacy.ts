@@ -2,12 +2,13 @@
 import { existsSync } from 'node:fs';
 import type { Ledger } from '../../ledger/context.ts';
 import { type Doomed, erase as eraseSelection, type Selection, select } from '../../ledger/erase.ts';
-import { requireSession } from '../../ledger/query/filter.ts';
+import { areaAt, noteWhatIsMissed, requireSession } from '../../ledger/query/filter.ts';
 import { secrets as listSecrets } from '../../ledger/query/secrets.ts';
 import { otherCopies } from '../../ledger/recovery.ts';
 import { rescan } from '../../ledger/rescan.ts';
 import { scrub } from '../../ledger/scrub.ts';
 import { readFindings } from '../../ledger/store/findings.ts';
+import type { Area } from '../../ledger/store/listing.ts';
 import { countWithheld } from '../../ledger/troubles.ts';
 import { unique } from '../../platform/collections.ts';
 import { clip } from '../../platform/text.ts';
@@ -45,13 +46,13 @@ export function secrets(
 
 const usage = (cause: string, remedy: string): Problem => new Problem('bad-usage', { cause, remedy });
 
-async function wholeRepository({ repositories }: Ledger, given: string): Promise<Selection['repo']> {
-  const located = await repositories.locate(given);
-  if (located.top === undefined || located.top === located.folder) return { located, given };
-  throw usage(
-    `${located.folder} is only a part of the repository at ${located.top}.`,
-    'Name that folder to erase all of it.',
-  );
+async function wholeRepository(ledger: Ledger, given: string): Promise<Area> {
+  const area = await areaAt(ledger, given);
+  const { top, folder } = area.located;
+  if (top !== undefined && top !== folder)
+    throw usage(`${folder} is only a part of the repository at ${top}.`, 'Name that folder to erase all of it.');
+  noteWhatIsMissed(ledger, area);
+  return area;
 }
 
 async function confirmErasure({ caller }: LedgerCall, { count, events, quarantined }: Doomed): Promise<void> {

@@ -6,6 +6,8 @@ import type { Range } from '../../spool/frames.ts';
 export interface Setting {
   /** As the source spells it, which may be for another platform. */
   cwd?: string;
+  /** The SHA-256 of the project's folder, in hex. */
+  projectHash?: string;
   branch?: string;
   /** The URL of the repository's remote. */
   remote?: string;

@@ -1,30 +1,57 @@
 // What the questions about history can be narrowed by.
+import { existsSync } from 'node:fs';
 import { clip } from '../../platform/text.ts';
 import { parseDate } from '../../protocol/dates.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { Ledger } from '../context.ts';
-import { placesIn } from '../store/listing.ts';
+import { type Area, type Places, placesIn } from '../store/listing.ts';
 import { findSession, type SessionRow } from '../store/sessions.ts';
 
 export interface Filter {
   /** From `placesOf`. */
   places: string | null;
+  /** The same, if edits to those places from elsewhere count too. */
+  edited: string | null;
   agent: string | null;
   since: number;
   until: number;
 }
 
-/** The places of the repository, or plain folder, at an absolute path. */
-export async function placesOf({ db, repositories }: Ledger, folder: string): Promise<string> {
-  return placesIn(db, await repositories.locate(folder), folder);
+const PATHS_NAMED = 3;
+
+/** The repository, or plain folder, at an absolute path. */
+export async function areaAt({ repositories }: Ledger, given: string): Promise<Area> {
+  const located = await repositories.locate(given);
+  const { top, folder } = located;
+  // A folder that has gone may have been a repository of its own, so the one around it is not taken for it.
+  return { located: top === folder || existsSync(folder) ? located : { folder }, given };
+}
+
+/** Says what the caller may have meant by an area, and does not get. */
+export function noteWhatIsMissed({ db, remarks }: Ledger, area: Area, { isEmpty, foreign }: Places = placesIn(db, area)): void {
+  if (foreign.length > 0) {
+    const paths = [...foreign.slice(0, PATHS_NAMED), ...(foreign.length > PATHS_NAMED ? ['…'] : [])].join(', ');
+    remarks.notes.push(
+      `left out what was recorded under ${area.given} as another repository (${paths}): a nested one, an earlier one at that path, or this one before its root commit changed; name its folder or its sessions`,
+    );
+  } else if (isEmpty) remarks.notes.push(`no recorded event has its place in ${area.given}`);
+}
+
+/** The keys of an area's places. A confined caller is not told of any other. */
+export function placesOf(ledger: Ledger, area: Area): string {
+  const places = placesIn(ledger.db, area);
+  if (!area.isConfined) noteWhatIsMissed(ledger, area, places);
+  return places.keys;
 }
 
 export function filterOf(
   places: string | undefined,
+  isConfined: boolean,
   { agent, since, until }: { agent?: string; since?: string; until?: string },
 ): Filter {
   return {
     places: places ?? null,
+    edited: isConfined ? null : (places ?? null),
     agent: agent ?? null,
     since: since === undefined ? Number.MIN_SAFE_INTEGER : parseDate(since),
     until: until === undefined ? Number.MAX_SAFE_INTEGER : parseDate(until),

@@ -44,7 +44,8 @@ export function search(
     const matching = `FROM search CROSS JOIN listing ON position = search.rowid
       WHERE search MATCH ?1 AND slot < ?2 AND time >= ?3 AND time < ?4 AND (?5 IS NULL OR kind = ?5)
         AND (?6 IS NULL OR session IN (SELECT key FROM sessions WHERE agent = ?6))
-        AND (?7 IS NULL OR place IN (SELECT value FROM json_each(?7)))`;
+        AND (?7 IS NULL OR place IN (SELECT value FROM json_each(?7))
+          OR edited IN (SELECT value FROM json_each(?8)))`;
     const values = [
       matchExpression(terms),
       size,
@@ -53,10 +54,11 @@ export function search(
       kind ?? null,
       filter.agent,
       filter.places,
+      filter.edited,
     ];
     const found = positions(
       db,
-      `SELECT position ${matching} ORDER BY time DESC, slot DESC LIMIT ?8 OFFSET ?9`,
+      `SELECT position ${matching} ORDER BY time DESC, slot DESC LIMIT ?9 OFFSET ?10`,
       ...values,
       limit,
       offset,

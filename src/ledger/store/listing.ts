@@ -1,15 +1,17 @@
 // The narrow table that questions filter and sort by. Every value follows from an event, and `verify` checks that.
 import { isAbsolute } from 'node:path';
-import { remember } from '../../platform/collections.ts';
+import { remember, unique } from '../../platform/collections.ts';
 import { relativeInside } from '../../platform/paths.ts';
 import type { Database } from '../../platform/sqlite.ts';
 import type { EditData, RepositoryId } from '../../protocol/event.ts';
 import type { Content } from '../content.ts';
+import { projectHashOf } from '../formats/project-hash.ts';
 import type { Header } from '../header.ts';
 import { isSameRepository, type Located } from '../repositories.ts';
 
 interface Place extends RepositoryId {
   path?: string;
+  projectHash?: string;
 }
 
 export interface Listed {
@@ -20,10 +22,10 @@ export interface Listed {
   edited: string | null;
 }
 
-/** A repository's identity is enough to find it by. Only what has none needs its path. */
-function placeText(repository: RepositoryId | undefined, path: string | undefined): string | null {
-  const place: Place | undefined = repository ?? (path === undefined ? undefined : { path });
-  return place ? JSON.stringify(place) : null;
+/** The path finds a repository that has since gone. The hash is needed only where nothing else is known. */
+function placeText(repository: RepositoryId | undefined, path: string | undefined, projectHash?: string): string | null {
+  if (repository || path !== undefined) return JSON.stringify({ root: repository?.root, remote: repository?.remote, path });
+  return projectHash ? JSON.stringify({ projectHash }) : null;
 }
 
 export function listedAs({ kind, time, origin }: Header, content: Content | undefined): Listed {
@@ -31,7 +33,7 @@ export function listedAs({ kind, time, origin }: Header, content: Content | unde
   return {
     kind,
     time: Date.parse(time),
-    place: placeText(content?.repository, content?.cwd),
+    place: placeText(content?.repository, content?.cwd, content?.projectHash),
     edited: placeText(edit?.repository, edit?.absolutePath),
   };
 }
@@ -54,15 +56,39 @@ export class PlaceKeys {
   }
 }
 
-/** The keys, as a JSON array, of the places in a repository or a plain folder. `given` is how the caller spelt it. */
-export function placesIn(db: Database, { top, folder, id }: Located, given: string): string {
-  const isInside = (path: string): boolean =>
-    isAbsolute(path) && [top ?? folder, given].some((base) => relativeInside(base, path) !== undefined);
-  const keys = db.all<{ key: number; place: string }>('SELECT key, place FROM places').flatMap(({ key, place }) => {
-    const { path, ...repository }: Place = JSON.parse(place);
-    return (path === undefined ? isSameRepository(repository, id) : isInside(path)) ? [key] : [];
-  });
-  return JSON.stringify(keys);
+/** A repository or a plain folder, and how the caller spelt it. */
+export interface Area {
+  located: Located;
+  given: string;
+  /** The caller may see nothing else, so a path alone never gives it another repository. */
+  isConfined?: boolean;
+}
+
+export interface Places {
+  /** As a JSON array. */
+  keys: string;
+  isEmpty: boolean;
+  /** Paths in the area that were recorded as part of another repository. */
+  foreign: string[];
+}
+
+export function placesIn(db: Database, { located: { top, folder, id }, given, isConfined }: Area): Places {
+  const bases = [top ?? folder, given];
+  const isInside = ({ path }: Place): boolean =>
+    path !== undefined && isAbsolute(path) && bases.some((base) => relativeInside(base, path) !== undefined);
+  const isOurs = (place: Place): boolean =>
+    (place.root || place.remote) && (id || isConfined) ? isSameRepository(place, id) : isInside(place);
+  const pathsOf = (places: Place[]): string[] => unique(places.flatMap(({ path }) => path ?? []));
+
+  const all = db
+    .all<{ key: number; place: string }>('SELECT key, place FROM places ORDER BY key')
+    .map(({ key, place }) => ({ key, ...(JSON.parse(place) as Place) }));
+  const named = all.filter(isOurs);
+  const hashed = all.filter(({ projectHash }) => projectHash);
+  const hashes = new Set(hashed.length > 0 ? [...bases, folder, ...pathsOf(named)].map(projectHashOf) : []);
+  const keys = [...named, ...hashed.filter(({ projectHash = '' }) => hashes.has(projectHash))].map(({ key }) => key);
+  const foreign = pathsOf(all.filter((place) => !isOurs(place) && isInside(place)));
+  return { keys: JSON.stringify(keys), isEmpty: keys.length === 0, foreign };
 }
 
 export function dropUnusedPlaces(db: Database): void {

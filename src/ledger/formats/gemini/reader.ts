@@ -1,5 +1,7 @@
 import type { Json, JsonObject } from '../../../protocol/event.ts';
 import type { Range } from '../../../spool/frames.ts';
+import { pathsOfCall } from '../call-paths.ts';
+import { projectFolderOf } from '../project-hash.ts';
 import type { Draft, Reader, ReaderContext } from '../format.ts';
 import { idOf, isObject, listOf, objectOf, stringOf, timeOf } from '../shared/json.ts';
 import { Earlier, pushRecent } from '../shared/memory.ts';
@@ -9,7 +11,8 @@ import { keyed, type Piece, piecesOf, type Surroundings } from './messages.ts';
 interface State {
   session: string;
   isSubagent: boolean;
-  /** The record that names the workspace. */
+  projectHash?: string;
+  /** The record that shows where the workspace is. */
   workspace?: Range;
   /** The last message that the conversation still holds. */
   last?: Range;
@@ -19,7 +22,7 @@ interface State {
   answered: string[];
 }
 
-const LIMITS = { turns: 64, answered: 128 };
+const LIMITS = { turns: 64, answered: 128, pathLength: 4096 };
 const WORKSPACE = /Workspace Directories:\*\*\r?\n +- (.+)|working in the directory: (.+)/;
 
 export function isHeader({ sessionId, projectHash, startTime, messages }: JsonObject): boolean {
@@ -28,18 +31,30 @@ export function isHeader({ sessionId, projectHash, startTime, messages }: JsonOb
 }
 
 export function initialState(header: JsonObject): State {
-  return { session: String(header.sessionId), isSubagent: header.kind === 'subagent', turns: [], answered: [] };
+  const projectHash = /^[0-9a-f]{64}$/.exec(stringOf(header.projectHash) ?? '')?.[0];
+  return { session: String(header.sessionId), isSubagent: header.kind === 'subagent', projectHash, turns: [], answered: [] };
 }
 
 const userText = (message: Json | undefined): string =>
   objectOf(message).type === 'user' ? readContent(objectOf(message).content).text : '';
 const isContext = (text: string): boolean => text.startsWith('<session_context>');
 
-function workspaceIn(record: JsonObject): string | undefined {
+function namedWorkspace(record: JsonObject): string | undefined {
   const { messages } = objectOf(record.$set ?? record);
   const text = userText(Array.isArray(messages) ? messages[0] : record);
   const found = isContext(text) ? WORKSPACE.exec(text) : null;
   return (found?.[1] ?? found?.[2])?.trim();
+}
+
+/** The folder above a path in a tool call that has the project's hash. */
+function hashedWorkspace(record: JsonObject, projectHash: string): string | undefined {
+  const { messages } = objectOf(record.$set ?? record);
+  const calls = (Array.isArray(messages) ? messages : [record]).flatMap((each) => listOf(objectOf(each).toolCalls));
+  for (const path of calls.flatMap((call) => pathsOfCall(objectOf(call).args, undefined))) {
+    const folder = projectFolderOf(path.slice(0, LIMITS.pathLength), projectHash);
+    if (folder) return folder;
+  }
+  return undefined;
 }
 
 export class GeminiReader implements Reader {
@@ -53,7 +68,7 @@ export class GeminiReader implements Reader {
     this.earlier = new Earlier(context);
     this.parentSession = /(?:^|[\\/])chats[\\/]([^\\/]+)[\\/](?!session-)[^\\/]+$/.exec(context.path)?.[1];
     const root = context.sidecar(this.parentSession ? '../../.project_root' : '../.project_root')?.trim();
-    this.cwd = root || (this.now.workspace && workspaceIn(this.earlier.at(this.now.workspace)));
+    this.cwd = root || (this.now.workspace && this.workspaceIn(this.earlier.at(this.now.workspace)));
   }
 
   state(): State {
@@ -62,14 +77,19 @@ export class GeminiReader implements Reader {
 
   read(value: unknown, range: Range): Draft[] {
     const record = objectOf(value);
-    const workspace = this.now.workspace ? undefined : workspaceIn(record);
+    const workspace = this.now.workspace ? undefined : this.workspaceIn(record);
     if (workspace) {
       this.now.workspace = { offset: range.offset, length: range.length };
       this.cwd ||= workspace;
     }
     const pieces = this.piecesOf(value, range);
-    const setting = { cwd: this.cwd, parentSession: this.parentSession };
+    const setting = { cwd: this.cwd, projectHash: this.now.projectHash, parentSession: this.parentSession };
     return pieces.map((piece) => ({ ...piece, session: this.now.session, setting }));
+  }
+
+  private workspaceIn(record: JsonObject): string | undefined {
+    const { projectHash } = this.now;
+    return namedWorkspace(record) ?? (projectHash && hashedWorkspace(record, projectHash));
   }
 
   private piecesOf(value: unknown, range: Range): Piece[] {
