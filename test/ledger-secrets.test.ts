@@ -459,3 +459,34 @@ describe('a value that stands apart from its name', () => {
     expectNowhere(box, value);
   });
 });
+
+describe('--check does not pass on a line', () => {
+  test('whose text is kept out because its place is not known, unless that turns out to be excluded', async () => {
+    const { box, ledger } = await started();
+    box.configure({ ledger: { exclude: ['/work/payroll'] } });
+    const torn = `{"wombat ${LEAK}\n`;
+    box.write({ 'excluded.jsonl': torn + jsonLines(prompts('x', ['one'], { cwd: '/work/payroll' })) + torn });
+    await ledger.record([box.at('excluded.jsonl'), writeRecords(box, 't.jsonl', prompts('s', ['one']))]);
+    expect((await ledger.secrets({ check: true })).result.passed).toBe(true);
+    appendFileSync(box.at('t.jsonl'), torn);
+    for (const rescan of [false, true]) {
+      const { result } = await ledger.secrets({ check: true, rescan });
+      expect(result).toMatchObject({ passed: false, items: [{ rule: 'github-token', event: null }] });
+    }
+    expect(filesHolding(box, 'wombat')).toEqual([]);
+    expectNowhere(box, TOKEN);
+  });
+
+  test('that is over the limit, until its source is forgotten or its session erased', async () => {
+    const { box, ledger } = await started();
+    for (const id of ['s', 't']) {
+      const path = writeRecords(box, `${id}.jsonl`, prompts(id, ['one', 'x'.repeat(64 << 20)]));
+      await ledger.record(path);
+      const { result } = await ledger.secrets({ check: true, rescan: true });
+      expect(result).toMatchObject({ passed: false, unscanned: 1, oversized: 1 });
+      expect((await box.run(box, ['secrets'])).stdout).toContain('A rescan cannot help');
+      await command(box, id === 's' ? ['sources', 'forget', path] : ['erase', '--session', id, '--yes']);
+      expect((await ledger.secrets({ check: true })).result.passed).toBe(true);
+    }
+  });
+});

@@ -12,7 +12,7 @@ import type { EntryPoint } from './report.ts';
 import { type Scanned, Screen } from './screen.ts';
 import { Chain } from './store/chain.ts';
 import { eventAt } from './store/events.ts';
-import { addQuarantine, fillQuarantine, moveQuarantine, wasQuarantined } from './store/quarantine.ts';
+import { addQuarantine, fillQuarantine, markOversized, moveQuarantine, wasQuarantined } from './store/quarantine.ts';
 import { findIdentity, findRecord, Meetings, saveRecord } from './store/records.ts';
 import type { SourceRow } from './store/sources.ts';
 import { supersede } from './supersede.ts';
@@ -28,6 +28,10 @@ export interface BadLine extends Range {
   why: string;
   text: string;
   time: number;
+  /** It may be from an excluded place, so only its findings are kept. */
+  isTextless?: boolean;
+  /** It is over the limit, so there is no text to scan. */
+  isOversized?: boolean;
 }
 
 export interface Batch {
@@ -155,7 +159,8 @@ class Writer {
     }
     const key = addQuarantine(db, { ...line, source, generation, fingerprint });
     const { value: text, findings, scanFailure } = this.screen.settle({ quarantine: key }, scanned);
-    fillQuarantine(db, key, { text, findings, scanFailure });
+    if (line.isOversized) markOversized(db, key);
+    else fillQuarantine(db, key, { text, findings, scanFailure, isTextless: line.isTextless });
     return true;
   }
 

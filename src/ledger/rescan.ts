@@ -115,8 +115,10 @@ class Rescan {
       const row = quarantineAt(db, key);
       if (!row || row.state === 'erased') return;
       dropFindings(db, owner);
-      const { value, findings, scanFailure } = this.screen.settle(owner, scanned, bodyIn(row).findings);
-      fillQuarantine(db, key, { text: value, findings, scanFailure });
+      const { findings: earlier, isTextless } = bodyIn(row);
+      // A line without text was read from its source again, so its earlier findings are among the new ones.
+      const { value, findings, scanFailure } = this.screen.settle(owner, scanned, isTextless ? [] : earlier);
+      fillQuarantine(db, key, { text: value, findings, scanFailure, isTextless });
       needScrub(db);
     });
   }

@@ -108,8 +108,10 @@ export interface SecretFinding {
 }
 
 export interface SecretsResult extends List<SecretFinding> {
-  /** Events and quarantined lines whose scan failed. They may hold secrets that are not listed. */
+  /** Events and quarantined lines that could not be scanned. They may hold secrets that are not listed. */
   unscanned: number;
+  /** Those of them that are lines over the size limit, which no rescan can read. */
+  oversized: number;
   /** Findings left out because of `secrets.allow`. */
   allowed: number;
   /** With `rescan`: the events that were replaced by a newly scanned one. */

@@ -4,7 +4,7 @@ import { type Paging, paginateBy, withItems } from '../../protocol/paging.ts';
 import type { Ledger } from '../context.ts';
 import { eventAt } from '../store/events.ts';
 import { type FindingRow, readFindings } from '../store/findings.ts';
-import { quarantinedLines } from '../store/quarantine.ts';
+import { countOversized, quarantinedLines } from '../store/quarantine.ts';
 import { countUnscanned } from '../troubles.ts';
 
 /** Each secret's findings stand together. */
@@ -33,5 +33,6 @@ export function secrets({ db, settings }: Ledger, paging: Paging): SecretsResult
     };
   };
   const page = paginateBy(listed, paging, ({ position, quarantine, id }) => `${position} ${quarantine} ${id}`);
-  return { ...withItems(page, describe), unscanned: countUnscanned(db), allowed: all.length - listed.length };
+  const oversized = countOversized(db);
+  return { ...withItems(page, describe), unscanned: countUnscanned(db) + oversized, oversized, allowed: all.length - listed.length };
 }

@@ -69,6 +69,9 @@ class Basis {
   }
 }
 
+/** Nothing of an excluded place is kept, not even a finding. */
+const asExcluded = ({ offset, length, why, time }: BadLine): BadLine => ({ offset, length, why, time, text: '' });
+
 class Pass {
   private readonly reading: Reading;
   private readonly sieve: Sieve;
@@ -147,8 +150,10 @@ class Pass {
       bytes += frame.length;
       const read = this.reading.read(frame);
       if ('why' in read) {
-        const mayBeExcluded = sieve.isInside ?? plan.format.kind === 'transcript';
-        batch.bad.push({ ...range, why: read.why, text: mayBeExcluded ? '' : read.text, time: now() });
+        const isTextless = sieve.isInside === undefined && plan.format.kind === 'transcript';
+        const isOversized = 'why' in frame && frame.text === '';
+        const line = { ...range, ...read, time: now(), isTextless, isOversized };
+        batch.bad.push(sieve.isInside ? asExcluded(line) : line);
         continue;
       }
       for (const draft of read.drafts) {
@@ -156,7 +161,10 @@ class Pass {
         const wasUnplaced = sieve.isInside === undefined;
         if (await sieve.keepsOut(draft)) {
           // What came before the source first named a folder was done there too.
-          if (wasUnplaced && sieve.isInside) batch.excluded += batch.items.splice(0).length;
+          if (wasUnplaced && sieve.isInside) {
+            batch.excluded += batch.items.splice(0).length;
+            batch.bad = batch.bad.map(asExcluded);
+          }
           batch.excluded++;
           continue;
         }

@@ -11,6 +11,8 @@ export interface QuarantineBody {
   text?: string;
   findings?: StoredFinding[];
   scanFailure?: string;
+  /** Its text is scanned, and never stored. */
+  isTextless?: boolean;
 }
 
 export interface QuarantineRow {
@@ -22,7 +24,7 @@ export interface QuarantineRow {
   why: string;
   fingerprint: Uint8Array;
   time: number;
-  state: Exclude<Standing, 'superseded'>;
+  state: Exclude<Standing, 'superseded'> | 'oversized';
   /** A `QuarantineBody` as JSON. */
   body: string | null;
 }
@@ -38,7 +40,19 @@ export function addQuarantine(db: Database, row: Omit<QuarantineRow, 'key' | 'st
 
 export function fillQuarantine(db: Database, key: number, body: QuarantineBody): void {
   const state = body.scanFailure === undefined ? 'scanned' : 'unscanned';
-  db.run('UPDATE quarantine SET state = ?, body = ? WHERE key = ?', state, JSON.stringify(body), key);
+  const kept = body.isTextless ? { ...body, text: undefined } : body;
+  db.run('UPDATE quarantine SET state = ?, body = ? WHERE key = ?', state, JSON.stringify(kept), key);
+}
+
+/** For a line that is too long to be read, and so can never be scanned. */
+export function markOversized(db: Database, key: number): void {
+  db.run("UPDATE quarantine SET state = 'oversized' WHERE key = ?", key);
+}
+
+/** Forgetting a source is how a user accepts these. */
+export function countOversized(db: Database): number {
+  return db.value<number>(`SELECT count(*) FROM quarantine JOIN sources ON sources.key = source
+    WHERE quarantine.state = 'oversized' AND is_followed`) as number;
 }
 
 /** Whether an earlier generation had this line, so that its text is held already or was erased. */

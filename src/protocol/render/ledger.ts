@@ -80,7 +80,7 @@ function leakLine({ event, session, time, kind, source }: SecretFinding): string
   return `    ${shortTime(time)}  ${where}`;
 }
 
-export function secrets({ items, total, unscanned, allowed, superseded }: SecretsResult): string[] {
+export function secrets({ items, total, unscanned, oversized, allowed, superseded }: SecretsResult): string[] {
   const leaks = new Map<string, SecretFinding[]>();
   for (const item of items) append(leaks, `${item.id}  ${item.rule}  ${item.preview}`, item);
   const none = unscanned > 0 ? 'No findings in what was scanned' : 'No findings';
@@ -91,7 +91,12 @@ export function secrets({ items, total, unscanned, allowed, superseded }: Secret
     ...(total > 0
       ? ['They are redacted here, but not in the sources. Rotate each, then `candor secrets --allow ID`.']
       : []),
-    ...(unscanned > 0 ? [`${unscanned} NOT SCANNED. Run \`candor secrets --rescan\`.`] : []),
+    ...(unscanned > oversized ? [`${unscanned - oversized} NOT SCANNED. Run \`candor secrets --rescan\`.`] : []),
+    ...(oversized > 0
+      ? [
+          `${counted(oversized, 'line')} too long to read, and NOT SCANNED. A rescan cannot help: look at the file that \`candor sources quarantine\` names, then erase its session or run \`candor sources forget\`.`,
+        ]
+      : []),
   ];
 }
 
