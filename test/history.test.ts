@@ -155,6 +155,15 @@ describe('a session', () => {
 });
 
 describe('search', () => {
+  test('finds words after escapes in a record that is kept as JSON, and leaves claimed text as it is', async () => {
+    const box = new Sandbox();
+    const ledger = box.ledger();
+    box.write({ 's.jsonl': lines([{ out: 'one\nzebrafish\tokapi C:\\new' }]) });
+    await ledger.record(box.at('s.jsonl'), { format: 'jsonl' });
+    await ledger.log({ session: 'notes', kind: 'other', text: 'C:\\temp' });
+    for (const text of ['zebrafish okapi new', 'temp']) expect((await ledger.search(text)).result.total).toBe(1);
+  });
+
   test('finds identifiers, phrases and CJK text, with filters', async () => {
     const { shop, ledger } = await history();
     const found = async (text, options) => sessionsOf(await ledger.search(text, options));
@@ -197,6 +206,16 @@ describe('search', () => {
 });
 
 describe('log', () => {
+  test('cannot pose as a subagent, nor hide a session unnoticed', async () => {
+    const { box, ledger } = await history();
+    expect((await logText(box, 'aaa-shop/abc', 'x')).error.code).toBe('session-from-source');
+    for (const session of ['aaa', 'aaa/mine']) await logText(box, session, 'x');
+    expect((await ledger.session('aaa')).receipt.notes).toEqual([
+      'this id is also the start of 1 other session, such as aaa-shop',
+    ]);
+    expect((await ledger.session('aaa-shop')).receipt.notes).toBeUndefined();
+  });
+
   test('keeps its text exactly, and a key makes a repeat a no-op through any front end', async () => {
     const box = new Sandbox();
     const text = 'one\r\ntwo\0 \u2028 😀\n';
@@ -251,6 +270,18 @@ describe('over MCP', () => {
     expect(text).not.toContain('confidential');
     expect(text).toContain('1 event from outside this repository left out');
     expect((await call('history_search', { text: 'confidential' })).text).toMatch(/^No matches/);
+  });
+
+  test('an event of one long line is clipped to the budget', async () => {
+    const box = new Sandbox();
+    const shop = box.repo(SHOP);
+    box.write({ 't.jsonl': claude('s', shop.path, 1, ['title', 'and so on '.repeat(900)]) });
+    const ledger = box.ledger();
+    await ledger.record(box.at('t.jsonl'));
+    const [, { id }] = (await ledger.session('s')).result.items;
+    const { text } = await (await box.mcp(shop)).call('history_session', { id });
+    expect(text).toMatch(/(and so on ){100}.*\n… cut\. For all of it: budget=/);
+    expect(text.length).toBeLessThanOrEqual(2000);
   });
 
   test('a long session comes in pages that fit the budget', async () => {

@@ -151,6 +151,13 @@ describe('a question', () => {
 });
 
 describe('a transcript', () => {
+  test('that is a document cut short is a gap, also in a named folder', async () => {
+    const box = new Sandbox();
+    const logs = box.folder({ 'session.json': geminiDocument('one').slice(0, -20), 'stray.json': '{"a":1}\n' }, 'logs');
+    const { status, receipt } = await command(box, ['record', logs.path]);
+    expect([status, receipt.gaps]).toMatchObject([3, [{ path: logs.at('session.json') }]]);
+  });
+
   test('that is rewritten starts a recorded generation, with nothing twice and nothing dropped', async () => {
     const box = new AgentSandbox();
     const [one, two, three] = claudeSession('s1', '/shop', 'one', 'two', 'three');
@@ -360,6 +367,14 @@ describe('the repository of an event', () => {
 });
 
 describe('ledger.exclude', () => {
+  test.for(['/work/*', 'github.com/acme/sho?'])('refuses the glob %s', async (entry) => {
+    const box = new Sandbox();
+    box.configure({ ledger: { exclude: [entry] } });
+    box.write({ 't.jsonl': claude('s', '/work/shop', 'hello') });
+    const { error } = await command(box, ['record', 't.jsonl']);
+    expect(error).toMatchObject({ code: 'bad-config', cause: containing('no globs') });
+  });
+
   const PRIVATE = 'zebracorn';
   const excluding = (box, ...exclude) => box.configure({ ledger: { exclude } });
   async function expectKeptOut(box) {

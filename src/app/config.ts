@@ -52,8 +52,9 @@ function rules(value: unknown): Record<string, string> | undefined {
   return isSound && listOf(pattern)(Object.values(value)) ? (value as Record<string, string>) : undefined;
 }
 
-/** A relative path would mean something else to every process that reads it. */
+/** A relative path would mean something else to every process that reads it, and a glob would exclude nothing. */
 function excluded(entry: string): string | undefined {
+  if (/[*?]/.test(entry)) return undefined;
   const expanded = entry.replace(/^~(?=\/|$)/, homedir);
   return isAbsolute(expanded) || /^[^./\s][^/\s]*[.:][^/\s]*\/+\S/.test(entry) ? expanded : undefined;
 }
@@ -86,7 +87,7 @@ export const SETTINGS = {
   },
   'ledger.exclude': {
     read: listOf(excluded),
-    expects: 'a list of absolute folders, or remotes such as github.com/acme/shop',
+    expects: 'a list of absolute folders, or remotes such as github.com/acme/shop, and no globs (* or ?): a folder excludes all below it',
     fallback: [],
     about: 'Nothing done in these folders is recorded. A repository or a remote excludes all its worktrees and clones.',
   },

@@ -35,10 +35,12 @@ export async function logEvent(ledger: Ledger, { session, kind, text, key, origi
     });
   }
   const begin = (): undefined => {
-    const { is_sourced, agent } = sessionNamed(ledger.db, session) ?? {};
+    // A subagent's id is its parent's, a slash and more.
+    const owners = session.split('/').map((_, at, parts) => sessionNamed(ledger.db, parts.slice(0, at + 1).join('/')));
+    const { id: owner = session, is_sourced, agent } = owners.find((row) => row?.is_sourced) ?? {};
     if (!is_sourced) return;
     throw new Problem('session-from-source', {
-      cause: `Session ${clip(session, 80)} is read from a ${agent} source, and holds only what was read there.`,
+      cause: `Session ${clip(owner, 80)} is read from a ${agent} source, and holds only what was read there${owner === session ? '' : ', as do its subagents'}.`,
       remedy: 'Log into a session of your own. Any id that no source uses will do.',
     });
   };

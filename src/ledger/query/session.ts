@@ -4,7 +4,7 @@ import { type Paging, paginateLedger } from '../../protocol/paging.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { Ledger } from '../context.ts';
 import { eventAt, findEvent, positions } from '../store/events.ts';
-import { findSession, type SessionRow, sessionNamed, toSession } from '../store/sessions.ts';
+import { findSession, type SessionRow, sessionNamed, sessionsStarting, toSession } from '../store/sessions.ts';
 import { sizeOf } from '../store/tree.ts';
 import { toEvent } from '../view.ts';
 import { noSuchSession } from './filter.ts';
@@ -29,6 +29,9 @@ export function session(
     if (!event || findSession(db, event.session, places)?.id !== event.session) throw noSuchSession(id, places);
     return { session: toSession(sessionNamed(db, event.session) as SessionRow), items: [event], total: 1 };
   }
+  const [, ...hidden] = sessionsStarting(db, id, places);
+  if (hidden[0])
+    remarks.notes.push(`this id is also the start of ${counted(hidden.length, 'other session')}, such as ${hidden[0].id}`);
   const page = paginateLedger(sizeOf(db), paging, ({ size, offset, limit }) => {
     const events =
       "FROM listing WHERE session = ?2 AND slot < ?3 AND state <> 'superseded' AND (?4 IS NULL OR kind = ?4)";

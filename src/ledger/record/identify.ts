@@ -104,7 +104,8 @@ class Identifier {
       const source = stored
         ? { ...stored, format: rewrite ? stored.format : (asked ?? null) }
         : newSource(target.path, asked, target.sourceId);
-      return continued || this.stop(stored, source, found.state, found.why, found.isGap && !target.mayBeStray);
+      const isStray = target.mayBeStray && found.state === 'unrecognised';
+      return continued || this.stop(stored, source, found.state, found.why, found.isGap && !isStray);
     }
 
     const { format, state: reader, sourceId: stated } = found;

@@ -9,7 +9,7 @@ import { Frontier, leafHash } from '../proof/merkle.ts';
 import { write } from './file.ts';
 import { dropFindings, hasFindingsTable } from './findings.ts';
 import { dropUnusedPlaces, listedAs, PlaceKeys } from './listing.ts';
-import { indexWords, unindexWords } from './search-index.ts';
+import { indexWords, type Searched, unindexWords } from './search-index.ts';
 import { addToSummary, columnsOf, emptySummary, type Summary, sessionNamed, summarise } from './sessions.ts';
 import { saveNodes, sizeOf, subtreesOf } from './tree.ts';
 
@@ -39,7 +39,7 @@ export class Chain {
   private readonly places: PlaceKeys;
   private readonly sessions = new Map<string, OpenSession>();
   /** Indexed last and together: many other statements make FTS5 write out a segment, to be merged again later. */
-  private readonly unindexed = new Map<number, Content>();
+  private readonly unindexed = new Map<number, Searched>();
   private hasFindings: boolean | undefined;
   private hasDestroyed = false;
 
@@ -91,7 +91,7 @@ export class Chain {
       ...[position, session.key, slot, kind, time, fields.detection === 'failed' ? 'unscanned' : 'scanned'],
       ...[this.places.of(place), this.places.of(edited)],
     );
-    this.unindexed.set(position, content);
+    this.unindexed.set(position, { kind: fields.kind, origin: fields.origin, text: content.text, data: content.data });
 
     if (fields.origin === 'source' && !session.isSourced) {
       db.run('UPDATE sessions SET is_sourced = 1, agent = ? WHERE key = ?', fields.agent, session.key);
@@ -160,7 +160,7 @@ export class Chain {
         key,
       );
     }
-    for (const [position, content] of this.unindexed) indexWords(db, position, content);
+    for (const [position, event] of this.unindexed) indexWords(db, position, event);
     if (!this.hasDestroyed) return;
     dropUnusedPlaces(db);
     needScrub(db);

@@ -1,7 +1,7 @@
 // The full-text index. It holds words and no text.
 import type { Database } from '../../platform/sqlite.ts';
-import type { Json, JsonObject } from '../../protocol/event.ts';
-import type { Content } from '../content.ts';
+import type { Json, JsonObject, LedgerEvent } from '../../protocol/event.ts';
+import { unescaped } from '../secrets/readings.ts';
 
 // These scripts put no spaces between words. Each character becomes a word, and a query for several a phrase.
 const UNSPACED =
@@ -28,9 +28,12 @@ function toWords(text: string): string {
   return plain.replace(UNSPACED, ' $& ');
 }
 
+export type Searched = Pick<LedgerEvent, 'kind' | 'origin'> & { text?: string | null; data?: Json };
+
 /** The text of an event, and the strings in its data. */
-export function searchedText({ text = '', data }: { text?: string | null; data?: Json }): string {
-  const parts = [text ?? ''];
+export function searchedText({ kind, origin, text, data }: Searched): string {
+  // A record of no known kind is kept as JSON, where the letter of an escape would join the word after it.
+  const parts = [kind === 'other' && origin === 'source' ? unescaped(text ?? '') : (text ?? '')];
   const isEdit = data !== null && typeof data === 'object' && 'hunks' in data;
   const add = (value: Json | undefined, isOurs: boolean): void => {
     if (typeof value === 'string') parts.push(value);
@@ -41,8 +44,8 @@ export function searchedText({ text = '', data }: { text?: string | null; data?:
   return parts.join('\n');
 }
 
-export function indexWords(db: Database, position: number, content: Content): void {
-  db.run('INSERT INTO search (rowid, words) VALUES (?, ?)', position, toWords(searchedText(content)));
+export function indexWords(db: Database, position: number, event: Searched): void {
+  db.run('INSERT INTO search (rowid, words) VALUES (?, ?)', position, toWords(searchedText(event)));
 }
 
 export function unindexWords(db: Database, position: number): void {

@@ -102,15 +102,19 @@ export function sessionNamed(db: Database, id: string): SessionRow | undefined {
 export const IS_IN_PLACES =
   'sessions.key IN (SELECT session FROM listing WHERE place IN (SELECT value FROM json_each(?)))';
 
-/** By its id or a unique start of it. A subagent's id starts with its parent's, and does not make that ambiguous. */
-export function findSession(db: Database, prefix: string, places?: string): SessionRow | undefined {
+/** The sessions whose id starts this way, in order, less the subagents of the first. */
+export function sessionsStarting(db: Database, prefix: string, places?: string): SessionRow[] {
   const found = db.all<SessionRow>(
     `SELECT * FROM sessions WHERE id >= ? AND id < ? ${places ? `AND ${IS_IN_PLACES}` : ''} ORDER BY id`,
     ...[prefix, `${prefix}\u{10ffff}`, ...(places ? [places] : [])],
   );
+  return found.filter(({ id }) => !id.startsWith(`${found[0]?.id}/`));
+}
+
+/** By its id or a unique start of it. A subagent's id starts with its parent's, and does not make that ambiguous. */
+export function findSession(db: Database, prefix: string, places?: string): SessionRow | undefined {
+  const found = sessionsStarting(db, prefix, places);
   const [first] = found;
-  if (!first || first.id === prefix) return first;
-  const ids = found.map(({ id }) => id).filter((id) => !id.startsWith(`${first.id}/`));
-  if (ids.length > 1) throw ambiguous('session', prefix, ids);
+  if (found.length > 1 && first?.id !== prefix) throw ambiguous('session', prefix, found.map(({ id }) => id));
   return first;
 }

@@ -121,7 +121,7 @@ export function checkpointed({ key, setAside }: CheckpointResult): string[] {
 }
 
 export function verified({ events, anchored, anchoredEvents, erased: gone, session }: VerifyResult): string[] {
-  const count = `${counted(events, 'event')}${gone > 0 ? `, ${gone} of them erased` : ''}`;
+  const count = `${counted(events, 'event')}${gone > 0 ? `, ${gone} of them erased or replaced by a rescan` : ''}`;
   if (session !== undefined) {
     return [
       `The bundle proves the start of session ${session}: ${count}. It cannot prove that the session ends there.`,

@@ -15,6 +15,9 @@ export interface TextStyle {
 
 /** What a budget must leave for the line about the rest of a list. */
 const PAGING_CHARACTERS = 80;
+/** A longer line that does not fit is clipped. A shorter one is left out whole. */
+const LONG_LINE = 200;
+const SHORTEST_CLIP = 20;
 
 /** Whether a result's text would fit a budget. A daemon can tell, though the receipt is not complete yet. */
 function fitsBudget(name: OperationName, result: unknown, evidence: Evidence, budget: number): boolean {
@@ -53,12 +56,18 @@ export function replyText(name: OperationName, reply: Reply, { continueWith, bud
 function within(lines: string[], budget: number, spent: number): string[] {
   const needed = lines.join('\n').length + spent;
   if (needed <= budget) return lines;
-  const notice = (left: number): string => `… cut, ${counted(left, 'more line')}. For all of it: budget=${needed + 50}`;
+  const notice = (left: number): string =>
+    `… cut${left > 0 ? `, ${counted(left, 'more line')}` : ''}. For all of it: budget=${needed + 50}`;
   let room = budget - spent - notice(lines.length).length;
-  const kept = lines.filter((line) => {
+  const kept: string[] = [];
+  for (const line of lines) {
+    if (line.length + 1 >= room) {
+      if (kept.length === 0) kept.push(clip(line, Math.max(room - 1, LONG_LINE)));
+      else if (line.length > LONG_LINE && room > SHORTEST_CLIP) kept.push(clip(line, room - 1));
+      break;
+    }
+    kept.push(line);
     room -= line.length + 1;
-    return room > 0;
-  });
-  if (kept.length === 0) kept.push(clip(lines[0] ?? '', 200));
-  return kept.length < lines.length ? [...kept, notice(lines.length - kept.length)] : kept;
+  }
+  return kept.length === lines.length && kept.at(-1) === lines.at(-1) ? kept : [...kept, notice(lines.length - kept.length)];
 }
