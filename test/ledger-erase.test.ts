@@ -95,7 +95,10 @@ describe('erasing', () => {
   test.for(['shop', 'outer/shop'])('a repository that was deleted from %s is found by its path', async (name) => {
     const { box, ledger } = await recorded({});
     const [outer, shop] = [box.repo({ b: 'b' }, 'outer'), box.repo({ a: 'a' }, name)];
-    const records = [...prompts('a', ['zebrafish'], { cwd: shop.path }), ...prompts('b', ['kept'], { cwd: outer.path })];
+    const records = [
+      ...prompts('a', ['zebrafish'], { cwd: shop.path }),
+      ...prompts('b', ['kept'], { cwd: outer.path }),
+    ];
     await ledger.record(writeRecords(box, 't.jsonl', records));
     rmSync(shop.path, { recursive: true });
     expect((await ledger.sessions({ repo: shop.path })).result.items).toMatchObject([{ id: 'a' }]);

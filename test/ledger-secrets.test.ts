@@ -440,7 +440,7 @@ describe('secrets', () => {
 });
 
 describe('a value that stands apart from its name', () => {
-  const value = randomText(24);
+  const value = randomText('apart', 24);
   test.for([
     ['an arrow', `    15→const API_KEY =\n    16→  "${value}";`],
     ['a tab', `    15\tconst API_KEY: string =\n    16\t  "${value}";`],
@@ -453,7 +453,13 @@ describe('a value that stands apart from its name', () => {
   ])('is found behind %s', async ([, text]) => {
     const box = new Sandbox();
     const ledger = box.ledger();
-    await ledger.record(writeRecords(box, 't.jsonl', claudeChain(claudeUser([{ type: 'tool_result', tool_use_id: 'c1', content: text }]))));
+    await ledger.record(
+      writeRecords(
+        box,
+        't.jsonl',
+        claudeChain(claudeUser([{ type: 'tool_result', tool_use_id: 'c1', content: text }])),
+      ),
+    );
     expect((await ledger.secrets()).result.items).toMatchObject([{ rule: 'named-secret', kind: 'tool-result' }]);
     expect(await textsOf(ledger, 's1')).toContain(text.replace(value, '[redacted:named-secret]'));
     expectNowhere(box, value);
@@ -484,7 +490,7 @@ describe('--check does not pass on a line', () => {
       await ledger.record(path);
       const { result } = await ledger.secrets({ check: true, rescan: true });
       expect(result).toMatchObject({ passed: false, unscanned: 1, oversized: 1 });
-      expect((await box.run(box, ['secrets'])).stdout).toContain('A rescan cannot help');
+      expect((await box.run(['secrets'])).stdout).toContain('A rescan cannot help');
       await command(box, id === 's' ? ['sources', 'forget', path] : ['erase', '--session', id, '--yes']);
       expect((await ledger.secrets({ check: true })).result.passed).toBe(true);
     }

@@ -493,15 +493,26 @@ describe('a Gemini session that has only the hash of its folder', () => {
       ...geminiMessages(`hello ${sessionId}`),
       ...more,
     ]);
-  const reads = (file_path) => ({ id: 'r', type: 'gemini', toolCalls: [{ id: 'c', name: 'read_file', args: { file_path } }] });
+  const reads = (file_path) => ({
+    id: 'r',
+    type: 'gemini',
+    toolCalls: [{ id: 'c', name: 'read_file', args: { file_path } }],
+  });
 
   test('gets the folder from a tool call, keeps it in the next pass, and is found by --repo', async () => {
     const box = new Sandbox();
     const [shop, ledger] = [box.repo(SHOP), box.ledger()];
-    box.write({ 'a.jsonl': session('a', shop.path), 'b.jsonl': session('b', shop.at('src'), reads(shop.at('src/x/y.ts'))) });
+    box.write({
+      'a.jsonl': session('a', shop.path),
+      'b.jsonl': session('b', shop.at('src'), reads(shop.at('src/x/y.ts'))),
+    });
     await ledger.record([box.at('a.jsonl'), box.at('b.jsonl')]);
     appendFileSync(box.at('b.jsonl'), lines([{ id: 'later', type: 'user', content: 'later' }]));
-    expect((await ledger.session('b')).result.items.map(({ cwd }) => cwd)).toEqual([undefined, shop.at('src'), shop.at('src')]);
+    expect((await ledger.session('b')).result.items.map(({ cwd }) => cwd)).toEqual([
+      undefined,
+      shop.at('src'),
+      shop.at('src'),
+    ]);
     expect((await ledger.search('hello', { repo: shop.path })).result.total).toBe(2);
     expect((await ledger.erase({ repo: shop.path })).result.erased).toBe(4);
     await expectVerified(ledger);

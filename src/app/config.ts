@@ -87,7 +87,8 @@ export const SETTINGS = {
   },
   'ledger.exclude': {
     read: listOf(excluded),
-    expects: 'a list of absolute folders, or remotes such as github.com/acme/shop, and no globs (* or ?): a folder excludes all below it',
+    expects:
+      'a list of absolute folders, or remotes such as github.com/acme/shop, and no globs (* or ?): a folder excludes all below it',
     fallback: [],
     about: 'Nothing done in these folders is recorded. A repository or a remote excludes all its worktrees and clones.',
   },

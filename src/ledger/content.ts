@@ -36,7 +36,8 @@ export type Content = Notes & Partial<Said>;
 
 /** Field by field, because spreading two objects into one costs more than all the rest of an event's content. */
 export function contentOf(said: Said | undefined, notes: Notes): Content {
-  const { text, data, model, cwd, projectHash, branch, repository, parentSession, captureWhy }: Partial<Said> = said ?? {};
+  const { text, data, model, cwd, projectHash, branch, repository, parentSession, captureWhy }: Partial<Said> =
+    said ?? {};
   const { parent, usage, conflictsWith, findings, scanFailure } = notes;
   return {
     text,

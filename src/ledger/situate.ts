@@ -43,7 +43,17 @@ export async function situate(repositories: Repositories, draft: Draft): Promise
   }
   const captureWhy = capture && 'why' in capture ? capture.why : undefined;
   return {
-    said: { text, data, model, cwd, projectHash, branch, repository: here?.id && { ...here.id }, parentSession, captureWhy },
+    said: {
+      text,
+      data,
+      model,
+      cwd,
+      projectHash,
+      branch,
+      repository: here?.id && { ...here.id },
+      parentSession,
+      captureWhy,
+    },
     places,
   };
 }

@@ -73,8 +73,7 @@ class Verifier {
       if (stored !== audit.lastIn(id)) throw tampered(`Event ${stored}, the last of session ${id}, is missing.`);
       const isTrue = isDeepStrictEqual({ started, ended, summary }, columnsOf(summarise(db, key)));
       const owner = this.owners.get(id);
-      const isOwned =
-        owner?.first === first && Number(owner.isSourced) === is_sourced && owner.agent === agent;
+      const isOwned = owner?.first === first && Number(owner.isSourced) === is_sourced && owner.agent === agent;
       if (!isTrue || !isOwned)
         throw tampered(
           `The summary of session ${id}, which ends with event ${stored}, does not follow from its events.`,

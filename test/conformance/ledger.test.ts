@@ -81,6 +81,8 @@ test('all together in the agents’ own folders, they give the counted totals', 
     const own = distinct.filter((name) => COUNTS[name].agent === agent);
     expect(await listed(ledger, { agent }), agent).toEqual(sums(own.map(counted)));
   }
+  const { items } = (await ledger.secrets({ all: true })).result;
+  expect([...new Set(items.map(({ preview }) => preview))]).toEqual([expect.stringMatching(/^secret_key_base: /)]);
   expect((await record()).result.added).toBe(0);
   await expectVerified(ledger);
 });

@@ -70,7 +70,9 @@ export const ledgerHandlers: Handlers = {
   record,
   log,
   sessions: (call, input) =>
-    askHistory(call, input.repo, (ledger, places, isConfined) => sessions(ledger, filterOf(places, isConfined, input), input)),
+    askHistory(call, input.repo, (ledger, places, isConfined) =>
+      sessions(ledger, filterOf(places, isConfined, input), input),
+    ),
   session: (call, input) =>
     askHistory(call, undefined, (ledger, places) => session(ledger, input.id, input.kind, places, input)),
   search: (call, input) =>

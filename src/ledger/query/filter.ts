@@ -28,7 +28,11 @@ export async function areaAt({ repositories }: Ledger, given: string): Promise<A
 }
 
 /** Says what the caller may have meant by an area, and does not get. */
-export function noteWhatIsMissed({ db, remarks }: Ledger, area: Area, { isEmpty, foreign }: Places = placesIn(db, area)): void {
+export function noteWhatIsMissed(
+  { db, remarks }: Ledger,
+  area: Area,
+  { isEmpty, foreign }: Places = placesIn(db, area),
+): void {
   if (foreign.length > 0) {
     const paths = [...foreign.slice(0, PATHS_NAMED), ...(foreign.length > PATHS_NAMED ? ['…'] : [])].join(', ');
     remarks.notes.push(

@@ -34,5 +34,10 @@ export function secrets({ db, settings }: Ledger, paging: Paging): SecretsResult
   };
   const page = paginateBy(listed, paging, ({ position, quarantine, id }) => `${position} ${quarantine} ${id}`);
   const oversized = countOversized(db);
-  return { ...withItems(page, describe), unscanned: countUnscanned(db) + oversized, oversized, allowed: all.length - listed.length };
+  return {
+    ...withItems(page, describe),
+    unscanned: countUnscanned(db) + oversized,
+    oversized,
+    allowed: all.length - listed.length,
+  };
 }

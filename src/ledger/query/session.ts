@@ -31,7 +31,9 @@ export function session(
   }
   const [, ...hidden] = sessionsStarting(db, id, places);
   if (hidden[0])
-    remarks.notes.push(`this id is also the start of ${counted(hidden.length, 'other session')}, such as ${hidden[0].id}`);
+    remarks.notes.push(
+      `this id is also the start of ${counted(hidden.length, 'other session')}, such as ${hidden[0].id}`,
+    );
   const page = paginateLedger(sizeOf(db), paging, ({ size, offset, limit }) => {
     const events =
       "FROM listing WHERE session = ?2 AND slot < ?3 AND state <> 'superseded' AND (?4 IS NULL OR kind = ?4)";

@@ -39,7 +39,8 @@ export class Sieve {
     if (setting.cwd !== undefined || setting.remote !== undefined)
       this.isInside = await this.isExcluded(setting.cwd ?? '', setting.remote);
     // Another hash leaves it unknown, since it may be that of a folder below an excluded one.
-    else if (setting.projectHash && this.excludes({ folder: '', projectHash: setting.projectHash })) this.isInside = true;
+    else if (setting.projectHash && this.excludes({ folder: '', projectHash: setting.projectHash }))
+      this.isInside = true;
     if (this.isInside) return true;
 
     // A call holds the text that it writes, and its result the text that it read.

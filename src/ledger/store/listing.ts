@@ -23,8 +23,13 @@ export interface Listed {
 }
 
 /** The path finds a repository that has since gone. The hash is needed only where nothing else is known. */
-function placeText(repository: RepositoryId | undefined, path: string | undefined, projectHash?: string): string | null {
-  if (repository || path !== undefined) return JSON.stringify({ root: repository?.root, remote: repository?.remote, path });
+function placeText(
+  repository: RepositoryId | undefined,
+  path: string | undefined,
+  projectHash?: string,
+): string | null {
+  if (repository || path !== undefined)
+    return JSON.stringify({ root: repository?.root, remote: repository?.remote, path });
   return projectHash ? JSON.stringify({ projectHash }) : null;
 }
 

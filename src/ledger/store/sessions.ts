@@ -115,6 +115,11 @@ export function sessionsStarting(db: Database, prefix: string, places?: string):
 export function findSession(db: Database, prefix: string, places?: string): SessionRow | undefined {
   const found = sessionsStarting(db, prefix, places);
   const [first] = found;
-  if (found.length > 1 && first?.id !== prefix) throw ambiguous('session', prefix, found.map(({ id }) => id));
+  if (found.length > 1 && first?.id !== prefix)
+    throw ambiguous(
+      'session',
+      prefix,
+      found.map(({ id }) => id),
+    );
   return first;
 }

@@ -69,5 +69,7 @@ function within(lines: string[], budget: number, spent: number): string[] {
     kept.push(line);
     room -= line.length + 1;
   }
-  return kept.length === lines.length && kept.at(-1) === lines.at(-1) ? kept : [...kept, notice(lines.length - kept.length)];
+  return kept.length === lines.length && kept.at(-1) === lines.at(-1)
+    ? kept
+    : [...kept, notice(lines.length - kept.length)];
 }

@@ -1,8 +1,8 @@
 import type { Json, JsonObject } from '../../../protocol/event.ts';
 import type { Range } from '../../../spool/frames.ts';
 import { pathsOfCall } from '../call-paths.ts';
-import { projectFolderOf } from '../project-hash.ts';
 import type { Draft, Reader, ReaderContext } from '../format.ts';
+import { projectFolderOf } from '../project-hash.ts';
 import { idOf, isObject, listOf, objectOf, stringOf, timeOf } from '../shared/json.ts';
 import { Earlier, pushRecent } from '../shared/memory.ts';
 import { readContent, system, title } from '../shared/parts.ts';
@@ -32,7 +32,13 @@ export function isHeader({ sessionId, projectHash, startTime, messages }: JsonOb
 
 export function initialState(header: JsonObject): State {
   const projectHash = /^[0-9a-f]{64}$/.exec(stringOf(header.projectHash) ?? '')?.[0];
-  return { session: String(header.sessionId), isSubagent: header.kind === 'subagent', projectHash, turns: [], answered: [] };
+  return {
+    session: String(header.sessionId),
+    isSubagent: header.kind === 'subagent',
+    projectHash,
+    turns: [],
+    answered: [],
+  };
 }
 
 const userText = (message: Json | undefined): string =>
