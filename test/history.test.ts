@@ -101,7 +101,10 @@ describe('sessions', () => {
     expect(ids(await ledger.sessions({ since: '2026-01-05', until: '2026-01-06' }))).toEqual(['aaa-shop']);
     expect(ids(await ledger.sessions({ since: '2026-01-09T01:00+02:00' }))).toEqual(['aab-diary']);
     const typo = await ledger.sessions({ repo: box.at('shpo') });
-    expect(typo.receipt.notes).toEqual([`${box.at('shpo')} does not exist`]);
+    expect(typo.receipt.notes).toEqual([
+      `${box.at('shpo')} does not exist`,
+      `no recorded event has its place in ${box.at('shpo')}`,
+    ]);
     for (const since of ['yesterday', '2026-02-30', '01/02/2026', ''])
       expect(await command(box, ['sessions', '--since', since])).toMatchObject({
         status: 2,

@@ -43,6 +43,7 @@ test('a verifier written from the page agrees on a ledger, its backup and its bu
   const { box, ledger, old, present, rows } = await history();
   const { events, erased } = (await ledger.verify()).result;
   expect(erased).toBe(6);
+  expect((await box.run(['verify'])).stdout).toContain('6 of them erased or replaced by a rescan');
   for (const { note, key } of [old, present]) expect(verifyRows(rows, note, key)).toEqual({ events, erased });
   expect([...accountedFor(rows.map(({ header }) => header))].sort((a, b) => a - b)).toEqual(
     rows.filter(({ body }) => !body).map(({ position }) => position),

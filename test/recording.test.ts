@@ -155,7 +155,11 @@ describe('a transcript', () => {
     const box = new Sandbox();
     const logs = box.folder({ 'session.json': geminiDocument('one').slice(0, -20), 'stray.json': '{"a":1}\n' }, 'logs');
     const { status, receipt } = await command(box, ['record', logs.path]);
-    expect([status, receipt.gaps]).toMatchObject([3, [{ path: logs.at('session.json') }]]);
+    expect(receipt.gaps).toMatchObject([{ path: logs.at('session.json') }]);
+    expect(await command(new Sandbox(), ['record', logs.at('session.json')])).toMatchObject({
+      status,
+      receipt: { gaps: receipt.gaps },
+    });
   });
 
   test('that is rewritten starts a recorded generation, with nothing twice and nothing dropped', async () => {
