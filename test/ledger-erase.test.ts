@@ -121,7 +121,9 @@ describe('erasing', () => {
     }
     for (const root of [shop, box.folder({ a: 'a' }, '.')]) {
       const { call } = await box.mcp(root);
-      expect(JSON.stringify(await call('history_session', {}))).not.toMatch(/zebrafish|another repository/);
+      expect(JSON.stringify(await call('history_session', {})), 'another repository is shown').not.toMatch(
+        /zebrafish|another repository/,
+      );
     }
   });
 

@@ -479,7 +479,7 @@ describe('--check does not pass on a line', () => {
       const { result } = await ledger.secrets({ check: true, rescan });
       expect(result).toMatchObject({ passed: false, items: [{ rule: 'github-token', event: null }] });
     }
-    expect(filesHolding(box, 'wombat')).toEqual([]);
+    expect(filesHolding(box, 'wombat'), 'the text was kept').toEqual([]);
     expectNowhere(box, TOKEN);
   });
 

@@ -8,6 +8,24 @@ export const HISTORY: Guard[] = [
     message: 'sessions that MCP can see',
   },
   {
+    name: 'confined-path',
+    edits: [{ file: 'src/ledger/store/listing.ts', find: '(id || isConfined)', replace: 'id' }],
+    test: {
+      file: 'test/ledger-erase.test.ts',
+      title: 'a repository leaves what another did at its path, and says so, as it does when nothing matches',
+    },
+    message: 'another repository is shown',
+  },
+  {
+    name: 'textless-line',
+    edits: [{ file: 'src/ledger/store/quarantine.ts', find: 'JSON.stringify(kept)', replace: 'JSON.stringify(body)' }],
+    test: {
+      file: 'test/ledger-secrets.test.ts',
+      title: 'whose text is kept out because its place is not known, unless that turns out to be excluded',
+    },
+    message: 'the text was kept',
+  },
+  {
     name: 'search-operators',
     edits: [
       { file: 'src/ledger/store/search-index.ts', find: 'terms.map((term) =>', replace: 'terms.map((term) => term ||' },
