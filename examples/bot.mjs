@@ -20,17 +20,17 @@ async function agent({ message, project }) {
 
 /** A real bot gets the chat and the message id from its service. */
 async function onMessage(chat, text, messageId) {
-  // Once this resolves, the route is on the disk, and the service may be told that the message has arrived.
-  const { result: route, receipt } = await channels.route('terminal', chat, text, { messageId });
-  if (receipt.redelivered) return;
+  // Once this resolves, the route is on the disk. If the bot dies before it has answered, the service delivers the
+  // message again, and it gets the same route.
+  const { result: route } = await channels.route('terminal', chat, text, { messageId });
   if (route.reply !== null) console.log(route.reply);
   if (route.message === null) return;
 
   const ledger = openLedger({ root: route.project ?? undefined });
   try {
-    await ledger.log({ session: route.session, kind: 'prompt', text: route.message });
+    await ledger.log({ session: route.session, kind: 'prompt', text: route.message, key: `${messageId} prompt` });
     const answer = await agent(route);
-    await ledger.log({ session: route.session, kind: 'reply', text: answer });
+    await ledger.log({ session: route.session, kind: 'reply', text: answer, key: `${messageId} reply` });
     console.log(answer);
   } finally {
     await ledger.close();

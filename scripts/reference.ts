@@ -30,7 +30,7 @@ function section(name: OperationName): string[] {
     each.choices ? `${each.about} One of ${each.choices.map(code).join(', ')}.` : each.about,
   ]);
   const [tool] = [...toolOperations(true)].find(([, each]) => each === name) ?? [];
-  const asTool = `Also ${tool === name ? 'an MCP tool' : `the MCP tool ${code(tool ?? '')}`}${operation(name).tool?.isExtra ? ', with `--tools all`' : ''}.`;
+  const asTool = `Also ${tool === name ? 'an MCP tool' : `the MCP tool ${code(tool ?? '')}`}${!toolOperations(false).has(tool ?? '') ? ', with `--tools all`' : ''}.`;
   return [
     `### ${code(['candor', name, ...positionals].join(' '))}`,
     [summary, details ?? [], tool ? asTool : []].flat().join(' '),

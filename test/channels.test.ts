@@ -1,15 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  existsSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  truncateSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -85,6 +76,9 @@ describe('routing', () => {
     ['／new\u3000修复\n第二行 ', 'new', '修复\n第二行'],
     ['\u200b/new /status', 'new', '/status'],
     ['/Status@bot ', 'status', null],
+    ['/new，你好', 'new', '你好'],
+    ['/new\u200b', 'new', null],
+    ['/switch-project <shop>', 'switch-project', null],
     ['/PROJECTS', 'projects', null],
     ['/switch_project   shop ', 'switch-project', null],
     ...['/newer', '/new-feature', '/new/file.ts', 'say /new', '/status?', '//new', 'new', 'a\0b'].map((text) => [
@@ -271,7 +265,7 @@ describe('bind', () => {
     expect((await bind('--project', '.', '--if-revision', '2')).result.project).toBe(box.path);
     expect((await bind('--project', 'shpo')).error.code).toBe('no-such-project');
     expect((await bind()).status).toBe(2);
-    expect((await channels.bind({ channel: 'slack', chat: 'C1', project: '' })).result).toMatchObject({
+    expect((await channels.bind({ channel: 'slack', chat: 'C1', project: null })).result).toMatchObject({
       session: 's1',
       project: null,
       revision: 4,
@@ -439,6 +433,18 @@ describe('a damaged store', () => {
     await expect(channels.route('slack', 'C1', 'hi')).rejects.toMatchObject({ code: 'channels-damaged' });
   });
 
+  test('is noticed by a running bot when it is overwritten in place, or goes with its folder', async () => {
+    const box = await stored();
+    const channels = open(box);
+    await channels.route('slack', 'C1', '/new');
+    const noise = `head -c ${statSync(storeOf(box)).size} /dev/zero | tr '\\0' x > "$0"`;
+    await promisify(execFile)('sh', ['-c', noise, storeOf(box)]);
+    await expect(channels.route('slack', 'C150', '/new')).rejects.toMatchObject({ code: 'channels-damaged' });
+    rmSync(join(box.home, 'state'), { recursive: true });
+    for (const call of [channels.get, channels.route, channels.get])
+      await expect(call('slack', 'C1')).rejects.toMatchObject({ code: 'channels-damaged' });
+  });
+
   test('of a later version is refused, also by a running bot', async () => {
     const box = await stored();
     const channels = open(box);
@@ -468,6 +474,7 @@ describe('a damaged store', () => {
 
     await promisify(execFile)('truncate', ['-s', '0', storeOf(box)]);
     expect((await command(box, ['backup', 'other'])).error.code).toBe('channels-damaged');
+    expect((await command(box, ['backup', 'other', '--only', 'ledger'])).result.channels).toBe(false);
     await command(box, ['restore', 'saved']);
     expect(await session()).toBe('s1');
   });
@@ -500,7 +507,7 @@ describe('import', () => {
     await imported(
       box,
       'copy.json',
-      { activeByChatId: { dm: 'w1' }, projectByScopeKey: { dm: '/srv/blog' } },
+      { activeByChatId: { dm: 'w1' }, projectByScopeKey: { dm: '/srv/blog/' } },
       '--channel',
       'wecom',
     );
@@ -527,11 +534,8 @@ describe('import', () => {
     await imported(box, 'slack.state.json', { activeByChatId: { moved: 'm1', idle: 'i1' } });
     const { session } = (await channel(box, 'route', 'slack', 'moved', '/new')).result;
     const again = await imported(box, 'slack.state.json', { activeByChatId: { moved: 'm2', idle: 'i2', fresh: 'f' } });
-    expect(again.result).toMatchObject({ imported: 2, kept: 1, keptChats: ['moved'] });
-    box.write({ 'old/slack.state.json': '{"activeByChatId":{"idle":"i0"}}' });
-    utimesSync(box.at('old/slack.state.json'), 1e9, 1e9);
-    expect((await channel(box, 'import', 'old/slack.state.json')).result.kept).toBe(1);
-    expect(await bound(box)).toEqual(['slack fresh f null', 'slack idle i2 null', `slack moved ${session} null`]);
+    expect(again.result).toMatchObject({ imported: 1, kept: 2, keptChats: ['moved', 'idle'] });
+    expect(await bound(box)).toEqual(['slack fresh f null', 'slack idle i1 null', `slack moved ${session} null`]);
   });
 
   test('takes nothing from a file that is cut short or wrong anywhere', async () => {

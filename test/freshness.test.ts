@@ -153,6 +153,10 @@ async function answersOf(index) {
     index.callees('go'),
     index.find('Box'),
     index.grep('pick'),
+    index.impact('pick'),
+    index.deps('src/use.ts'),
+    index.map(),
+    index.find('pi', { fuzzy: true }),
   ];
   const replies = await Promise.all(
     questions.map((reply) => reply.catch(({ code, receipt }) => ({ result: code, receipt }))),

@@ -506,7 +506,10 @@ describe('the signing key', () => {
 
     const elsewhere = new Sandbox().ledger();
     const { result, receipt } = await elsewhere.restore(box.at('backup'));
-    expect([result, receipt.notes]).toEqual([{ events: 8, setAside: null }, [expect.stringContaining('--new-origin')]]);
+    expect([result, receipt.notes]).toEqual([
+      { events: 8, channels: false, setAside: null },
+      [expect.stringContaining('--new-origin')],
+    ]);
     expect((await elsewhere.checkpoint()).result).toEqual({ note: readFileSync(checkpoint, 'utf8'), key });
     await elsewhere.restore(box.at('backup'));
     await note(elsewhere, 'b', 'never seen there');
@@ -520,7 +523,12 @@ describe('a backup', () => {
   test('is private, and replaces a file only when told to', async () => {
     const { box, ledger } = await history();
     const path = box.at('backup');
-    expect((await ledger.backup(path)).result).toEqual({ path, events: 8, bytes: statSync(path).size });
+    expect((await ledger.backup(path)).result).toEqual({
+      path,
+      events: 8,
+      channels: false,
+      bytes: statSync(path).size,
+    });
     expect(statSync(path).mode & 0o777).toBe(0o600);
     for (const file of [path, box.path, box.at('no/folder'), join(box.home, 'state/backup')])
       expect(await outcomeOf(ledger.backup(file))).toMatchObject({ code: 'cannot-write' });

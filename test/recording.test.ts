@@ -605,6 +605,15 @@ describe('record --watch', () => {
 });
 
 describe('record --background', () => {
+  test("is noted in the status of a root's daemon", async () => {
+    const box = new AgentSandbox();
+    const shop = box.repo(SHOP);
+    const notes = async () => (await box.ask(shop, ['daemon', 'status'])).receipt.notes;
+    expect(await notes()).toBeUndefined();
+    const { pid } = (await box.ask(box, ['record', '--background'])).result.recorder;
+    expect(await notes()).toEqual([containing(`the recorder is running (pid ${pid})`)]);
+  });
+
   const daemons = async (box, verb) => (await box.ask(box, ['daemon', verb, '--all'])).result.items;
 
   test('starts one recorder, which follows until it is stopped and leaves no process', async () => {

@@ -14,9 +14,11 @@ import {
 import { route } from '../channels/route.ts';
 import { channelOf, readStateFile } from '../channels/state-file.ts';
 import { ChannelStore } from '../channels/store.ts';
+import { unique } from '../platform/collections.ts';
 import type { Home } from '../platform/home.ts';
 import { clip } from '../platform/text.ts';
 import type { Binding } from '../protocol/channel-results.ts';
+import { LIMITS } from '../protocol/limits.ts';
 import type { Input, Result, Scoped } from '../protocol/operations.ts';
 import { paginateBy } from '../protocol/paging.ts';
 import { Problem, toFailure } from '../protocol/problem.ts';
@@ -74,7 +76,7 @@ const handlers: Handlers = {
     const binding = context.store.write((db) => {
       const now = bindingOf(db, input);
       // A refusal's receipt says where the chat stands.
-      context.evidence.channel = { channel: input.channel, chat: input.chat, revision: now?.revision ?? 0 };
+      cite(context, input, now);
       checkRevision(now, ifRevision);
       return revise(
         db,
@@ -119,6 +121,7 @@ const handlers: Handlers = {
     const channel = named ?? channelOf(path);
     checkIds({ channel });
     const result = store.write((db) => importChats(db, channel, state));
+    evidence.gaps = gapsOf(unique([...state.chats.values()].map(({ project }) => project))).slice(0, LIMITS.gapsListed);
     const unbound = [...state.chats.values()].filter(({ session }) => session === undefined).length;
     const notes = [
       ...(unbound > 0

@@ -17,7 +17,7 @@ import type { CacheContext } from './cache.ts';
 import type { Call } from './call.ts';
 import type { Caller } from './caller.ts';
 import type { ChannelHost } from './channels.ts';
-import { daemonOf, manageDaemons } from './daemons.ts';
+import { daemonOf, manageDaemons, notesOnRecorder } from './daemons.ts';
 import type { Engine } from './engine.ts';
 import type { LedgerHost } from './ledger/answer.ts';
 import { locate, type Whereabouts } from './locate.ts';
@@ -98,7 +98,9 @@ export class Client {
 
       const location = locate(home, options);
       known.evidence = { root: location.root, db: location.db };
-      const call: Call = { ...location, operation: name, input, user: gitUserOf(process.env), budget: options.budget };
+      const usual = input.all || input.limit ? undefined : operation(name).budget;
+      const budget = options.budget ?? (input.budget as number | undefined) ?? usual;
+      const call: Call = { ...location, operation: name, input, user: gitUserOf(process.env), budget };
       const outcome = await this.dispatch(home, call, (progress) => options.onProgress?.(progress), known);
       const receipt = receiptOf(known.daemon, outcome.evidence);
       if ('error' in outcome) return { error: outcome.error, receipt };
@@ -174,6 +176,7 @@ export class Client {
     const location = whereabouts && locate(home, whereabouts);
     known.evidence = { root: location?.root, db: location?.db };
     const result = await manageDaemons(name, home, location?.db);
+    if (location && name === 'daemon status') known.evidence.notes = await notesOnRecorder(home);
     const [own] = location ? result.items : [];
     let daemon = NO_DAEMON;
     if (own?.state === 'running' && own.db === location?.db) daemon = compareBuilds({ build: own.build, pid: own.pid });

@@ -28,6 +28,14 @@ async function start(home: Home, db: string): Promise<DaemonInfo> {
   }
 }
 
+/** The recorder belongs to no root, so the status of one root's daemon would not show it. */
+export async function notesOnRecorder(home: Home): Promise<string[] | undefined> {
+  const { LedgerFile } = await import('../ledger/ledger-file.ts');
+  const [recorder] = (await manageDaemons('daemon status', home, new LedgerFile(home.state).path)).items;
+  if (recorder?.state !== 'running') return undefined;
+  return [`the recorder is running (pid ${recorder.pid}); \`candor daemon status --all\` lists it`];
+}
+
 /** With no `db`, every daemon of the home. */
 export async function manageDaemons(
   name: Scoped<'daemon'>,

@@ -27,7 +27,10 @@ const nameOf = (projects: Project[], project: string): string | undefined =>
   projects.find(({ path }) => path === project)?.name;
 
 function switchProject(projects: Project[], typed: string): Effect {
-  const matches = projectsMatching(projects, typed);
+  // People copy the brackets of the hint, or quote a name.
+  const asTyped = projectsMatching(projects, typed);
+  const matches =
+    asTyped.length > 0 ? asTyped : projectsMatching(projects, typed.replace(/^[<"'“‘`](.*)[>"'”’`]$/s, '$1'));
   const stay = (why: string, candidates: Project[]): Effect => ({
     candidates: candidates.map(({ name }) => name),
     reply: ({ project }) => `${why}\n${listed(candidates, project)}`,

@@ -1,9 +1,10 @@
 // Tells a chat command from a message, as people type them.
 import type { ChatCommand } from '../protocol/channel-results.ts';
 
-// Telegram adds the bot's name and allows no hyphen in a command. A Chinese keyboard gives a wide slash, and pasted
+// Telegram adds the bot's name and allows no hyphen in a command. A Chinese keyboard gives a wide slash and comma, and pasted
 // text can start with invisible marks.
-const COMMAND = /^[\s\u200b-\u200f]*[/／](new|projects|switch[-_]project|status)(?:@[\w.-]+)?(?=\s|$)/i;
+const COMMAND =
+  /^[\s\u200b-\u200f]*[/／](new|projects|switch[-_]project|status)(?:@[\w.-]+)?(?:[\s\u200b-\u200f，：]+|$)/i;
 
 export interface Typed {
   command: ChatCommand | null;

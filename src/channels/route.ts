@@ -10,9 +10,11 @@ import { allProjects } from './projects.ts';
 function routed(
   { channel, chat, session, project, revision }: Binding,
   { command, reply, candidates }: Delivery,
-  { rest }: Typed,
+  typed: Typed,
 ): Routed {
-  const message = (command === null || command === 'new') && rest.trim() !== '' ? rest : null;
+  // An id that comes again with another command is no message for the agent.
+  const isForAgent = typed.command === command && (command === null || command === 'new');
+  const message = isForAgent && typed.rest.trim() !== '' ? typed.rest : null;
   const result: Routed = { channel, chat, session, project, revision, command, message, reply };
   if (candidates) result.candidates = candidates;
   return result;

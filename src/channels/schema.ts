@@ -7,7 +7,7 @@ export function damaged(path: string, why: string): Problem {
   return new Problem('channels-damaged', {
     cause: `${path} is damaged: ${why}. It is left as it is, and no chat is routed.`,
     remedy:
-      'Run `candor restore FILE --only channels`. With no backup, move the files `channels.*` elsewhere to begin anew.',
+      'Run `candor restore FILE --only channels`. With no backup, move the files `channels.*` elsewhere and restart, to begin anew. Meanwhile `candor backup --only ledger` works.',
   });
 }
 

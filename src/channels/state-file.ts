@@ -1,7 +1,9 @@
 // Reads a bot's `<channel>.state.json`. Anything wrong in it refuses the whole file.
-import { basename, win32 } from 'node:path';
+import { basename, isAbsolute } from 'node:path';
+import { remember } from '../platform/collections.ts';
 import { errorCode, errorMessage } from '../platform/errors.ts';
 import { readRegularFile } from '../platform/files.ts';
+import { canonical } from '../platform/paths.ts';
 import { clip, decodeText } from '../platform/text.ts';
 import { faultOfId } from '../protocol/ids.ts';
 import { LIMITS, mebibytes } from '../protocol/limits.ts';
@@ -18,7 +20,6 @@ const MAPS: Record<string, keyof Change> = {
 
 export interface StateFile {
   chats: Map<string, Change>;
-  modifiedMs: number;
   /** Its other fields, which are not read. */
   unknown: string[];
 }
@@ -36,11 +37,11 @@ export function channelOf(path: string): string {
   throw refusal(path, 'is not named <channel>.state.json', 'Rename it, or pass --channel.');
 }
 
-function parse(path: string): { json: unknown; modifiedMs: number } {
+function parse(path: string): unknown {
   try {
     const { bytes, stats } = readRegularFile(path, { maxBytes: LIMITS.recordBytes, followLink: true });
     if (stats.size > bytes.length) throw refusal(path, `is larger than ${mebibytes(LIMITS.recordBytes)}`, 'Split it.');
-    return { json: JSON.parse(decodeText(bytes)), modifiedMs: stats.mtimeMs };
+    return JSON.parse(decodeText(bytes));
   } catch (error) {
     if (error instanceof Problem) throw error;
     if (error instanceof SyntaxError) throw refusal(path, 'is cut short, or is not JSON');
@@ -52,30 +53,33 @@ function parse(path: string): { json: unknown; modifiedMs: number } {
 function faultOf(field: keyof Change, value: unknown): string | undefined {
   if (typeof value !== 'string') return 'is not text';
   if (field === 'session') return faultOfId(value);
-  // The Windows rule also takes a path that starts with `/`.
-  return win32.isAbsolute(value) && !/[\0\p{Cs}]/u.test(value) ? undefined : 'is not an absolute path';
+  return isAbsolute(value) && !/[\0\p{Cs}]/u.test(value) ? undefined : 'is not an absolute path on this system';
 }
 
 export function readStateFile(path: string): StateFile {
-  const { json, modifiedMs } = parse(path);
+  const json = parse(path);
   const fields = isMap(json) ? Object.entries(json) : [];
   const maps = fields.filter(([name]) => Object.hasOwn(MAPS, name));
   if (!maps.some(([name]) => MAPS[name] === 'session'))
     throw refusal(path, 'has no "activeByChatId" or "activeByChatKey"');
   const chats = new Map<string, Change>();
+  const folders = new Map<string, string>();
   for (const [name, map] of maps) {
     const field = MAPS[name] as keyof Change;
     if (map === null && field === 'project') continue;
     if (!isMap(map)) throw refusal(path, `has a "${name}" that is not an object`);
     for (const [chat, value] of Object.entries(map)) {
       if (value === null && field === 'project') continue;
-      const known = chats.get(chat) ?? {};
-      const fault =
-        faultOf(field, value) ?? (field in known && known[field] !== value ? 'differs between two maps' : undefined);
       if (faultOfId(chat)) throw refusal(path, `has a chat id in "${name}" that ${faultOfId(chat)}`);
-      if (fault) throw refusal(path, `gives the chat "${clip(chat, 80)}" a ${field} that ${fault}`);
-      chats.set(chat, { ...known, [field]: value });
+      const refuse = (fault: string): Problem =>
+        refusal(path, `gives the chat "${clip(chat, 80)}" a ${field} that ${fault}`);
+      const fault = faultOf(field, value);
+      if (fault) throw refuse(fault);
+      const known = chats.get(chat) ?? {};
+      const given = field === 'project' ? remember(folders, value as string, () => canonical(value as string)) : value;
+      if (field in known && known[field] !== given) throw refuse('differs between two maps');
+      chats.set(chat, { ...known, [field]: given });
     }
   }
-  return { chats, modifiedMs, unknown: fields.map(([name]) => name).filter((name) => !Object.hasOwn(MAPS, name)) };
+  return { chats, unknown: fields.map(([name]) => name).filter((name) => !Object.hasOwn(MAPS, name)) };
 }

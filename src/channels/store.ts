@@ -27,6 +27,9 @@ export class ChannelStore {
   readonly path: string;
   /** It says that there has been a store, so that a missing or empty one is never taken for a new one. */
   private readonly mark: string;
+  /** The mark can go with the store, when their folder does. */
+  private wasOpened = false;
+  private isDamaged = false;
   private open: { db: Database; stats: Stats } | undefined;
 
   constructor(private readonly folder: string) {
@@ -35,7 +38,7 @@ export class ChannelStore {
   }
 
   get exists(): boolean {
-    return existsSync(this.path) || existsSync(this.mark);
+    return this.wasOpened || existsSync(this.path) || existsSync(this.mark);
   }
 
   /** Before the first change, it reads an empty store and writes no file. */
@@ -67,12 +70,14 @@ export class ChannelStore {
 
   /** Leaves the whole store in its one file, unless others are using it. */
   close(): void {
-    const { open } = this;
-    this.open = undefined;
     try {
-      if (open && this.isAsOpened(open.stats)) this.explaining(this.path, () => emptyWal(open.db, 0));
+      // A file that has changed under it is left to the next process, which checks it first.
+      const { open } = this;
+      const now = this.stats();
+      if (open && this.isAsOpened(open.stats, now) && now.mtimeMs === open.stats.mtimeMs && !this.isDamaged)
+        this.explaining(this.path, () => emptyWal(open.db, 0));
     } finally {
-      open?.db.close();
+      this.drop();
     }
   }
 
@@ -119,6 +124,8 @@ export class ChannelStore {
   private connection(): Database {
     const now = this.stats();
     if (this.open && this.isAsOpened(this.open.stats, now)) {
+      // Something has written to the file. If that was not SQLite, only reading it anew shows it.
+      if (now.mtimeMs !== this.open.stats.mtimeMs) this.open.db.exec('PRAGMA shrink_memory');
       this.open.stats = now;
       return this.open.db;
     }
@@ -130,7 +137,8 @@ export class ChannelStore {
   private connect(): Database {
     const { path, mark } = this;
     // Read first: the mark is made only after the tables are, so tables that are missing after it have been lost.
-    const hasBegun = existsSync(mark);
+    const isMarked = existsSync(mark);
+    const hasBegun = isMarked || this.wasOpened;
     const { size = 0 } = this.stats() ?? {};
     // Opening an empty file would also discard its write-ahead log.
     if (hasBegun && size === 0) throw damaged(path, 'it is missing or empty');
@@ -143,8 +151,9 @@ export class ChannelStore {
       }
       useWal(db);
       migrateStore(db, path, FORMAT);
-      if (!hasBegun) writeAtomically(mark, '', { durable: true });
+      if (!isMarked) writeAtomically(mark, '', { durable: true });
       this.open = { db, stats: statSync(path) };
+      [this.wasOpened, this.isDamaged] = [true, false];
       return db;
     } catch (error) {
       db.close();
@@ -170,7 +179,10 @@ export class ChannelStore {
     } catch (error) {
       const failure = sqliteFailure(error);
       const why = clip(errorMessage(error), 200);
-      if (failure === 'damaged' || (failure && WRONG_SHAPE.test(why))) throw damaged(path, why);
+      if (failure === 'damaged' || (failure && WRONG_SHAPE.test(why))) {
+        this.isDamaged = true;
+        throw damaged(path, why);
+      }
       throw failure || /^E[A-Z]+$/.test(errorCode(error) ?? '') ? unavailable(path, why) : error;
     }
   }

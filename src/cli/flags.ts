@@ -36,5 +36,6 @@ export const isFromStdin = ({ type, positional }: Parameter): boolean => type ==
 
 export function flagOf(name: string, parameter: Parameter): string {
   const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-  return parameter.type === 'boolean' ? flag : `${flag} <${placeholderOf(name, parameter)}>`;
+  const value = placeholderOf(name, parameter);
+  return parameter.type === 'boolean' ? flag : `${flag} ${parameter.bare ? `[${value}]` : `<${value}>`}`;
 }

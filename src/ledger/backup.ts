@@ -59,7 +59,11 @@ function bytesOf(companion: Companion, scratch: string): Buffer {
   }
 }
 
-export function backUp({ db, folder, remarks, onProgress }: Ledger, companion: Companion, path: string): BackupResult {
+export function backUp(
+  { db, folder, remarks, onProgress }: Ledger,
+  companion: Companion | undefined,
+  path: string,
+): BackupResult {
   const obstacle = obstacleToSigning(db, folder);
   if (obstacle) remarks.notes.push(`the backup is not signed: ${obstacle.message}`);
   const note = obstacle ? null : signHead(db, folder).note;
@@ -76,14 +80,14 @@ export function backUp({ db, folder, remarks, onProgress }: Ledger, companion: C
         copy.run('INSERT INTO backup VALUES (?)', note);
         for (const name of signingFilesIn(folder))
           copy.run('INSERT INTO backup_files VALUES (?, ?)', name, readFileSync(join(folder, name)));
-        if (companion.exists)
+        if (companion?.exists)
           copy.run('INSERT INTO backup_files VALUES (?, ?)', companion.name, bytesOf(companion, `${staged}.part`));
       });
       return verifyBackup(copy, ledgerFile(folder), onProgress);
     });
   };
   const events = replaceFile(path, make, { durable: true });
-  return { path, events, channels: companion.exists, bytes: statSync(path).size };
+  return { path, events, channels: companion?.exists === true, bytes: statSync(path).size };
 }
 
 /** Verifies a copy of the backup called `name`, and makes a ledger of that copy. */

@@ -1,6 +1,6 @@
 // `candor-mcp/channels`. Whatever is exported here is kept working in every later release.
 import { ChannelHost } from '../app/channels.ts';
-import { replyOf } from '../app/receipt.ts';
+import { receiptOf, replyOf } from '../app/receipt.ts';
 import { findHome } from '../platform/home.ts';
 import { CHANNEL_OPERATIONS } from '../protocol/channel-operations.ts';
 import type { Binding, ImportResult, Project, Revision, Routed } from '../protocol/channel-results.ts';
@@ -9,11 +9,13 @@ import { checkInput, type Parameters } from '../protocol/parameters.ts';
 import { toFailure } from '../protocol/problem.ts';
 import type { Answer, Reply } from '../protocol/receipt.ts';
 import type { List } from '../protocol/results.ts';
+import { CandorError } from './error.ts';
 import { methodsOf } from './methods.ts';
 
+export type { ChatCommand } from '../protocol/channel-results.ts';
 export type { Answer, Receipt } from '../protocol/receipt.ts';
-export { CandorError } from './error.ts';
-export type { Binding, Project, Revision, Routed };
+export type { Binding, ImportResult, List, Paging, Project, Revision, Routed };
+export { CandorError };
 
 export interface ChannelsOptions {
   /** A folder to use instead of `CANDOR_HOME`. */
@@ -32,16 +34,17 @@ type ChatMethod<Options, Result> = Method<[channel: string, chat: string], Chat,
 /** One method for each channel command. Each resolves only after its commit, or rejects with a `CandorError`. */
 export interface Channels {
   route: Method<
-    [channel: string, chat: string, text: string],
+    [channel: string, chat: string, text: string | undefined],
     Chat & { text?: string },
     { messageId?: string },
     Routed
   > &
     ((channel: string, chat: string) => Promise<Answer<Routed>>);
   get: ChatMethod<object, Binding | null>;
-  /** A `project` is a name, a folder, or `''` for none. */
-  bind: ChatMethod<{ session?: string; project?: string; ifRevision?: number }, Binding>;
-  list: Method<[channel: string], { channel?: string }, Paging, List<Binding>> & (() => Promise<Answer<List<Binding>>>);
+  /** A `project` is a name, a folder, or null for none. */
+  bind: ChatMethod<{ session?: string; project?: string | null; ifRevision?: number }, Binding>;
+  list: Method<[channel: string | undefined], { channel?: string }, Paging, List<Binding>> &
+    (() => Promise<Answer<List<Binding>>>);
   history: ChatMethod<Paging, List<Revision>>;
   addProject: Method<[name: string, dir: string], { name: string; dir: string }, object, Project>;
   listProjects(paging?: Paging): Promise<Answer<List<Project>>>;
@@ -66,8 +69,14 @@ const NAMES: Record<Exclude<keyof Channels, 'close'>, Name> = {
 };
 
 /** Opens the channel store in this process. Any number of instances and processes may have it open. */
-export function openChannels({ home }: ChannelsOptions = {}): Channels {
-  const host = new ChannelHost(findHome(home));
+export function openChannels(options: ChannelsOptions = {}): Channels {
+  // A path here would silently open the default store.
+  if (typeof options !== 'object')
+    throw new CandorError(
+      { code: 'bad-usage', cause: 'The options are not an object.', remedy: 'Pass { home }.' },
+      receiptOf(),
+    );
+  const host = new ChannelHost(findHome(options.home));
   const call = (name: Name, input: unknown): Reply => {
     try {
       return replyOf(host.answer(name, checkInput(CHANNEL_OPERATIONS[name].parameters, input), undefined));

@@ -15,16 +15,15 @@ export interface IndexOptions {
 }
 
 type Subject = 'name' | 'symbol' | 'pattern';
-type Options<Name extends Scoped<'tree'>> = Omit<Input<Name>, Name extends 'outline' ? 'path' : Subject>;
+type Options<Name extends Scoped<'tree'>> = Omit<Input<Name>, Name extends 'outline' | 'deps' ? 'path' : Subject>;
 
 /** A command's argument may come first, or in the object with its options. */
-type Method<Name extends Scoped<'tree'>> =
-  object extends Input<Name>
-    ? (input?: Input<Name>) => Promise<Answer<Result<Name>>>
-    : {
-        (subject: string, options?: Options<Name>): Promise<Answer<Result<Name>>>;
-        (input: Input<Name>): Promise<Answer<Result<Name>>>;
-      };
+type Method<Name extends Scoped<'tree'>> = Name extends 'index' | 'status' | 'map'
+  ? (input?: Input<Name>) => Promise<Answer<Result<Name>>>
+  : {
+      (subject: string, options?: Options<Name>): Promise<Answer<Result<Name>>>;
+      (input: Input<Name>): Promise<Answer<Result<Name>>>;
+    };
 
 /** One method for each code command. Each rejects with a `CandorError`. */
 export type Index = { [Name in Scoped<'tree'>]: Method<Name> } & {

@@ -25,7 +25,7 @@ export function toolOperations(hasExtras: boolean): ReadonlyMap<string, Operatio
     operationNames.flatMap((name): [string, OperationName][] => {
       const { scope, effect, tool } = operation(name);
       if (tool) return hasExtras || !tool.isExtra ? [[tool.name, name]] : [];
-      return scope === 'tree' && effect === 'read' ? [[name, name]] : [];
+      return tool === undefined && scope === 'tree' && effect === 'read' ? [[name, name]] : [];
     }),
   );
 }
@@ -34,7 +34,7 @@ export function toolOperations(hasExtras: boolean): ReadonlyMap<string, Operatio
 export function answererOf(name: OperationName, args: Record<string, unknown> | undefined): OperationName {
   const { tool, parameters } = operation(name);
   const lacksSubject = Object.entries(parameters).some(([key, { positional }]) => positional && !args?.[key]);
-  return (lacksSubject && (tool?.without as OperationName | undefined)) || name;
+  return (lacksSubject && ((tool || undefined)?.without as OperationName | undefined)) || name;
 }
 
 function property(
@@ -52,7 +52,8 @@ function property(
 
 export function listTools(hasExtras: boolean): Tool[] {
   return [...toolOperations(hasExtras)].map(([tool, name]) => {
-    const { summary, parameters, scope, effect, tool: own } = operation(name);
+    const { summary, parameters, scope, effect, tool: declared } = operation(name);
+    const own = declared || undefined;
     // Every worktree has the same history, and what writes has no long answer.
     const shared: Parameters =
       scope === 'tree' ? TOOL_PARAMETERS : effect === 'read' ? { budget: TOOL_PARAMETERS.budget } : {};

@@ -5,7 +5,7 @@ import { type GitUser, gitUserOf, USER_VARIABLES } from './git-user.ts';
 
 const TIMEOUT_MS = 20_000;
 
-// Callers use only plumbing that reads refs, config and the index. Of the programs that config can name,
+// Callers use only plumbing that reads refs, objects, config and the index. Of the programs that config can name,
 // that can reach the file monitor, a hook, and the transport of a partial clone.
 const INERT = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'protocol.allow=never'].flatMap((setting) => [
   '-c',
@@ -28,10 +28,15 @@ function environment(user: GitUser): NodeJS.ProcessEnv {
 }
 
 /** Git's output. Status 1 with no message is how git says "there is none", and gives `''`. */
-export function git(folder: string, user: GitUser, args: string[]): Promise<string> {
+export async function git(folder: string, user: GitUser, args: string[]): Promise<string> {
+  return (await gitBytes(folder, user, args)).toString();
+}
+
+export function gitBytes(folder: string, user: GitUser, args: string[]): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const options = { env: environment(user), maxBuffer: 1 << 30, timeout: TIMEOUT_MS };
-    execFile('git', ['-C', folder, ...INERT, ...args], options, (error, stdout, stderr) => {
+    const options = { env: environment(user), maxBuffer: 1 << 30, timeout: TIMEOUT_MS, encoding: 'buffer' } as const;
+    execFile('git', ['-C', folder, ...INERT, ...args], options, (error, stdout, errors) => {
+      const stderr = errors.toString();
       if (!error || (error.code === 1 && stderr === '')) resolve(stdout);
       else if (errorCode(error) === 'ENOENT') reject(new Error('git is not installed'));
       else reject(new Error(`git ${args[0]} failed: ${stderr.split('\n', 1)[0] || error.signal || error.message}`));

@@ -11,7 +11,8 @@ export interface Home {
   configFile: string;
 }
 
-export function findHome(folder: string | undefined = process.env.CANDOR_HOME): Home {
+export function findHome(given?: string): Home {
+  const folder = given || process.env.CANDOR_HOME;
   if (folder) {
     return {
       cache: canonical(join(folder, 'cache')),

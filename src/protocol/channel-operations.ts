@@ -46,7 +46,12 @@ export const CHANNEL_OPERATIONS = {
     parameters: {
       ...CHAT,
       session: { type: 'string', placeholder: 'ID', about: 'The session.' },
-      project: { type: 'string', placeholder: 'DIR', about: "A project's name, or a folder. Empty text means none." },
+      project: {
+        type: 'string',
+        nullable: true,
+        placeholder: 'DIR',
+        about: "A project's name, or a folder. Empty text or null means none.",
+      },
       ifRevision: {
         type: 'count',
         from: 0,
@@ -103,7 +108,7 @@ export const CHANNEL_OPERATIONS = {
   },
   'channel import': {
     summary: 'Read the bindings of a `<channel>.state.json`, all or none.',
-    details: 'A binding that the store has is kept, unless it came from an import and the file has changed since.',
+    details: 'A binding that the store has already is kept.',
     scope: 'channel',
     effect: 'write',
     tool: { name: 'channel_import', isExtra: true },

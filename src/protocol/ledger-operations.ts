@@ -180,6 +180,12 @@ export const LEDGER_OPERATIONS = {
     parameters: {
       file: { type: 'string', positional: true, about: 'The file to write.' },
       force: { type: 'boolean', about: 'Replace the file if it exists.' },
+      only: {
+        type: 'string',
+        placeholder: 'STORE',
+        choices: ['ledger'],
+        about: 'Leave out the channel store, as when it is damaged.',
+      },
     },
     examples: ['backup candor.backup'],
     render: render.backedUp,

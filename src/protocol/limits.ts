@@ -17,6 +17,10 @@ export const LIMITS = {
   /** Characters kept of a line or a signature in a result. */
   lineCharacters: 200,
   gapsListed: 20,
+  /** How far `impact` goes by default, how many definitions it follows, and how many changed files it takes. */
+  impactDepth: 3,
+  impactDefinitions: 500,
+  changedFiles: 1000,
   /** Of a session, source, channel, chat or message. */
   idCharacters: 256,
   /** A chat message's id is remembered at least this long. */

@@ -9,8 +9,10 @@ export interface Operation<Result = never> {
   scope: 'tree' | 'daemon' | 'cache' | 'ledger' | 'channel';
   /** The `read` operations on a tree are MCP tools. */
   effect: 'read' | 'write';
-  /** Makes any other operation a tool. */
-  tool?: Tool;
+  /** Makes any other operation a tool, or one of those none. */
+  tool?: Tool | false;
+  /** The characters of text that its list is cut to, unless the caller gives a budget, a limit or `all`. */
+  budget?: number;
   parameters: Parameters;
   examples: readonly string[];
   /** The result as lines of text. Its parameter also declares the operation's result type. */

@@ -2,11 +2,13 @@
 // this table. Handlers are bound in `app`, so reading it loads no parser and no database.
 import { CHANNEL_OPERATIONS } from './channel-operations.ts';
 import { LEDGER_OPERATIONS } from './ledger-operations.ts';
+import { LIMITS } from './limits.ts';
 import type { Operation } from './operation.ts';
 import { PAGING } from './paging.ts';
 import type { InputOf } from './parameters.ts';
 import * as renderCache from './render/cache.ts';
 import * as render from './render/results.ts';
+import * as renderStructure from './render/structure.ts';
 import { DEFINITION_KINDS, type PruneResult } from './results.ts';
 
 const SYMBOL = {
@@ -14,30 +16,33 @@ const SYMBOL = {
   ...PAGING,
 } as const;
 
+const FILE = { type: 'string', positional: true, placeholder: 'FILE', about: 'A source file.' } as const;
+
 const UNDER = { type: 'string', placeholder: 'PATH', about: 'Only in this file, folder or glob.' } as const;
 
 const EVERY_DAEMON = { all: { type: 'boolean', about: 'Every daemon under this home.' } } as const;
 
 export const operations = {
   find: {
-    summary: 'Find the definitions of an exact name.',
+    summary: 'Find the definitions of an exact name, or with fuzzy of some words.',
     details: 'No match is an empty list with `suggestions`.',
     scope: 'tree',
     effect: 'read',
     parameters: {
       name: { type: 'string', positional: true, about: 'name or Class.method' },
+      fuzzy: { type: 'boolean', about: 'Rank names by the words and starts of words given.' },
       kind: { type: 'string', placeholder: 'KIND', choices: DEFINITION_KINDS, about: 'Only this kind.' },
       path: UNDER,
       ...PAGING,
     },
-    examples: ['find checkout', 'find save --kind method --path src/models'],
+    examples: ['find checkout', 'find save --kind method --path src/models', "find --fuzzy 'parse conf'"],
     render: render.found,
   },
   outline: {
     summary: "List a file's definitions in order.",
     scope: 'tree',
     effect: 'read',
-    parameters: { path: { type: 'string', positional: true, placeholder: 'FILE', about: 'A source file.' }, ...PAGING },
+    parameters: { path: FILE, ...PAGING },
     examples: ['outline src/cart.ts'],
     render: render.outline,
   },
@@ -75,6 +80,51 @@ export const operations = {
     parameters: SYMBOL,
     examples: ['callees checkout'],
     render: render.callees,
+  },
+  impact: {
+    summary: 'List what depends on a symbol or on the working changes, with the tests to run.',
+    details: 'It says where it stopped.',
+    scope: 'tree',
+    effect: 'read',
+    parameters: {
+      symbol: { ...SYMBOL.symbol, required: false },
+      diff: {
+        type: 'string',
+        bare: 'HEAD',
+        placeholder: 'REV',
+        about: 'Instead: the changes since this revision, such as HEAD.',
+      },
+      depth: { type: 'count', placeholder: 'N', about: `Steps to follow (default ${LIMITS.impactDepth}).` },
+      ...PAGING,
+    },
+    examples: ['impact Cart.total', 'impact --diff', 'impact --diff main --depth 5'],
+    render: renderStructure.impact,
+  },
+  deps: {
+    summary: "List a file's imports and importers.",
+    scope: 'tree',
+    effect: 'read',
+    tool: false,
+    parameters: { path: FILE, ...PAGING },
+    examples: ['deps src/cart.ts'],
+    render: renderStructure.deps,
+  },
+  map: {
+    summary: 'List the files and definitions that most other files depend on.',
+    scope: 'tree',
+    effect: 'read',
+    budget: LIMITS.mcpCharacters,
+    parameters: {
+      path: UNDER,
+      budget: {
+        type: 'count',
+        placeholder: 'N',
+        about: `At most N characters of text (default ${LIMITS.mcpCharacters}).`,
+      },
+      ...PAGING,
+    },
+    examples: ['map', 'map --path src/models --budget 6000'],
+    render: renderStructure.map,
   },
   grep: {
     summary: 'Search all text files by regular expression, naming the definition around each match.',

@@ -19,6 +19,10 @@ export interface Parameter {
   /** What stands for the value in help. */
   placeholder?: string;
   choices?: readonly string[];
+  /** What a flag means with no value, as does `true`. */
+  bare?: string;
+  /** Null is taken as empty text, instead of as left out. */
+  nullable?: true;
   /** Left out of MCP tool schemas, to keep them short. Still accepted. */
   unlisted?: true;
 }
@@ -47,7 +51,9 @@ export function checkInput(parameters: Parameters, input: unknown): Record<strin
     new Problem('bad-usage', { cause, remedy: `The arguments are: ${Object.keys(parameters).join(', ') || 'none'}.` });
   if (typeof input !== 'object' || input === null || Array.isArray(input)) throw refuse('The input is not an object.');
 
-  const given = Object.entries(input).filter(([, value]) => value !== undefined && value !== null);
+  const given = Object.entries(input)
+    .map(([name, value]): [string, unknown] => [name, spelt(parameters[name], value)])
+    .filter(([, value]) => value !== undefined && value !== null);
   for (const [name, value] of given) {
     const parameter = Object.hasOwn(parameters, name) ? parameters[name] : undefined;
     if (!parameter) throw refuse(`There is no argument "${clip(name, 60)}".`);
@@ -60,6 +66,11 @@ export function checkInput(parameters: Parameters, input: unknown): Record<strin
     if (isRequired(parameter) && !(name in checked)) throw refuse(`"${name}" is required.`);
   }
   return checked;
+}
+
+function spelt(parameter: Parameter | undefined, value: unknown): unknown {
+  if (value === true) return parameter?.bare ?? value;
+  return value === null && parameter?.nullable ? '' : value;
 }
 
 export function textTooLarge(name: string): Problem {
@@ -95,7 +106,8 @@ function expectation(parameter: Parameter, value: unknown): string | undefined {
     case 'count':
       return Number.isSafeInteger(value) && (value as number) >= from ? undefined : `a whole number from ${from} up`;
     case 'string':
-      if (typeof value !== 'string' || value.includes('\0')) return 'text with no NUL';
+      if (typeof value !== 'string') return `a string, not a ${typeof value}`;
+      if (value.includes('\0')) return 'text with no NUL';
       if (isRequired(parameter) && value === '') return 'text that is not empty';
       return !choices || choices.includes(value) ? undefined : `one of ${choices.join(', ')}`;
   }

@@ -11,6 +11,7 @@ export const PROBLEMS = {
   'outside-root': 'A path leads out of the root.',
   'no-such-file': 'The path is not an indexed source file, or a file that was named cannot be read.',
   'no-such-symbol': 'No definition matches the symbol.',
+  'no-such-revision': 'The root is not in a git repository, or that has no such commit.',
   'bad-pattern': 'The `grep` pattern is not a valid regular expression.',
   'stale-cursor': 'The list changed since the cursor was given out.',
   'not-an-index': 'The file named by `--db` is not a Candor index. It is left untouched.',
@@ -39,7 +40,8 @@ export const PROBLEMS = {
   'ledger-too-new': 'A later version of Candor has upgraded the ledger.',
   'ledger-unavailable': 'The ledger cannot be written, or another process holds it for too long.',
   'key-lost': "The ledger's signing key is missing or damaged.",
-  'bad-id': 'A channel, chat, session or message id is empty, too long, or holds a control character.',
+  'bad-id':
+    'A channel, chat, session or message id is empty, too long, or holds a control character. An empty channel or chat is `bad-usage`.',
   'revision-conflict': 'The chat is no longer at the revision that was given.',
   'no-such-project': 'No project has that name, or its folder does not exist.',
   'project-exists': 'A project of that name has another folder.',

@@ -68,6 +68,54 @@ export interface SitesResult extends List<Site> {
   definitions: number;
 }
 
+/** An import statement, at `path` and `line`. */
+export interface Dependency {
+  /** Whether it is in the file that was asked about, or leads to it. */
+  direction: 'import' | 'importer';
+  path: string;
+  line: number;
+  specifier: string;
+  /** The imported file. Null and `certain` is outside the tree; null and `possible` was not found. */
+  target: string | null;
+  confidence: 'certain' | 'possible';
+}
+
+export interface DepsResult extends List<Dependency> {
+  imports: number;
+  importers: number;
+}
+
+/** A definition, or a file's top level, with the line of one use that makes it depend. */
+export interface Dependent {
+  path: string;
+  line: number;
+  within: string | null;
+  /** 1 if it uses a subject itself. */
+  depth: number;
+  /** Certain only if every use on the way is. */
+  confidence: 'certain' | 'possible';
+  /** What that line uses. */
+  via: string;
+  isTest: boolean;
+}
+
+export interface ImpactResult extends List<Dependent> {
+  /** The definitions asked about or changed. With no name, a file as a whole. A removed one has its old line. */
+  subjects: { path: string; line: number; name: string | null; removed?: true }[];
+  /** The test files among the changed files and all dependents, not only those of this page. */
+  tests: string[];
+  /** Null if every dependent was followed to its end. */
+  stopped: { depth: number; unfollowed: number; why: string } | null;
+}
+
+export interface MappedFile {
+  path: string;
+  /** How many other files import it or use its definitions. */
+  dependents: number;
+  /** Those that most files use. */
+  definitions: (Pick<Definition, 'name' | 'qualifiedName' | 'kind' | 'line'> & { dependents: number })[];
+}
+
 export interface IndexResult {
   /** Source files in the tree: the sum of the next three. */
   files: number;

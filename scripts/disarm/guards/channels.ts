@@ -38,7 +38,11 @@ export const CHANNELS: Guard[] = [
   {
     name: 'damaged-store',
     edits: [
-      { file: 'src/channels/store.ts', find: 'const hasBegun = existsSync(mark);', replace: 'const hasBegun = false;' },
+      {
+        file: 'src/channels/store.ts',
+        find: 'const hasBegun = isMarked || this.wasOpened;',
+        replace: 'const hasBegun = false;',
+      },
     ],
     test: { file, title: 'is refused and kept when emptied' },
     message: 'a damaged store was used',

@@ -216,6 +216,18 @@ export const INDEX_AND_CACHE: Guard[] = [
     message: 'to deeply equal',
   },
   {
+    name: 'impact-stop',
+    edits: [
+      {
+        file: 'src/code/query/impact/spread.ts',
+        find: 'stopped: { depth, unfollowed: frontier.length, why }',
+        replace: 'stopped: null',
+      },
+    ],
+    test: { file: 'test/structure.test.ts', title: 'says where it stopped, also over MCP' },
+    message: 'an impact that stopped early',
+  },
+  {
     name: 'release-check',
     edits: [{ file: 'scripts/check-release.ts', find: 'if (code.length > 0)', replace: 'if (false)' }],
     test: { file: 'test/project/release.test.ts', title: 'refuses changed code under a tagged version' },

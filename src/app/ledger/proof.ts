@@ -114,9 +114,11 @@ async function withChannels<T>(call: LedgerCall, work: (channels: Companion) => 
   }
 }
 
-export function backup(call: LedgerCall, { file, force = false }: Input<'backup'>): Promise<Result<'backup'>> {
+export function backup(call: LedgerCall, { file, force = false, only }: Input<'backup'>): Promise<Result<'backup'>> {
   return withChannels(call, (channels) =>
-    call.use((ledger) => writingTo(call, file, force, (path) => backUp(ledger, channels, path)), { creates: true }),
+    call.use((ledger) => writingTo(call, file, force, (path) => backUp(ledger, only ? undefined : channels, path)), {
+      creates: true,
+    }),
   );
 }
 

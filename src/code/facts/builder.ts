@@ -11,6 +11,7 @@ import {
   type Facts,
   Flag,
   has,
+  type Import,
   newSymbol,
   Space,
   type SymbolFact,
@@ -30,6 +31,7 @@ export interface Extent {
 
 export class FactsBuilder {
   readonly exports: Export[] = [];
+  private readonly imports: Import[] = [];
   readonly stars: string[] = [];
   starNames: string[] | undefined;
   readonly symbols: SymbolFact[] = [];
@@ -47,6 +49,10 @@ export class FactsBuilder {
     if (this.parent) this.adopt(this.parent, symbol);
     this.symbols.push(symbol);
     return symbol;
+  }
+
+  import(specifier: string, at: number, name?: string): void {
+    this.imports.push({ specifier, line: this.lines.lineAt(at), name });
   }
 
   adopt(parent: SymbolFact, symbol: SymbolFact): void {
@@ -124,7 +130,14 @@ export class FactsBuilder {
     for (const use of uses) {
       while (use.within && !has(use.within, Flag.definition)) use.within = use.within.parent;
     }
-    return { symbols: this.symbols, uses, exports: this.exports, stars: this.stars, starNames: this.starNames };
+    return {
+      symbols: this.symbols,
+      uses,
+      exports: this.exports,
+      imports: this.imports,
+      stars: this.stars,
+      starNames: this.starNames,
+    };
   }
 }
 

@@ -7,6 +7,7 @@ export interface Facts {
   symbols: SymbolFact[];
   uses: Use[];
   exports: Export[];
+  imports: Import[];
   /** Modules whose exports are all passed on. In Python they are also in scope. */
   stars: string[];
   /** The names that a star import of this module gives, if it lists them. `*` among them means that there may be more. */
@@ -86,6 +87,14 @@ export interface Use {
   within: SymbolFact | undefined;
 }
 
+/** A place that names another module. */
+export interface Import {
+  specifier: string;
+  line: number;
+  /** What is taken from it, in a language where that may be a module too. */
+  name?: string;
+}
+
 export interface Export {
   name: string;
   expr: Expr;
@@ -139,7 +148,7 @@ export function has(symbol: SymbolFact, flag: number): boolean {
 }
 
 export function emptyFacts(gap?: string): Facts {
-  return { symbols: [], uses: [], exports: [], stars: [], gap };
+  return { symbols: [], uses: [], exports: [], imports: [], stars: [], gap };
 }
 
 /** The last name in an expression: what a search for a definition's uses looks for. */

@@ -86,6 +86,9 @@ export function pack(facts: Facts): Buffer {
   for (const use of uses) body.write(tables.symbol(use.within));
   body.write(facts.exports.length);
   for (const { name, expr } of facts.exports) body.write(tables.string(name)).write(tables.expr(expr));
+  body.write(facts.imports.length);
+  for (const { specifier, line, name = '' } of facts.imports)
+    body.write(tables.string(specifier)).write(line).write(tables.string(name));
 
   // Writing a symbol may number more of them; a Map's iterator reaches those too.
   const symbols = new NumberWriter();
@@ -191,5 +194,6 @@ export function unpack(packed: Uint8Array): Facts {
   }
   for (const use of uses) use.within = readSymbol();
   const exports = readList(() => ({ name: readString(), expr: readExpr() }));
-  return { symbols, uses, exports, stars, starNames, gap };
+  const imports = readList(() => ({ specifier: readString(), line: input.read(), name: readString() || undefined }));
+  return { symbols, uses, exports, imports, stars, starNames, gap };
 }

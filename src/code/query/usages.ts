@@ -56,14 +56,14 @@ async function usages(asking: Asking, input: Input<'refs'>, callsOnly: boolean):
 }
 
 /** Accessors, Python's special methods, and methods such as `[Symbol.iterator]`. */
-function runsUnnamed(symbol: SymbolFact): boolean {
+export function runsUnnamed(symbol: SymbolFact): boolean {
   return (
     has(symbol, Flag.getter) ||
     (symbol.kind === 'method' && !has(symbol, Flag.constructs) && /^(__\w+__|\[.*\])$/.test(symbol.name))
   );
 }
 
-class Search {
+export class Search {
   private readonly mentioning = new Map<string, Promise<Unit[]>>();
 
   constructor(private readonly view: View) {}

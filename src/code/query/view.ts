@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { remember, unique } from '../../platform/collections.ts';
 import { breathe, finishesBy, sliceIsUp } from '../../platform/pace.ts';
 import { compareText, decodeText, Lines } from '../../platform/text.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import type { Progress } from '../../protocol/receipt.ts';
 import type { Analyser } from '../analyser.ts';
 import { type TermKind, wordPattern } from '../facts/terms.ts';
@@ -153,6 +154,27 @@ export class View implements Sources {
     return stored && language && remember(this.units, path, () => new Unit(path, this.store.facts(stored), language));
   }
 
+  /** The facts of other content than the path now has. They are for looking at, and take no part in resolution. */
+  async unitOf(path: string, dialect: string, bytes: Buffer): Promise<Unit | undefined> {
+    const language = languageOf(dialect);
+    const file = this.setting.contents.adopt(path, dialect, bytes);
+    const { late } = bytes.length > LIMITS.fileBytes ? { late: [] } : await this.analyse([file], this.setting.deadline);
+    this.account.goWithout(late, TOO_LATE);
+    const stored = this.store.get(contentKey(file));
+    const why = stored ? stored.gap : 'not analysed';
+    if (why) this.account.gaps.set(path, `its earlier version: ${why}`);
+    return stored && language && new Unit(path, this.store.facts(stored), language);
+  }
+
+  bytes(file: ReadableFile): Buffer {
+    try {
+      return this.setting.contents.bytes(this.tree.root, file);
+    } catch (error) {
+      this.noteMoved(error);
+      return Buffer.alloc(0);
+    }
+  }
+
   definitionsOf(name: string): Def[] {
     if (!this.scanned.has(name) && this.pending().length > 0) this.wantedNames.add(name);
     return remember(this.definitions, name, () =>
@@ -212,11 +234,7 @@ export class View implements Sources {
   private async containing(files: ReadableFile[], pattern: RegExp): Promise<ReadableFile[]> {
     const found: ReadableFile[] = [];
     for (const file of files) {
-      try {
-        if (pattern.test(decodeText(this.setting.contents.bytes(this.tree.root, file)))) found.push(file);
-      } catch (error) {
-        this.noteMoved(error);
-      }
+      if (pattern.test(decodeText(this.bytes(file)))) found.push(file);
       if (sliceIsUp()) await breathe();
     }
     return found;

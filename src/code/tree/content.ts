@@ -91,6 +91,13 @@ export class Contents {
     }
   }
 
+  /** Content that is in no file, such as an earlier version of one. It is kept only for the next analysis. */
+  adopt(path: string, dialect: string, bytes: Buffer): ReadableFile {
+    const hash = hashOf(bytes);
+    this.bytesByHash.set(hash, bytes);
+    return { path, dialect, stamp: { ...UNSEEN, size: bytes.length }, hash, encoded: false };
+  }
+
   /** Exactly the bytes that the barrier saw, or `FileMoved`. */
   bytes(root: string, { path, hash, stamp }: ReadableFile): Buffer {
     const cached = this.bytesByHash.get(hash);

@@ -40,6 +40,6 @@ export function imported({ channel, imported: count, unchanged, kept, keptChats 
   const names = `${keptChats.slice(0, KEPT_NAMED).join(', ')}${kept > KEPT_NAMED ? ', …' : ''}`;
   return [
     `Imported ${counted(count, 'chat')} into ${channel}${unchanged > 0 ? `; ${unchanged} were bound that way already` : ''}.`,
-    ...(kept > 0 ? [`Kept ${counted(kept, 'newer binding')}: ${names}`] : []),
+    ...(kept > 0 ? [`Kept ${counted(kept, 'binding')} that may be newer; \`channel bind\` changes one: ${names}`] : []),
   ];
 }

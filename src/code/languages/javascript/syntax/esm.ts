@@ -75,7 +75,7 @@ function declared(statement: Span, declaration: Node, walker: Walker): Expr[] {
 export const esmVisitors: Visitors = {
   ImportDeclaration(node, walker) {
     if (walker.scope === walker.module) walker.isModule = true;
-    const module = walker.importOf(node.source.value);
+    const module = walker.importOf(node.source.value, node);
     for (const specifier of node.specifiers) {
       if (specifier.type === 'ImportNamespaceSpecifier') {
         declareAlias(specifier.local, module, walker);
@@ -96,7 +96,7 @@ export const esmVisitors: Visitors = {
       return declareAlias(id, typeName(moduleReference, walker, Space.both), walker);
     }
     walker.isModule = true;
-    const alias = declareAlias(id, walker.importOf(moduleReference.expression.value), walker);
+    const alias = declareAlias(id, walker.importOf(moduleReference.expression.value, id), walker);
     return walker.out.use(alias, id.start, false, Space.both);
   },
   ExportNamedDeclaration(node, walker) {
@@ -109,7 +109,7 @@ export const esmVisitors: Visitors = {
       expr.symbol.flags |= Flag.exported;
       walker.export(expr.symbol.name, expr);
     }
-    const module = node.source && walker.importOf(node.source.value);
+    const module = node.source && walker.importOf(node.source.value, node);
     for (const { local, exported } of exports ? node.specifiers : []) {
       if (module) {
         const passedOn = memberExpr(module, nameIn(local));
@@ -131,7 +131,7 @@ export const esmVisitors: Visitors = {
     return undefined;
   },
   ExportAllDeclaration(node, walker) {
-    const module = walker.importOf(node.source.value);
+    const module = walker.importOf(node.source.value, node);
     if (walker.scope !== walker.module) return undefined;
     walker.isModule = true;
     if (node.exported) walker.export(nameIn(node.exported), module);

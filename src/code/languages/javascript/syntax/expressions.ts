@@ -66,7 +66,7 @@ export function walkCall(node: NodeOf<'CallExpression' | 'NewExpression'>, walke
   const specifier = requiredBy(node);
   if (specifier !== undefined) {
     walker.isModule = true;
-    return walker.importOf(specifier);
+    return walker.importOf(specifier, node);
   }
   const { owner } = walker.frame;
   const makesOwnClass =
@@ -121,7 +121,7 @@ export const expressionVisitors: Visitors = {
     const specifier = stringOf(node.source);
     if (specifier === undefined) return walker.visitChildren(node);
     // `lazy(() => import('./Page'))` is how its default export is used.
-    return unary('promise', walker.out.use(walker.importOf(specifier), node.start, false));
+    return unary('promise', walker.out.use(walker.importOf(specifier, node), node.start, false));
   },
   MetaProperty: () => UNKNOWN,
   Literal: (node) => (node.raw === 'null' ? NOTHING : BUILTIN),

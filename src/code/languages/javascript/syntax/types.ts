@@ -52,7 +52,7 @@ export const typeVisitors: Visitors = {
   },
   TSImportType(node, walker) {
     walker.visit(node.typeArguments);
-    const module = walker.importOf(stringOf(node.source) ?? '');
+    const module = walker.importOf(stringOf(node.source) ?? '', node);
     return node.qualifier ? unary('instance', typeName(node.qualifier, walker, Space.both, module)) : module;
   },
   TSTypeLiteral(node, walker) {

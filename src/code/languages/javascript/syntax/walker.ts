@@ -118,7 +118,8 @@ export class Walker {
     this.afterBinding.push(step);
   }
 
-  importOf(specifier: string): Expr {
+  importOf(specifier: string, { start }: Span): Expr {
+    this.out.import(specifier, start);
     this.specifiers.add(specifier);
     return moduleExpr(specifier);
   }

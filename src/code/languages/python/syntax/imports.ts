@@ -27,6 +27,7 @@ function importedNames(node: SyntaxNode, walker: Walker): { name: string; alias:
 export const importVisitors: Record<string, Visitor> = {
   import_statement(node, walker) {
     for (const { name, alias, at } of importedNames(node, walker)) {
+      walker.out.import(name, node.start);
       // `import a.b` binds `a`; `import a.b as c` binds `a.b`.
       const module = alias ? name : (name.split('.')[0] as string);
       declareAlias(alias || module, at, moduleExpr(module), walker);
@@ -36,10 +37,12 @@ export const importVisitors: Record<string, Visitor> = {
   import_from_statement(node, walker) {
     const specifier = dotted(child(node, 'module_name'), walker);
     if (node.children.some(({ type }) => type === 'wildcard_import')) {
+      walker.out.import(specifier, node.start);
       walker.out.stars.push(specifier);
       walker.scope.stars.push(node.start);
     }
     for (const { name, alias, at } of importedNames(node, walker)) {
+      walker.out.import(specifier, node.start, name);
       walker.out.use(declareAlias(alias || name, at, memberExpr(moduleExpr(specifier), name), walker), at, false);
     }
     return undefined;

@@ -1,0 +1,72 @@
+// What depends on a symbol, or on the changes since a revision.
+import { unique } from '../../../platform/collections.ts';
+import { compareText } from '../../../platform/text.ts';
+import { LIMITS } from '../../../protocol/limits.ts';
+import type { Input } from '../../../protocol/operations.ts';
+import { paginate } from '../../../protocol/paging.ts';
+import { Problem } from '../../../protocol/problem.ts';
+import type { ImpactResult } from '../../../protocol/results.ts';
+import { qualifiedName, type SymbolFact } from '../../facts/facts.ts';
+import type { Def } from '../../resolve/referents.ts';
+import { byPlace, lookUpSymbol } from '../definitions.ts';
+import { importersOf } from '../imports.ts';
+import type { Asking } from '../paths.ts';
+import type { View } from '../view.ts';
+import { type Changes, changesIn } from './changes.ts';
+import { changedSince } from './revision.ts';
+import { isTestFile, Spread } from './spread.ts';
+
+interface Start {
+  spread: Spread;
+  subjects: ImpactResult['subjects'];
+  /** The files that changed and still exist. */
+  paths: string[];
+}
+
+function subjectOf(path: string, symbol: SymbolFact, isRemoved = false): ImpactResult['subjects'][number] {
+  return { path, line: symbol.line, name: qualifiedName(symbol), ...(isRemoved ? { removed: true } : {}) };
+}
+
+function fromDefinitions(view: View, defs: Def[]): Start {
+  const subjects = defs.map(({ unit, symbol }) => subjectOf(unit.path, symbol));
+  return { spread: new Spread(view, defs), subjects, paths: subjects.map(({ path }) => path) };
+}
+
+async function fromRevision(view: View, revision: string): Promise<Start> {
+  const files = new Map<string, Changes>();
+  for (const file of await changedSince(view, revision)) files.set(file.path, await changesIn(view, file));
+  const { spread, subjects } = fromDefinitions(
+    view,
+    [...files.values()].flatMap(({ changed }) => changed),
+  );
+  const paths = [...files.keys()].filter((path) => view.tree.snapshot.sources.has(path));
+  for (const [path, { removed }] of files) {
+    for (const symbol of removed) {
+      subjects.push(subjectOf(path, symbol, true));
+      await spread.addOrphansOf(symbol, path);
+    }
+  }
+  const wholly = paths.filter((path) => files.get(path)?.affectsImporters);
+  subjects.push(...wholly.map((path) => ({ path, line: 1, name: null })));
+  for (const edge of await importersOf(view, wholly)) spread.addImporter(edge);
+  for (const path of files.keys())
+    if (!paths.includes(path))
+      view.account.notes.add('the users of a deleted file are found by the names that it defined');
+  return { spread, subjects, paths };
+}
+
+export async function impact(asking: Asking, input: Input<'impact'>): Promise<ImpactResult> {
+  const { view } = asking;
+  const { symbol, diff, depth = LIMITS.impactDepth } = input;
+  if (Boolean(symbol) === Boolean(diff))
+    throw new Problem('bad-usage', {
+      cause: 'Give either a symbol or diff.',
+      remedy: 'For the working changes, diff is HEAD.',
+    });
+  const { spread, subjects, paths } = diff
+    ? await fromRevision(view, diff)
+    : fromDefinitions(view, await lookUpSymbol(asking, symbol ?? ''));
+  const { items, stopped } = await spread.run(depth);
+  const tests = unique([...paths, ...items.map(({ path }) => path)].filter(isTestFile)).sort(compareText);
+  return { ...paginate(items, input), subjects: subjects.sort(byPlace), tests, stopped };
+}

@@ -1,0 +1,257 @@
+import { existsSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { filesOf } from './support/marked.ts';
+import { Sandbox } from './support/sandbox.ts';
+
+const FILES = filesOf(`
+=== src/tax.ts
+export function rate() {
+  return 0.2;
+}
+export function unused() {}
+export type Country = string;
+=== src/index.ts
+export { rate as vat, type Country } from './tax';
+=== src/cart.ts
+import { vat, type Country } from '.';
+import 'node:fs';
+import './nowhere';
+export class Cart {
+  country: Country;
+  total() {
+    return vat();
+  }
+}
+=== src/checkout.ts
+import { Cart } from './cart';
+export function checkout() {
+  return new Cart().total();
+}
+export const guess = (thing) => thing.total();
+=== src/decoy.ts
+export function rate() {}
+export function stars() {
+  return rate();
+}
+=== test/checkout.test.ts
+import { checkout } from '../src/checkout';
+test('it', () => checkout());
+=== test/stars.test.ts
+import { stars } from '../src/decoy';
+stars();
+=== test/support/cart.ts
+import { Cart } from '../../src/cart';
+export const full = () => new Cart().total();
+=== shop/__init__.py
+=== shop/fees.py
+def parse_config_file():
+    return 1
+=== shop/test_fees.py
+from . import fees
+import os, shop.fees
+def test_fee():
+    fees.parse_config_file()
+`);
+
+const shop = (box = new Sandbox()) => {
+  const repo = box.repo(FILES);
+  return { box, repo, index: box.index(repo) };
+};
+const dependents = ({ result }) =>
+  result.items.map(({ depth, confidence, path, within }) => `${depth} ${confidence} ${path} ${within}`);
+
+describe('impact of a symbol', () => {
+  test('goes by depth, keeps doubt apart, and names the tests', async () => {
+    const reply = await shop().index.impact('src/tax.ts:rate');
+    expect(dependents(reply)).toEqual([
+      '1 certain src/cart.ts Cart.total',
+      '1 certain src/index.ts null',
+      '2 certain src/checkout.ts checkout',
+      '2 certain test/support/cart.ts full',
+      '2 possible src/checkout.ts guess',
+      '3 certain test/checkout.test.ts null',
+    ]);
+    expect(reply.result).toMatchObject({ tests: ['test/checkout.test.ts'], stopped: null });
+    expect(reply.result.items.at(-1)).toMatchObject({ line: 2, via: 'checkout', isTest: true });
+  });
+
+  test('says where it stopped, also over MCP', async () => {
+    const { box, repo, index } = shop();
+    const { result } = await index.impact('src/tax.ts:rate', { depth: 2, limit: 1 });
+    expect(result.stopped, 'an impact that stopped early').toMatchObject({ depth: 2, unfollowed: 3 });
+    const { text } = await (await box.mcp(repo)).call('impact', { symbol: 'src/tax.ts:rate', depth: 2 });
+    expect(text).toMatch(/No test file depends on what was followed.\nStopped at depth 2/);
+  });
+
+  test('ends on a cycle, and at the limit of definitions', async () => {
+    const box = new Sandbox();
+    const many = Array.from({ length: 600 }, (_, at) => `function f${at}() { a(); }`).join('\n');
+    const index = box.index(box.folder({ 'a.js': 'function a() { b(); }\nfunction b() { a(); }', 'b.js': many }));
+    expect((await index.impact('b', { depth: 9 })).result).toMatchObject({
+      total: 601,
+      stopped: { why: expect.stringContaining('500') },
+    });
+  });
+});
+
+describe('impact of a diff', () => {
+  const after = async (files, revision = 'HEAD') => {
+    const { repo, index } = shop();
+    repo.write(
+      Object.fromEntries(
+        Object.entries(files).map(([path, edit]) => [path, Array.isArray(edit) ? FILES[path].replace(...edit) : edit]),
+      ),
+    );
+    return index.impact({ diff: revision });
+  };
+  const subjects = ({ result }) =>
+    result.subjects.map(({ path, name, removed }) => `${removed ? '-' : ''}${name ?? path}`);
+
+  test.for([
+    ['nothing', {}, [], []],
+    [
+      'line ends, blank lines and a comment',
+      { 'src/tax.ts': `// Tax.\n\n${FILES['src/tax.ts']}`.replaceAll('\n', '\r\n') },
+      [],
+      [],
+    ],
+    ['a changed line', { 'src/tax.ts': ['0.2', '0.3'] }, ['rate'], ['test/checkout.test.ts']],
+    ['a deleted line', { 'src/tax.ts': ['  return 0.2;\n', ''] }, ['rate'], ['test/checkout.test.ts']],
+    ['an added import', { 'src/checkout.ts': ['{ Cart }', '{ Cart, other }'] }, [], []],
+    [
+      'a repointed import',
+      { 'src/cart.ts': ["from '.'", "from './decoy'"] },
+      ['Cart.country', 'Cart.total'],
+      ['test/checkout.test.ts'],
+    ],
+    ['a renamed function', { 'src/decoy.ts': ['stars', 'moons'] }, ['moons', '-stars'], ['test/stars.test.ts']],
+    ['a deleted file', { 'src/decoy.ts': null }, ['-rate', '-stars'], ['test/stars.test.ts']],
+    ['a new call at the top', { 'src/decoy.ts': [/$/, 'rate();\n'] }, ['src/decoy.ts'], ['test/stars.test.ts']],
+    ['an untracked test', { 'test/new.test.ts': 'const a = 1;\n' }, ['a'], ['test/new.test.ts']],
+    ['Python', { 'shop/fees.py': ['1', '2'] }, ['parse_config_file'], ['shop/test_fees.py']],
+  ])('%s', async ([, files, changed, tests]) => {
+    const reply = await after(files);
+    expect([subjects(reply), reply.result.tests, reply.receipt.gaps]).toEqual([changed, tests, []]);
+  });
+
+  test('a repointed barrel reaches the tests of those who use it', async () => {
+    const reply = await after({
+      'src/index.ts': ["rate as vat, type Country } from './tax'", "rate as vat } from './decoy'"],
+    });
+    expect(dependents(reply)).toContain('1 possible src/cart.ts Cart.total');
+    expect(reply.result.tests).toEqual(['test/checkout.test.ts']);
+  });
+
+  test('a changed config is a gap, and a bad revision an error', async () => {
+    expect((await after({ 'tsconfig.json': '{}' })).receipt.gaps).toMatchObject([{ path: 'tsconfig.json' }]);
+    for (const revision of ['nope', '--output=x', 'HEAD..HEAD'])
+      await expect(after({}, revision)).rejects.toMatchObject({ code: 'no-such-revision' });
+    const box = new Sandbox();
+    await expect(box.index(box.folder(FILES)).impact({ diff: 'HEAD' })).rejects.toMatchObject({
+      code: 'no-such-revision',
+    });
+  });
+
+  test("takes an earlier revision on the command line, and runs no program of the repository's", async () => {
+    const { box, repo } = shop();
+    repo
+      .write({ 'src/tax.ts': FILES['src/tax.ts'].replace('0.2', '0.3'), '.gitattributes': '* filter=x diff=x\n' })
+      .commit();
+    for (const key of ['filter.x.clean', 'filter.x.smudge', 'diff.x.textconv', 'diff.external'])
+      repo.git('config', key, `touch ${box.at('ran')}`);
+    repo.write({ 'shop/fees.py': FILES['shop/fees.py'].replace('1', '2') });
+    expect(subjects(await box.ask(repo, ['impact', '--diff']))).toEqual(['parse_config_file']);
+    expect(subjects(await box.ask(repo, ['impact', '--diff', 'HEAD~1']))).toEqual(['parse_config_file', 'rate']);
+    expect(existsSync(box.at('ran'))).toBe(false);
+    for (const args of [[], ['rate', '--diff']]) expect((await box.ask(repo, ['impact', ...args])).status).toBe(2);
+  });
+});
+
+describe('deps', () => {
+  const edges = ({ result }) =>
+    result.items.map((each) => `${each.direction} ${each.path}:${each.line} ${each.target} ${each.confidence}`);
+
+  test('tells the outside from what was not found', async () => {
+    expect(edges(await shop().index.deps('src/cart.ts'))).toEqual([
+      'import src/cart.ts:1 src/index.ts certain',
+      'import src/cart.ts:2 null certain',
+      'import src/cart.ts:3 null possible',
+      'importer src/checkout.ts:1 src/cart.ts certain',
+      'importer test/support/cart.ts:1 src/cart.ts certain',
+    ]);
+  });
+
+  test('sees a Python module taken from its package', async () => {
+    expect(edges(await shop().index.deps('shop/fees.py'))).toEqual([
+      'importer shop/test_fees.py:1 shop/fees.py certain',
+      'importer shop/test_fees.py:2 shop/fees.py certain',
+    ]);
+  });
+
+  test('counts require and import(), and names a file that it could not analyse', async () => {
+    const box = new Sandbox();
+    const files = {
+      'db.js': '',
+      'a.cjs': "require('./db');",
+      'b.ts': "import('./db');",
+      'c.astro': "import './db';",
+      'd.astro': 'other',
+    };
+    const reply = await box.index(box.folder(files)).deps('db.js');
+    expect(reply.result).toMatchObject({ imports: 0, importers: 2 });
+    expect(reply.receipt.gaps.map(({ path }) => path)).toEqual(['c.astro']);
+  });
+});
+
+test('map credits the file behind a barrel, and keeps to its budget', async () => {
+  const { box, repo, index } = shop();
+  const { items, total } = (await index.map()).result;
+  expect(items.slice(0, 2)).toMatchObject([
+    {
+      path: 'src/cart.ts',
+      dependents: 2,
+      definitions: [
+        { name: 'Cart', dependents: 2 },
+        { qualifiedName: 'Cart.total', dependents: 2 },
+      ],
+    },
+    { path: 'src/tax.ts', dependents: 2, definitions: [{ name: 'rate' }, { name: 'Country' }] },
+  ]);
+  const { stdout } = await box.run(['map', '--budget', '400'], { cwd: repo });
+  expect(stdout.length).toBeLessThanOrEqual(400);
+  expect(stdout).toContain(`of ${total}. For more`);
+  expect((await (await box.mcp(repo)).call('map', { path: 'shop' })).text).toMatch(
+    /^shop\/__init__.py {2}used by 1 file/,
+  );
+});
+
+test('a fuzzy search ranks by words and their starts', async () => {
+  const box = new Sandbox();
+  const names = [
+    'reparseConfig',
+    'configParser',
+    'parseHTTPConfig',
+    'parseConfigFile',
+    'parse_config',
+    'parseConfig',
+    'parse',
+  ];
+  const source = `${names.map((name) => `export function ${name}() {}`).join('\n')}\nclass Config { parse() {} close() {} }`;
+  const index = box.index(box.folder({ 'a.ts': source }));
+  const found = async (name, options) =>
+    (await index.find(name, { fuzzy: true, ...options })).result.items.map((each) => each.qualifiedName);
+  expect(await found('parseConfig')).toEqual([
+    'parseConfig',
+    'parse_config',
+    'parseConfigFile',
+    'parseHTTPConfig',
+    'Config.parse',
+    'configParser',
+    'reparseConfig',
+  ]);
+  expect(await found('pcf')).toEqual(['parseConfigFile']);
+  expect(await found('http conf')).toEqual(['parseHTTPConfig']);
+  expect(await found('config', { kind: 'method' })).toEqual([]);
+  expect(await found('clsoe')).toEqual(['Config.close']);
+  expect(await found('zebra')).toEqual([]);
+});
