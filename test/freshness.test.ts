@@ -6,8 +6,17 @@ import { places, Sandbox, SHOP } from './support/sandbox.ts';
 
 const caller = (from, padding = 0) => `import { rate } from '${from}';\n${'\n'.repeat(padding)}rate();\n`;
 
-test('200 rounds of change-then-ask through MCP are all correct', async () => {
+const BARRIERS = process.platform === 'linux' ? ['sweep', 'watcher'] : ['sweep'];
+
+function sandboxWith(barrier) {
   const box = new Sandbox();
+  box.configure({ index: { watch: barrier === 'watcher' } });
+  return box;
+}
+
+test.for(BARRIERS)('200 rounds of change-then-ask through MCP are all correct, by %s', async (barrier) => {
+  const box = sandboxWith(barrier);
+  const checks = new Set();
   const repo = box.repo({ 'tax.ts': SHOP['tax.ts'], 'use.ts': caller('./tax') });
   const { call } = await box.mcp(repo);
   let truth = { 'use.ts': 2 };
@@ -36,15 +45,17 @@ test('200 rounds of change-then-ask through MCP are all correct', async () => {
     const expected = Object.entries(truth).map(([path, line]) => `${path}:${line}`);
     expect(reply.places, `a stale answer in round ${round}`).toEqual(expected.sort());
     expect(reply.receipt).toMatchObject({ freshness: { state: 'current' }, daemon: { state: 'matched' }, gaps: [] });
+    checks.add(reply.receipt.freshness.checkedBy);
   }
+  expect([...checks].at(-1)).toBe(barrier);
 });
 
-test('an edit that keeps size and mtime is seen', async () => {
-  const box = new Sandbox();
+test.for(BARRIERS)('an edit that keeps size and mtime is seen, by %s', async (barrier) => {
+  const box = sandboxWith(barrier);
   const repo = box.repo({ 'a.ts': 'export function aaa() {}\n' });
   utimesSync(repo.at('a.ts'), 1e9, 1e9);
   await repo.aged('a.ts');
-  expect(places(await box.ask(repo, ['find', 'aaa']))).toEqual(['a.ts:1']);
+  for (let time = 0; time < 2; time++) expect(places(await box.ask(repo, ['find', 'aaa']))).toEqual(['a.ts:1']);
 
   const before = statSync(repo.at('a.ts'));
   repo.write({ 'a.ts': 'export function bbb() {}\n' });
@@ -64,8 +75,8 @@ test('a stamp taken within a clock tick of the write is never trusted', () => {
   expect(isUnchanged(stampOf(stats(5000), 9000), stats(5000))).toBe(true);
 });
 
-test('the digest follows the paths and contents of source and config, and head the commit', async () => {
-  const box = new Sandbox();
+test.for(BARRIERS)('the digest follows source and config, and head the commit, by %s', async (barrier) => {
+  const box = sandboxWith(barrier);
   const repo = box.repo(SHOP);
   const index = box.index(repo);
   const tree = async () => (await index.status()).receipt.tree;
@@ -161,11 +172,16 @@ async function answersOf(index) {
   const replies = await Promise.all(
     questions.map((reply) => reply.catch(({ code, receipt }) => ({ result: code, receipt }))),
   );
-  return replies.map(({ result, receipt: { tree, gaps, freshness } }) => ({ result, tree, gaps, freshness }));
+  return replies.map(({ result, receipt: { tree, gaps, freshness } }) => ({
+    result,
+    tree,
+    gaps,
+    freshness: freshness.state,
+  }));
 }
 
-test('an edited index equals a fresh one', async () => {
-  const box = new Sandbox();
+test.for(BARRIERS)('an edited index equals a fresh one, by %s', async (barrier) => {
+  const box = sandboxWith(barrier);
   const edit = fc.constantFrom(
     ...Object.entries(VERSIONS).flatMap(([path, versions]) => versions.map((text) => ({ [path]: text }))),
   );

@@ -31,6 +31,11 @@ const seconds = {
   expects: 'a number of seconds above 0',
 };
 
+const flag = {
+  read: (value: unknown): boolean | undefined => (typeof value === 'boolean' ? value : undefined),
+  expects: 'true or false',
+};
+
 const bytes = numberWhere((value) => Number.isSafeInteger(value) && value >= 0);
 
 const size = {
@@ -68,6 +73,12 @@ export const SETTINGS = {
     fallback: 30,
     about: 'A question waits this long for analysis, then answers `behind`.',
   },
+  'index.watch': {
+    ...flag,
+    fallback: true,
+    about:
+      'On Linux, whether folders in which the kernel reports no change are passed over. Off, every question sweeps.',
+  },
   'cache.maxSize': {
     ...size,
     fallback: 5e9,
@@ -80,8 +91,7 @@ export const SETTINGS = {
     about: 'How long content is kept after the last worktree stopped having it.',
   },
   'cache.autoPrune': {
-    read: (value: unknown): boolean | undefined => (typeof value === 'boolean' ? value : undefined),
-    expects: 'true or false',
+    ...flag,
     fallback: true,
     about: 'Whether the cache is pruned in the background.',
   },

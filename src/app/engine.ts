@@ -49,6 +49,7 @@ export class Engine {
         user: call.user,
         waitMs: values['index.waitSeconds'] * 1000,
         parseMs: values['index.parseSeconds'] * 1000,
+        mayWatch: values['index.watch'],
         onProgress,
         evidence,
         answer: (view) => handler({ view, folder }, input),

@@ -15,6 +15,7 @@ import { type IndexPlace, Storage } from './store/storage.ts';
 import { Contents, FileMoved } from './tree/content.ts';
 import { Lister } from './tree/listing.ts';
 import type { Snapshot } from './tree/snapshot.ts';
+import { TRUSTED_MS, Watcher } from './tree/watcher.ts';
 import { type Tree, Worktree } from './tree/worktree.ts';
 
 export interface CodeIndexOptions {
@@ -32,6 +33,7 @@ export interface Question<Result> {
   waitMs: number;
   /** How long a parser may take over one file. */
   parseMs: number;
+  mayWatch: boolean;
   onProgress(progress: Progress): void;
   answer(view: View): Promise<Result>;
   /** Filled in as it is learnt, so that an error has a receipt too. */
@@ -41,13 +43,25 @@ export interface Question<Result> {
 /** A tree that changes under this many attempts in a row is answered as `behind`. */
 const ATTEMPTS = 4;
 const WORKTREES_KEPT = 64;
+/** For this long after a question, its tree is swept in the background whenever the watcher's word runs out. */
+const IN_USE_MS = 300_000;
+
+/** A sweep under way must not set its watches again. */
+function retire(worktree: Worktree): void {
+  worktree.mayWatch = false;
+  worktree.watcher.close();
+}
 
 export class CodeIndex {
   private readonly storage: Storage;
   private readonly contents = new Contents();
   private readonly pool = new ParserPool(() => this.parseMs);
-  private readonly worktrees = new LRUCache<string, Worktree>({ max: WORKTREES_KEPT });
+  private readonly worktrees = new LRUCache<string, Worktree>({
+    max: WORKTREES_KEPT,
+    dispose: (worktree) => retire(worktree),
+  });
   private readonly catalogues = new WeakMap<Snapshot, Catalogue>();
+  private readonly asked = new WeakMap<Worktree, number>();
   private analyser: Analyser | undefined;
   private parseMs = 0;
   private backlogFailure: string | undefined;
@@ -87,6 +101,13 @@ export class CodeIndex {
   /** Does, between questions, what the next one would otherwise have to. */
   tend(): void {
     this.storage.tend();
+    for (const worktree of this.worktrees.values()) {
+      const isInUse = performance.now() - (this.asked.get(worktree) ?? 0) < IN_USE_MS;
+      if (!isInUse || (worktree.watcher.ageMs ?? 0) < TRUSTED_MS * 0.8) continue;
+      worktree.watcher.distrust();
+      // A failure leaves the watcher distrusted, so the next question meets it again and reports it.
+      void Promise.allSettled([worktree.sweep()]);
+    }
   }
 
   /** Frees what is kept in memory about a root. */
@@ -96,6 +117,7 @@ export class CodeIndex {
 
   async close(): Promise<void> {
     this.isClosed = true;
+    this.worktrees.clear();
     await this.pool.close();
     this.storage.finish();
   }
@@ -107,6 +129,8 @@ export class CodeIndex {
     isLast: boolean,
   ): Promise<Result> {
     const worktree = this.worktree(question, index);
+    worktree.mayWatch = question.mayWatch;
+    this.asked.set(worktree, performance.now());
     const tree = await worktree.sweep();
     index.write(() => {
       index.manifests.save(tree.root, worktree.files, worktree.unsaved);
@@ -135,6 +159,10 @@ export class CodeIndex {
       // A file whose facts were collected meanwhile may have been passed over as not having the name.
       if ([...removed].some((key) => tree.snapshot.byContent.has(key))) throw new FactsRemoved();
       return result;
+    } catch (error) {
+      // Perhaps by a write that raised no event.
+      if (error instanceof FileMoved) worktree.watcher.distrust();
+      throw error;
     } finally {
       index.facts.removalWatchers.delete(removed);
       Object.assign(question.evidence, view.account.evidence());
@@ -145,8 +173,9 @@ export class CodeIndex {
   /** Callers with different git settings may see different files in one root. */
   private worktree({ root, user }: Question<unknown>, index: IndexFile): Worktree {
     return remember(this.worktrees, JSON.stringify([root, user]), () => {
-      const lister = new Lister(root, user, this.options.isOwn);
-      return new Worktree(root, index.manifests.load(root), this.contents, lister);
+      const watcher = new Watcher(root);
+      const lister = new Lister(root, user, this.options.isOwn, watcher);
+      return new Worktree(root, index.manifests.load(root), this.contents, lister, watcher);
     });
   }
 

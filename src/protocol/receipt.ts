@@ -8,9 +8,9 @@ export type DaemonState =
 
 export type Freshness =
   /** Every write that finished before the request is reflected. */
-  | { state: 'current'; checkedBy: 'sweep' | 'transaction' }
+  | { state: 'current'; checkedBy: 'sweep' | 'watcher' | 'transaction' }
   /** `pending` files that could matter were not analysed, or recorded, in time. */
-  | { state: 'behind'; checkedBy: 'sweep'; pending: number; why: string }
+  | { state: 'behind'; checkedBy: 'sweep' | 'watcher'; pending: number; why: string }
   | { state: 'unknown'; why: string };
 
 /** A file or folder that was not fully analysed or recorded. */

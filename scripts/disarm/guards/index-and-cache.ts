@@ -4,13 +4,16 @@ export const INDEX_AND_CACHE: Guard[] = [
   {
     name: 'barrier',
     edits: [{ file: 'src/code/tree/worktree.ts', find: '      this.queued = undefined;\n', replace: '' }],
-    test: { file: 'test/freshness.test.ts', title: '200 rounds of change-then-ask through MCP are all correct' },
+    test: {
+      file: 'test/freshness.test.ts',
+      title: '200 rounds of change-then-ask through MCP are all correct, by sweep',
+    },
     message: 'a stale answer in round 1',
   },
   {
     name: 'ctime',
     edits: [{ file: 'src/platform/stamp.ts', find: '    stamp.ctimeMs === stats.ctimeMs &&\n', replace: '' }],
-    test: { file: 'test/freshness.test.ts', title: 'an edit that keeps size and mtime is seen' },
+    test: { file: 'test/freshness.test.ts', title: 'an edit that keeps size and mtime is seen, by sweep' },
     message: 'the edit was missed',
   },
   {
@@ -214,6 +217,39 @@ export const INDEX_AND_CACHE: Guard[] = [
     ],
     test: { file: 'test/project/gate.test.ts', title: 'one failing entry point changes no other verdict' },
     message: 'to deeply equal',
+  },
+  {
+    name: 'watcher-second-turn',
+    edits: [
+      {
+        file: 'src/code/tree/watcher.ts',
+        find: '      await setImmediate();\n      await setImmediate();\n',
+        replace: '      await setImmediate();\n',
+      },
+    ],
+    test: { file: 'test/watcher.test.ts', title: 'a write made in the poll phase is heard' },
+    message: 'a write was not heard',
+  },
+  {
+    name: 'watcher-overflow',
+    edits: [{ file: 'src/code/tree/inotify.ts', find: ' overflows++;', replace: ' overflows += 0;' }],
+    test: { file: 'test/watcher.test.ts', title: 'an overflow of the queue is swept' },
+    message: 'a write lost in an overflow',
+  },
+  {
+    name: 'watcher-renames',
+    edits: [{ file: 'src/code/tree/watcher.ts', find: 'this.moved.add(subject);', replace: 'this.moved.clear();' }],
+    test: { file: 'test/watcher.test.ts', title: 'folders that change places are watched anew' },
+    message: 'a write in a moved folder',
+  },
+  {
+    name: 'watcher-cited-files',
+    edits: [{ file: 'src/code/query/view.ts', find: '        this.checkCited(file);\n', replace: '' }],
+    test: {
+      file: 'test/watcher.test.ts',
+      title: 'a write through a link elsewhere is seen in a file that the answer quotes',
+    },
+    message: 'a quoted file was stale',
   },
   {
     name: 'impact-stop',

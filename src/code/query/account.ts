@@ -31,13 +31,13 @@ export class Account {
   }
 
   evidence(): Evidence {
-    const { snapshot, listing } = this.tree;
+    const { snapshot, listing, checkedBy } = this.tree;
     const all = new Map([...this.gaps, ...this.unknowable().map(({ path, why }) => [path, why] as const)]);
     const gaps = [...all].map(([path, why]) => ({ path, why })).sort((a, b) => compareText(a.path, b.path));
     const [why] = this.lacking.values();
     const freshness: Freshness = why
-      ? { state: 'behind', checkedBy: 'sweep', pending: this.lacking.size, why }
-      : { state: 'current', checkedBy: 'sweep' };
+      ? { state: 'behind', checkedBy, pending: this.lacking.size, why }
+      : { state: 'current', checkedBy };
     return {
       tree: { digest: snapshot.digest, head: listing.head },
       freshness,

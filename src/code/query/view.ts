@@ -1,8 +1,11 @@
 // What a question sees: one snapshot, with facts fetched or parsed on demand. Whatever it
 // cannot supply goes into the account.
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { remember, unique } from '../../platform/collections.ts';
+import { unlessMissing } from '../../platform/errors.ts';
 import { breathe, finishesBy, sliceIsUp } from '../../platform/pace.ts';
+import { isUnchanged } from '../../platform/stamp.ts';
 import { compareText, decodeText, Lines } from '../../platform/text.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Progress } from '../../protocol/receipt.ts';
@@ -47,6 +50,7 @@ export class View implements Sources {
   /** Names whose definitions resolution asked for in this round. */
   private readonly wantedNames = new Set<string>();
   private readonly definitions = new Map<string, Def[]>();
+  private readonly cited = new Set<ReadableFile>();
   private readonly scanned = new Set<string>();
 
   private readonly progress: Progress = { done: 0, total: 0 };
@@ -200,7 +204,10 @@ export class View implements Sources {
   lines(path: string): Lines {
     const file = this.tree.snapshot.sources.get(path);
     try {
-      if (file && isReadable(file)) return this.setting.contents.lines(this.tree.root, file);
+      if (file && isReadable(file)) {
+        this.checkCited(file);
+        return this.setting.contents.lines(this.tree.root, file);
+      }
     } catch (error) {
       this.noteMoved(error);
     }
@@ -214,6 +221,14 @@ export class View implements Sources {
     if (performance.now() < this.setting.deadline + GRACE_MS) return true;
     this.account.goWithout([unit], 'not examined in the time allowed; narrow the question with path:name');
     return false;
+  }
+
+  /** The watcher misses a write that raises no event, so a file that the answer quotes is looked at itself. */
+  private checkCited(file: ReadableFile): void {
+    if (this.tree.checkedBy === 'sweep' || this.cited.has(file)) return;
+    this.cited.add(file);
+    const stats = unlessMissing(() => lstatSync(join(this.tree.root, file.path)));
+    if (!stats || !isUnchanged({ ...file.stamp, settled: true }, stats)) throw new FileMoved(file.path);
   }
 
   private filesUnder(kind: TermKind, names: string[]): ReadableFile[] {

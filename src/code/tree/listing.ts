@@ -13,6 +13,7 @@ import type { Gap } from '../../protocol/receipt.ts';
 import { foldersAbove } from '../folders.ts';
 import { GitState, NOTHING_TRACKED, readIgnoreFile, type Tracked } from './git-state.ts';
 import { IgnoreRules } from './ignore-rules.ts';
+import type { Watcher } from './watcher.ts';
 
 export interface Listing {
   /** The regular files of each folder. A folder's list is the same object for as long as it is unchanged. */
@@ -62,6 +63,7 @@ export function whyUnreadable(error: unknown): string {
 
 export class Lister {
   private folders = new Map<string, Folder>();
+  private last: { top: Context; listing: Listing } | undefined;
   private readonly gitStates = new Map<string, GitState>();
   private readonly outerRules = new Derived<string[]>();
   private outer: { base: IgnoreRules; texts: string[]; rules: IgnoreRules } | undefined;
@@ -71,12 +73,19 @@ export class Lister {
     private readonly user: GitUser,
     /** Candor's own files and folders. Opening one of them here would drop a lock on it. */
     private readonly isOwn: (absolutePath: string) => boolean,
+    private readonly watcher: Watcher,
   ) {}
 
-  async list(): Promise<Listing> {
+  /** If all the tree is quiet and git's state is as it was, `folders` is the same array as last time. */
+  async list(isAllQuiet: boolean): Promise<Listing> {
     const listing: Listing = { folders: [], irregular: [], excluded: [], gaps: [], head: null };
+    const top = await this.rootContext(listing);
+    const { last } = this;
+    if (isAllQuiet && last && listing.gaps.length === 0 && isSameContext(last.top, top))
+      return { ...last.listing, head: listing.head };
+    this.last = undefined;
     const seen = new Map<string, Folder>();
-    const stack = [{ path: '', context: await this.rootContext(listing) }];
+    const stack = [{ path: '', context: top }];
     for (let next = stack.pop(); next; next = stack.pop()) {
       const { path, context } = next;
       try {
@@ -99,15 +108,21 @@ export class Lister {
       if (sliceIsUp()) await breathe();
     }
     this.folders = seen;
+    this.watcher.keepOnly(seen);
+    // The git folder of a repository inside the tree is not watched, and what failed is tried again.
+    const hasInnerGit = [...seen].some(([path, { marks }]) => path !== '' && marks.has('.git'));
+    if (!hasInnerGit && listing.gaps.length === 0) this.last = { top, listing };
     return listing;
   }
 
   private read(path: string): Folder | undefined {
+    const known = this.folders.get(path);
+    if (known && this.watcher.isQuiet(path)) return known;
+    this.watcher.watch(path);
     const absolute = join(this.root, path);
     const nowMs = Date.now();
     const stats = lstatSync(absolute);
     if (!stats.isDirectory()) return undefined;
-    const known = this.folders.get(path);
     if (known && isUnchanged(known.stamp, stats)) return known;
     const entries = readdirSync(absolute, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
     const marks = new Set(

@@ -5,16 +5,19 @@ import { remember } from '../../platform/collections.ts';
 import { isMissing } from '../../platform/errors.ts';
 import { breathe, sliceIsUp } from '../../platform/pace.ts';
 import { isUnchanged } from '../../platform/stamp.ts';
-import { fileNameOf } from '../folders.ts';
+import { fileNameOf, folderOf } from '../folders.ts';
 import { configsUsedBy, dialectOf, isConfig } from '../languages/registry.ts';
 import { CONFIG, type Contents, FileMoved, isReadable, TOO_LARGE, type TreeFile, unreadable } from './content.ts';
 import type { Lister, Listing } from './listing.ts';
 import { Snapshot } from './snapshot.ts';
+import type { Watcher } from './watcher.ts';
 
 export interface Tree {
   root: string;
   listing: Listing;
   snapshot: Snapshot;
+  /** `watcher` if some of it was passed over on the kernel's word. */
+  checkedBy: 'sweep' | 'watcher';
 }
 
 interface Candidate {
@@ -36,7 +39,11 @@ export class Worktree {
 
   private readonly candidates = new WeakMap<readonly string[], Candidate[]>();
   private configs = new Map<string, ConfigFile>();
+  /** Whether it may use the watcher. */
+  mayWatch = false;
+
   private snapshot: Snapshot | undefined;
+  private last: Tree | undefined;
   private running: Promise<unknown> = Promise.resolve();
   private queued: Promise<Tree> | undefined;
 
@@ -46,6 +53,7 @@ export class Worktree {
     readonly files: Map<string, TreeFile>,
     private readonly contents: Contents,
     private readonly lister: Lister,
+    readonly watcher: Watcher,
   ) {}
 
   /** A sweep under way may have passed a file before it was written, so callers share only the next one. */
@@ -60,17 +68,33 @@ export class Worktree {
   }
 
   private async look(): Promise<Tree> {
-    const listing = await this.lister.list();
+    const { last, watcher } = this;
+    try {
+      // A process that asks only once would pay for watches that it never uses.
+      const quiet = await watcher.begin(this.mayWatch && last !== undefined);
+      const listing = await this.lister.list(quiet === 'all');
+      const snapshot = last && listing.folders === last.listing.folders ? last.snapshot : await this.inspect(listing);
+      this.last = { root: this.root, listing, snapshot, checkedBy: quiet === 'none' ? 'sweep' : 'watcher' };
+      return this.last;
+    } catch (error) {
+      // What this sweep had heard of, it may not have looked at.
+      watcher.distrust();
+      throw error;
+    }
+  }
+
+  private async inspect(listing: Listing): Promise<Snapshot> {
     const present = new Set<string>();
     const configs = new Map<string, ConfigFile>();
-    const check = (candidate: Candidate): void => {
-      const file = this.refresh(candidate);
+    const check = (candidate: Candidate, isQuiet = false): void => {
+      const file = this.refresh(candidate, isQuiet);
       if (file) present.add(file.path);
       if (file?.dialect === CONFIG) this.readConfig(candidate, file, configs);
     };
     for (const folder of listing.folders) {
+      const isQuiet = this.watcher.isQuiet(folderOf(folder[0] ?? ''));
       for (const candidate of remember(this.candidates, folder, () => this.candidatesIn(folder))) {
-        check(candidate);
+        check(candidate, isQuiet);
         if (sliceIsUp()) await breathe();
       }
     }
@@ -88,7 +112,7 @@ export class Worktree {
       for (const path of this.files.keys()) if (!present.has(path)) this.record(path, undefined);
     }
     this.snapshot ??= new Snapshot(this.files.values(), new Map([...configs].map(([path, { text }]) => [path, text])));
-    return { root: this.root, listing, snapshot: this.snapshot };
+    return this.snapshot;
   }
 
   private candidatesIn(paths: readonly string[]): Candidate[] {
@@ -99,8 +123,9 @@ export class Worktree {
     });
   }
 
-  private refresh({ path, absolute, dialect }: Candidate): TreeFile | undefined {
+  private refresh({ path, absolute, dialect }: Candidate, isQuiet = false): TreeFile | undefined {
     const known = this.files.get(path);
+    if (isQuiet && known?.stamp.settled) return known;
     let file: TreeFile | undefined;
     try {
       const stats = lstatSync(absolute);
