@@ -1,7 +1,7 @@
 // The cases in which trusting the kernel's events would give a stale answer. freshness.test.ts has the usual ones.
 import { execFile, spawnSync } from 'node:child_process';
-import { appendFileSync, linkSync, readFileSync, renameSync, stat } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, existsSync, linkSync, mkdirSync, readFileSync, renameSync, stat } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import fc from 'fast-check';
@@ -138,14 +138,11 @@ describe.runIf(process.platform === 'linux')('the watcher', () => {
     const apply = ([action, path, more]) => {
       if (action === 'write') root.write({ [`${path}/x.ts`]: `// ${more}` });
       if (action === 'remove') root.write({ [path]: null });
-      if (action === 'move')
-        spawnSync('sh', [
-          '-c',
-          'mv "$0" "$2" && rm -rf "$1" && mkdir -p "$1" && rmdir "$1" && mv "$2" "$1"',
-          root.at(path),
-          root.at(more),
-          box.at('moving'),
-        ]);
+      if (action !== 'move' || !existsSync(root.at(path))) return;
+      renameSync(root.at(path), box.at('moving'));
+      root.write({ [more]: null });
+      mkdirSync(dirname(root.at(more)), { recursive: true });
+      renameSync(box.at('moving'), root.at(more));
     };
     for (const steps of fc.sample(fc.array(step, { minLength: 1, maxLength: 3 }), { seed: 9, numRuns: 200 })) {
       steps.forEach(apply);
