@@ -2,6 +2,7 @@
 import { availableParallelism, cpus, machine, release, totalmem, type } from 'node:os';
 import { type Corpus, type CorpusName, getCorpus } from './corpora.ts';
 import { table } from './report.ts';
+import type { Target } from './targets.ts';
 import { type Candor, installCandor } from './tools/candor.ts';
 import { installCodegraph } from './tools/codegraph.ts';
 import type { Tool } from './tools/tool.ts';
@@ -12,12 +13,22 @@ export interface Options {
   /** How many questions a latency is taken from. */
   samples: number;
   faults: boolean;
+  /** The corpora to measure on. Default: all. */
+  corpus?: CorpusName[];
+}
+
+/** A target that is not met, or any of the `misses`, makes the benchmark fail. */
+export interface Outcome {
+  markdown: string;
+  /** Rows of the closing table. */
+  targets?: Target[];
+  /** Failures of the section's other checks. */
+  misses?: string[];
 }
 
 export interface Section {
   summary: string;
-  /** `misses` are the targets that were not met. Any makes the benchmark fail. */
-  run(bench: Bench): Promise<{ markdown: string; misses: string[] }>;
+  run(bench: Bench): Promise<Outcome>;
 }
 
 /** Gets each tool and corpus when a section first asks for it, and remembers the versions. */
@@ -36,6 +47,11 @@ export class Bench {
 
   corpus(name: CorpusName): Promise<Corpus> {
     return this.once(name, () => getCorpus(name));
+  }
+
+  /** Whether the user left this corpus in. */
+  wants(name: CorpusName): boolean {
+    return this.options.corpus?.includes(name) ?? true;
   }
 
   /** The hardware, and the version of everything that was used. */

@@ -2,7 +2,8 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, run } from './command.ts';
-import { cachedFolder, onlyFileIn, scratchFolder } from './folders.ts';
+import { unpackDebian } from './debian.ts';
+import { cachedFolder, scratchFolder } from './folders.ts';
 import { npmPack } from './npm.ts';
 
 interface Source {
@@ -29,16 +30,10 @@ function fromDebian(name: string, from: string, to: string): Source {
   return {
     key: name,
     async fetch(folder) {
-      const cwd = scratchFolder('deb');
-      await run({ file: 'apt-get', args: ['download', name], cwd }).catch((cause) => {
-        throw new Error(`${name} could not be downloaded. That takes a Debian system, after \`apt-get update\`.`, {
-          cause,
-        });
-      });
-      const archive = onlyFileIn(cwd);
-      await run({ file: 'dpkg-deb', args: ['-x', archive, cwd], cwd });
-      cpSync(join(cwd, from), join(folder, to), { recursive: true, verbatimSymlinks: true });
-      return (await run({ file: 'dpkg-deb', args: ['--field', archive, 'Version'], cwd })).trim();
+      const unpacked = scratchFolder('unpacked');
+      const version = await unpackDebian(name, unpacked);
+      cpSync(join(unpacked, from), join(folder, to), { recursive: true, verbatimSymlinks: true });
+      return version;
     },
   };
 }
@@ -46,10 +41,15 @@ function fromDebian(name: string, from: string, to: string): Source {
 const SOURCES = {
   rxjs: fromNpm('rxjs', '7.8.2'),
   effect: fromNpm('effect', '3.17.7'),
+  'hls.js': fromNpm('hls.js', '1.5.20'),
+  hardhat: fromNpm('hardhat', '2.22.17'),
   Django: fromDebian('python3-django', 'usr/lib/python3/dist-packages/django', 'django'),
+  Go: fromDebian('golang-1.19-src', 'usr/share/go-1.19/src', 'src'),
 } satisfies Record<string, Source>;
 
 export type CorpusName = keyof typeof SOURCES;
+
+export const CORPUS_NAMES = Object.keys(SOURCES) as CorpusName[];
 
 export interface Corpus {
   name: CorpusName;

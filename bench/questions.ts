@@ -1,5 +1,6 @@
 // What to ask about a corpus. The names come from its text, so that no tool under test chooses them.
 import { git } from './command.ts';
+import { evenSample } from './sample.ts';
 
 export interface Syntax {
   /** The git pathspec of the source files. */
@@ -33,7 +34,5 @@ export async function pickSubjects(root: string, syntax: Syntax, count: number):
   const byName = new Map<string, Subject>();
   for (const [, path, name] of found.matchAll(/^(.+)\0.* (\S+)$/gm))
     if (path && name && !byName.has(name)) byName.set(name, { name, path });
-  const stride = Math.max(1, byName.size / count);
-  const all = [...byName.values()];
-  return Array.from({ length: count }, (_, place) => all[Math.floor(place * stride)] ?? []).flat();
+  return evenSample([...byName.values()], count);
 }

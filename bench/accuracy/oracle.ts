@@ -1,124 +1,95 @@
-// The truth about "who calls this?", taken from the TypeScript compiler.
-import { join, relative } from 'node:path';
-import ts from 'typescript';
-import { git } from '../command.ts';
+// The truth about "who calls this?", in one shape for every language.
+import { evenSample } from '../sample.ts';
 
 /** `path:line`. */
 export type Place = string;
 
-/** A function or class method that is called at least once. */
-export interface Called {
+export interface Definition {
   /** The place of its name. */
   id: Place;
   name: string;
+  isMethod: boolean;
   /** It is a method of a class that extends or implements something. */
   inherits: boolean;
-  /** For each call, by the place of its name, the places at which it may be reported. */
-  calls: Map<Place, Place[]>;
+}
+
+/** A function or method that is called at least once. */
+export interface Called extends Definition {
+  /** For each call, the places at which it may be reported. The first is that of its name. */
+  calls: Place[][];
 }
 
 /** What one identifier refers to. */
 export interface Mention {
   name: string;
   target: Place | undefined;
-  /** It may reach any function of its name, as through an interface or a destructured value. */
+  /** It may reach any function of its name, as through an interface or a value of unknown type. */
   isOpen: boolean;
   isMethod: boolean;
   inherits: boolean;
 }
 
-export interface Oracle {
+/** One identifier, as a type checker reports it. */
+export interface Use {
+  place: Place;
+  /** Where the call starts, if the identifier is what is called. */
+  callPlace: Place | undefined;
+  mention: Mention;
+  definition: Definition | undefined;
+}
+
+export interface Findings {
+  /** The type checker and its version. */
+  judge: string;
+  /** The files that it was asked about. */
+  judged: string[];
+  uses: Use[];
+}
+
+export interface Checker {
+  /** The files of this folder on which the findings depend. */
+  sources: string[];
+  version: string;
+  /** No more definitions than this are kept, evenly spread. */
+  mostDefinitions?: number;
+  check(root: string): Promise<Findings>;
+}
+
+/** Plain data, so that it can be stored as JSON. */
+export interface Oracle extends Omit<Findings, 'uses'> {
   definitions: Called[];
-  mentions: Map<Place, Mention[]>;
-  /** The files that the compiler was asked about. */
-  judged: Set<string>;
+  /** How many definitions are called, of which `definitions` may be a sample. */
+  calledInAll: number;
+  mentions: Record<Place, Mention[]>;
 }
 
-export const compilerVersion = ts.version;
+/** Tools disagree on the line of a chained call, so both its name's line and its first line count. */
+const placesOf = ({ place, callPlace }: Use): Place[] => [...new Set([place, callPlace ?? place])];
 
-const COMPILER_OPTIONS: ts.CompilerOptions = {
-  target: ts.ScriptTarget.ESNext,
-  module: ts.ModuleKind.ESNext,
-  moduleResolution: ts.ModuleResolutionKind.Bundler,
-  jsx: ts.JsxEmit.Preserve,
-  allowImportingTsExtensions: true,
-  noEmit: true,
-  types: [],
-};
-
-function definesFunction(node: ts.Node): boolean {
-  if (ts.isFunctionDeclaration(node)) return node.body !== undefined;
-  if (ts.isMethodDeclaration(node)) return node.body !== undefined && ts.isClassDeclaration(node.parent);
-  const value = ts.isVariableDeclaration(node) ? node.initializer : undefined;
-  return value !== undefined && (ts.isArrowFunction(value) || ts.isFunctionExpression(value));
-}
-
-function inherits(node: ts.Node): boolean {
-  return ts.isMethodDeclaration(node) && ts.isClassDeclaration(node.parent) && Boolean(node.parent.heritageClauses);
-}
-
-function callOf(name: ts.MemberName): ts.CallExpression | undefined {
-  const callee = ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent : name;
-  return ts.isCallExpression(callee.parent) && callee.parent.expression === callee ? callee.parent : undefined;
-}
-
-function declarationsOf(checker: ts.TypeChecker, name: ts.MemberName): ts.Declaration[] {
-  const symbol = checker.getSymbolAtLocation(name);
-  const isAlias = symbol && symbol.flags & ts.SymbolFlags.Alias;
-  return (isAlias ? checker.getAliasedSymbol(symbol) : symbol)?.declarations ?? [];
-}
-
-export async function consultCompiler(root: string): Promise<Oracle> {
-  const listed = await git(root, 'ls-files', '-z', '*.ts', '*.tsx');
-  const judged = new Set(listed.split('\0').filter((path) => path && !path.endsWith('.d.ts')));
-  const rootNames = [...judged].map((path) => join(root, path));
-  const program = ts.createProgram(rootNames, COMPILER_OPTIONS);
-  const checker = program.getTypeChecker();
-  const definitions = new Map<Place, Called>();
-  const mentions = new Map<Place, Mention[]>();
-
-  const pathOf = (node: ts.Node): string => relative(root, node.getSourceFile().fileName);
-  const isJudged = (node: ts.Node): boolean => judged.has(pathOf(node));
-  const placeOf = (node: ts.Node): Place =>
-    `${pathOf(node)}:${node.getSourceFile().getLineAndCharacterOfPosition(node.getStart()).line + 1}`;
-  const mayDispatch = (node: ts.Node): boolean =>
-    ts.isBindingElement(node) ||
-    ts.isShorthandPropertyAssignment(node) ||
-    ts.isPropertyAssignment(node) ||
-    ((ts.isMethodSignature(node) || ts.isPropertySignature(node)) && isJudged(node));
-
-  function record(name: ts.MemberName): void {
-    const call = callOf(name);
-    const declarations = declarationsOf(checker, name);
-    const target = declarations.find((each) => definesFunction(each) && isJudged(each));
-    const targetName = ts.getNameOfDeclaration(target);
-    const id = targetName && placeOf(targetName);
-    // Tools disagree on the line of a chained call, so both its name's line and its first line count.
-    const places = [...new Set([placeOf(name), placeOf(call ?? name)])];
-    const mention: Mention = {
-      name: name.text,
-      target: id,
-      isOpen: declarations.length === 0 || declarations.some(mayDispatch),
-      isMethod: declarations.some((each) => ts.isMethodDeclaration(each) && isJudged(each)),
-      inherits: declarations.some(inherits),
-    };
-    for (const place of places) mentions.set(place, [...(mentions.get(place) ?? []), mention]);
-    if (!call || !target || !id) return;
-    const called = definitions.get(id) ?? {
-      id,
-      name: targetName.getText(),
-      inherits: inherits(target),
-      calls: new Map(),
-    };
-    called.calls.set(placeOf(name), places);
-    definitions.set(id, called);
+function calledIn(uses: Use[]): Called[] {
+  const found = new Map<Place, { definition: Definition; calls: Map<Place, Place[]> }>();
+  for (const use of uses) {
+    const { definition } = use;
+    if (!definition || !use.callPlace) continue;
+    const entry = found.get(definition.id) ?? { definition, calls: new Map<Place, Place[]>() };
+    entry.calls.set(use.place, placesOf(use));
+    found.set(definition.id, entry);
   }
+  return [...found.values()]
+    .map(({ definition, calls }) => ({ ...definition, calls: [...calls.values()] }))
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
+}
 
-  function visit(node: ts.Node): void {
-    ts.forEachChild(node, visit);
-    if (ts.isMemberName(node)) record(node);
+export function assemble({ judge, judged, uses }: Findings, mostDefinitions = Number.POSITIVE_INFINITY): Oracle {
+  const called = calledIn(uses);
+  const definitions = evenSample(called, mostDefinitions);
+  const ids = new Set<Place | undefined>(definitions.map(({ id }) => id));
+  const names = new Set(definitions.map(({ name }) => name));
+  const mentions: Oracle['mentions'] = {};
+  for (const use of uses) {
+    // No other mention can change a verdict.
+    if (!ids.has(use.mention.target) && !names.has(use.mention.name)) continue;
+    for (const place of placesOf(use)) mentions[place] = [...(mentions[place] ?? []), use.mention];
   }
-
-  for (const file of program.getSourceFiles()) if (isJudged(file)) visit(file);
-  return { definitions: [...definitions.values()].sort((a, b) => (a.id < b.id ? -1 : 1)), mentions, judged };
+  return { judge, judged, definitions, calledInAll: called.length, mentions };
 }

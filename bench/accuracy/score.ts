@@ -1,8 +1,14 @@
-// Scores answers against the oracle. A site that the compiler cannot settle counts neither for nor against.
-import type { Site } from '../../src/library/index.ts';
+// Scores answers against the oracle. A site that the oracle cannot settle counts neither for nor against.
+import type { Index, Site } from '../../src/library/index.ts';
+import { errorCode } from '../../src/platform/errors.ts';
 import type { Called, Mention, Oracle, Place } from './oracle.ts';
 
-type Reported = Pick<Site, 'path' | 'line' | 'confidence'>;
+export interface Fault {
+  /** A true call that is `missed` or `only-possible`; a false site that is certain (`wrong`) or possible (`noisy`). */
+  kind: 'missed' | 'only-possible' | 'wrong' | 'noisy';
+  place: Place;
+  called: Called;
+}
 
 export interface Score {
   /** The true calls. */
@@ -11,12 +17,13 @@ export interface Score {
   precision: number;
   /** The share of true calls that are listed as certain. */
   certainRecall: number;
+  /** The same, of the calls of methods. */
+  methodRecall: number;
   /** The share of true calls that are listed at all. */
   listedRecall: number;
   /** Wrong possible sites per true call. */
   noise: number;
-  /** Each true call that is not listed, and each certain site that is wrong. */
-  faults: string[];
+  faults: Fault[];
 }
 
 function judge(here: Mention[], called: Called): 'right' | 'wrong' | 'unsettled' {
@@ -26,38 +33,49 @@ function judge(here: Mention[], called: Called): 'right' | 'wrong' | 'unsettled'
   return here.some(mayReach) ? 'unsettled' : 'wrong';
 }
 
-const placesOf = (sites: Reported[]): Set<Place> => new Set(sites.map(({ path, line }) => `${path}:${line}`));
+const placesOf = (sites: Site[]): Set<Place> => new Set(sites.map(({ path, line }) => `${path}:${line}`));
 
-export async function score(
-  { definitions, mentions, judged }: Oracle,
-  ask: (called: Called) => Promise<Reported[]>,
-): Promise<Score> {
-  const calls = { all: 0, certain: 0, listed: 0 };
-  const certainSites = { right: 0, wrong: 0, unsettled: 0 };
-  const possibleSites = { ...certainSites };
-  const faults: string[] = [];
-  for (const called of definitions) {
-    const sites = (await ask(called)).filter(({ path }) => judged.has(path));
+/** Every call of a definition that Candor does not know is missed. */
+async function sitesOf(index: Index, { id }: Called): Promise<Site[]> {
+  try {
+    return (await index.callers(id, { all: true })).result.items;
+  } catch (error) {
+    if (errorCode(error) === 'no-such-symbol') return [];
+    throw error;
+  }
+}
+
+export async function score(oracle: Oracle, index: Index): Promise<Score> {
+  const judged = new Set(oracle.judged);
+  const faults: Fault[] = [];
+  let right = 0;
+  for (const called of oracle.definitions) {
+    const sites = (await sitesOf(index, called)).filter(({ path }) => judged.has(path));
     const listed = placesOf(sites);
     const certain = placesOf(sites.filter(({ confidence }) => confidence === 'certain'));
-    for (const [call, places] of called.calls) {
-      calls.all++;
-      if (places.some((place) => certain.has(place))) calls.certain++;
-      if (places.some((place) => listed.has(place))) calls.listed++;
-      else faults.push(`missed ${call} -> ${called.name} ${called.id}`);
+    for (const places of called.calls) {
+      if (places.some((place) => certain.has(place))) continue;
+      const kind = places.some((place) => listed.has(place)) ? 'only-possible' : 'missed';
+      faults.push({ kind, place: places[0] as Place, called });
     }
     for (const place of listed) {
-      const verdict = judge(mentions.get(place) ?? [], called);
-      (certain.has(place) ? certainSites : possibleSites)[verdict]++;
-      if (certain.has(place) && verdict === 'wrong') faults.push(`wrong ${place} -> ${called.name} ${called.id}`);
+      const verdict = judge(oracle.mentions[place] ?? [], called);
+      if (verdict === 'wrong') faults.push({ kind: certain.has(place) ? 'wrong' : 'noisy', place, called });
+      else if (verdict === 'right' && certain.has(place)) right++;
     }
   }
+  const callsOf = (definitions: Called[]): number => definitions.reduce((sum, { calls }) => sum + calls.length, 0);
+  const of = (...kinds: Fault['kind'][]): Fault[] => faults.filter(({ kind }) => kinds.includes(kind));
+  const calls = callsOf(oracle.definitions);
+  const methodCalls = callsOf(oracle.definitions.filter(({ isMethod }) => isMethod));
+  const uncertain = of('missed', 'only-possible');
   return {
-    calls: calls.all,
-    precision: certainSites.right / (certainSites.right + certainSites.wrong),
-    certainRecall: calls.certain / calls.all,
-    listedRecall: calls.listed / calls.all,
-    noise: possibleSites.wrong / calls.all,
+    calls,
+    precision: right / (right + of('wrong').length),
+    certainRecall: (calls - uncertain.length) / calls,
+    methodRecall: (methodCalls - uncertain.filter(({ called }) => called.isMethod).length) / methodCalls,
+    listedRecall: (calls - of('missed').length) / calls,
+    noise: of('noisy').length / calls,
     faults,
   };
 }

@@ -1,43 +1,80 @@
-// `callers` against the TypeScript compiler, for every function and method that is called.
-import { compilerVersion, consultCompiler } from '../accuracy/oracle.ts';
-import { score } from '../accuracy/score.ts';
-import type { Section } from '../bench.ts';
+// `callers` against each language's type checker.
+import { consult } from '../accuracy/consult.ts';
+import { listFaults } from '../accuracy/faults.ts';
+import type { Oracle } from '../accuracy/oracle.ts';
+import { type Score, score } from '../accuracy/score.ts';
+import type { Bench, Section } from '../bench.ts';
+import { CORPUS_NAMES, type Corpus, type CorpusName } from '../corpora.ts';
 import { percent, progress, table } from '../report.ts';
+import { atLeast, atMost, type Target } from '../targets.ts';
 
-const HEADER = [
-  'Corpus',
-  'Definitions',
-  'True calls',
-  'Precision of certain',
-  'Recall of certain',
-  'Recall of listed',
-  'Wrong possible sites per true call',
+type Figure = Exclude<keyof Score, 'calls' | 'faults'>;
+type Bounds = Partial<Record<Figure, number>>;
+
+const COLUMNS: { title: string; key: Figure; format(value: number): string; hold: typeof atLeast }[] = [
+  { title: 'Precision of certain', key: 'precision', format: percent, hold: atLeast },
+  { title: 'Recall of certain', key: 'certainRecall', format: percent, hold: atLeast },
+  { title: 'Recall of certain, methods alone', key: 'methodRecall', format: percent, hold: atLeast },
+  { title: 'Recall of listed', key: 'listedRecall', format: percent, hold: atLeast },
+  { title: 'Wrong possible sites per true call', key: 'noise', format: (value) => value.toFixed(3), hold: atMost },
 ];
+
+const TYPESCRIPT: Bounds = {
+  precision: 0.995,
+  certainRecall: 0.98,
+  methodRecall: 0.9,
+  listedRecall: 0.998,
+  noise: 0.15,
+};
+const OTHERS: Bounds = { precision: 0.99, certainRecall: 0.85, listedRecall: 0.98 };
+const BOUNDS: Record<CorpusName, Bounds> = {
+  rxjs: TYPESCRIPT,
+  effect: TYPESCRIPT,
+  'hls.js': TYPESCRIPT,
+  hardhat: TYPESCRIPT,
+  Django: OTHERS,
+  Go: OTHERS,
+};
+
+async function scoreCandor(bench: Bench, corpus: Corpus, oracle: Oracle): Promise<Score> {
+  const index = await (await bench.candor()).fresh().openIndex(await corpus.copy());
+  try {
+    // Otherwise a slow machine could answer from part of the tree.
+    await index.index();
+    return await score(oracle, index);
+  } finally {
+    await index.close();
+  }
+}
 
 export const accuracy: Section = {
   summary: 'Accuracy of `callers`',
   async run(bench) {
-    const candor = await bench.candor();
     const rows: (string | number)[][] = [];
-    const faults: string[] = [];
-    for (const name of ['rxjs', 'effect'] as const) {
-      progress(`Comparing callers with the compiler on ${name}`);
-      const root = await (await bench.corpus(name)).copy();
-      const oracle = await consultCompiler(root);
-      const index = await candor.fresh().openIndex(root);
-      try {
-        // Otherwise a slow machine could answer from part of the tree.
-        await index.index();
-        const found = await score(oracle, async ({ id }) => (await index.callers(id, { all: true })).result.items);
-        const shares = [found.precision, found.certainRecall, found.listedRecall].map(percent);
-        rows.push([name, oracle.definitions.length, found.calls, ...shares, found.noise.toFixed(3)]);
-        faults.push(...found.faults.map((fault) => `- ${name}: ${fault}`));
-      } finally {
-        await index.close();
+    const targets: Target[] = [];
+    const faults: string[][] = [];
+    for (const name of CORPUS_NAMES.filter((each) => bench.wants(each))) {
+      progress(`Comparing callers with the type checker on ${name}`);
+      const corpus = await bench.corpus(name);
+      const oracle = await consult(corpus);
+      const found = await scoreCandor(bench, corpus, oracle);
+      const asked = oracle.definitions.length;
+      const definitions = asked < oracle.calledInAll ? `${asked} of ${oracle.calledInAll}` : asked;
+      rows.push([
+        name,
+        oracle.judge,
+        definitions,
+        found.calls,
+        ...COLUMNS.map(({ key, format }) => format(found[key])),
+      ]);
+      for (const { title, key, format, hold } of COLUMNS) {
+        const bound = BOUNDS[name][key];
+        if (bound !== undefined) targets.push(hold(`${title}, on ${name}`, found[key], bound, format));
       }
+      faults.push(listFaults(found.faults).map((fault) => `- ${name}: ${fault}`));
     }
-    const parts = [table(HEADER, rows), `Judged by TypeScript ${compilerVersion}. Faults: ${faults.length}.`];
-    if (bench.options.faults) parts.push(faults.join('\n'));
-    return { markdown: parts.join('\n\n'), misses: [] };
+    const parts = [table(['Corpus', 'Judge', 'Definitions', 'True calls', ...COLUMNS.map(({ title }) => title)], rows)];
+    if (bench.options.faults) parts.push(faults.flat().join('\n'));
+    return { markdown: parts.join('\n\n'), targets };
   },
 };

@@ -69,6 +69,7 @@ async function memoryRows(candor: Candor, corpus: Corpus): Promise<string[][]> {
 export const worktrees: Section = {
   summary: 'Worktrees',
   async run(bench) {
+    if (!bench.wants('effect')) return { markdown: 'Not measured: it needs effect.' };
     const [candor, corpus] = [await bench.candor(), await bench.corpus('effect')];
     const steps = { First: [] as Step[], Second: [] as Step[], [`Mean of the next ${WORKTREES - 2}`]: [] as Step[] };
     while (steps.First.length < bench.options.runs) {
