@@ -19,6 +19,8 @@ export const DEFINITION_KINDS = [
   'namespace',
   'variable',
   'property',
+  'struct',
+  'macro',
 ] as const;
 
 export type DefinitionKind = (typeof DEFINITION_KINDS)[number];

@@ -32,7 +32,7 @@ export interface Extent {
 export class FactsBuilder {
   readonly exports: Export[] = [];
   private readonly imports: Import[] = [];
-  readonly stars: string[] = [];
+  readonly stars: Expr[] = [];
   starNames: string[] | undefined;
   readonly symbols: SymbolFact[] = [];
   /** The innermost symbol whose declaration is being walked. */

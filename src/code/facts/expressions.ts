@@ -1,6 +1,6 @@
 // Constructors for expressions. All share one object layout, which keeps the hot loops monomorphic and lets
 // a name be bound in place once its file's scopes are complete.
-import type { Expr, SymbolFact, UnaryOp } from './facts.ts';
+import type { BinaryOp, Expr, PositionOp, SymbolFact, UnaryOp } from './facts.ts';
 
 export interface ExprLayout {
   op: Expr['op'];
@@ -27,10 +27,43 @@ export const starredExpr = (name: string): Expr => makeExpr('starred', name);
 export const moduleExpr = (specifier: string): Expr => makeExpr('module', specifier);
 export const memberExpr = (of: Expr, name: string): Expr => makeExpr('member', name, undefined, of);
 
+export const lookupExpr = (receivers: Expr, name: string): Expr => makeExpr('lookup', name, undefined, receivers);
+export const packageExpr = (...names: string[]): Expr => makeExpr('package', names.join(' '));
+export const builtinExpr = (typeName: string): Expr => makeExpr('builtin', typeName);
+export const binary = (op: BinaryOp, of: Expr, other: Expr): Expr => makeExpr(op, '', undefined, of, other);
+
+/** A list of unknown things is still a list. */
+const WRAPPERS = new Set<UnaryOp>(['list', 'promise', 'optional', 'rest']);
+
 export function unary(op: UnaryOp, of: Expr): Expr {
-  // A list of unknown things is still a list.
-  if (of === UNKNOWN && op !== 'list' && op !== 'promise') return UNKNOWN;
-  return makeExpr(op, '', undefined, of);
+  return of === UNKNOWN && !WRAPPERS.has(op) ? UNKNOWN : makeExpr(op, '', undefined, of);
+}
+
+export function atPosition(op: PositionOp, of: Expr, position: number): Expr {
+  return of === UNKNOWN ? UNKNOWN : makeExpr(op, String(position), undefined, of);
+}
+
+const LONGEST_LIST = 40;
+
+export function listExpr(items: Expr[]): Expr {
+  if (items.length > LONGEST_LIST) return UNKNOWN;
+  let list = NOTHING;
+  for (let at = items.length - 1; at >= 0; at--) list = binary('pair', items[at] as Expr, list);
+  return list;
+}
+
+export function callExpr(callee: Expr, args: Expr = UNKNOWN, op: 'call' | 'new' = 'call'): Expr {
+  return callee === UNKNOWN ? UNKNOWN : binary(op, callee, args);
+}
+
+/** A call is made before its arguments are walked, because a callback among them takes its types from it. */
+export function giveArguments(call: Expr, args: Expr): void {
+  if (call !== UNKNOWN) (call as ExprLayout).other = args;
+}
+
+export function genericExpr(name: Expr, typeArguments: Expr[]): Expr {
+  const says = name !== UNKNOWN && typeArguments.some((each) => each !== UNKNOWN);
+  return says ? binary('generic', name, listExpr(typeArguments)) : name;
 }
 
 const MOST_ALTERNATIVES = 8;

@@ -9,7 +9,7 @@ export interface Facts {
   exports: Export[];
   imports: Import[];
   /** Modules whose exports are all passed on. In Python they are also in scope. */
-  stars: string[];
+  stars: Expr[];
   /** The names that a star import of this module gives, if it lists them. `*` among them means that there may be more. */
   starNames?: string[];
   /** Why these facts are incomplete. */
@@ -50,6 +50,21 @@ export const Flag = {
   patches: 1 << 13,
   /** Put in an object under its own name, so that it can be reached as a member. */
   handedOut: 1 << 14,
+  /** Not a definition, but the package or namespace that its children are in. Its name has dots between the parts. */
+  package: 1 << 15,
+  /** Found by name from any file that has its package in scope. */
+  packaged: 1 << 16,
+  /** Not a definition, but a block that adds members to the type in `bases`, which is declared elsewhere. */
+  extension: 1 << 17,
+  /** A type that no value of another type can stand in for. */
+  final: 1 << 18,
+  /** A declaration whose body may stand elsewhere. */
+  prototype: 1 << 19,
+  /** Seen only by its own file and those that include it. */
+  included: 1 << 20,
+  typeParameter: 1 << 21,
+  /** A part of a class or module whose other parts may be in other files. */
+  partial: 1 << 22,
 } as const;
 
 export interface SymbolFact {
@@ -70,6 +85,9 @@ export interface SymbolFact {
   /** What a variable holds, what an alias names, or what has this type. */
   value: Expr | undefined;
   returns: Expr | undefined;
+  /** Lists: the declared types of its parameters, and its type parameters. */
+  parameters: Expr | undefined;
+  generics: Expr | undefined;
   /** Something that a use of this symbol may really reach, as `{ save }` hands out `save`. */
   forwards: Expr | undefined;
   /** What a class or an interface extends. */
@@ -107,12 +125,15 @@ export const DEFAULT_EXPORT = 'default';
 /** The export that stands for the module itself, as `module.exports = …` does. */
 export const WHOLE_EXPORT = 'export=';
 
+/** The names of members that have none: further signatures, a signature for `new`, and what `x[key]` holds. */
+export const UNNAMED = { call: '()', construct: 'new()', index: '[]' } as const;
+
 export type Expr =
   /** Could be anything. */
   | { op: 'unknown' }
-  /** A string, a number or another value whose members are the language's own. */
-  | { op: 'builtin' }
-  /** Null and its like, which have no members. */
+  /** A string, a number or another value whose members are the language's own. Its type may have a `name`. */
+  | { op: 'builtin'; name: string }
+  /** Null and its like, which have no members. Also the end of a list. */
   | { op: 'nothing' }
   | { op: 'symbol'; symbol: SymbolFact }
   /** A name that no scope of the file binds. */
@@ -121,26 +142,76 @@ export type Expr =
   | { op: 'starred'; name: string }
   /** `name` is the specifier as written. */
   | { op: 'module'; name: string }
+  /** Any of some packages. `name` has a space between them, and the global one is the empty name. */
+  | { op: 'package'; name: string }
   | { op: 'member'; of: Expr; name: string }
-  | { op: 'either'; of: Expr; other: Expr }
+  /** The member of the first in a list of receivers that has it, as a bare name is in a Java method. */
+  | { op: 'lookup'; of: Expr; name: string }
+  /** `name` is a position, from 0. */
+  | { op: PositionOp; of: Expr; name: string }
+  | { op: BinaryOp; of: Expr; other: Expr }
   | { op: UnaryOp; of: Expr };
 
-export const UNARY_OPS = [
+export const POSITION_OPS = [
+  /** That item of a tuple or a list. */
+  'item',
+  /** What the call `of` expects as that argument. */
+  'argument',
+  /** What a function of the type `of` is given as that parameter. */
+  'parameter',
+] as const;
+
+export const BINARY_OPS = [
+  'either',
+  /** A list: its first item, and the list of the rest. */
+  'pair',
+  /** `other` is the list of arguments, or unknown. */
   'call',
   /** An instance of exactly that class. */
   'new',
+  /** A name with a list of type arguments. */
+  'generic',
+  /** Of the overloads of a name, those that take this list of arguments. */
+  'fitting',
+  /** A value that was found to be of the class `other`, or not to be. */
+  'narrowed',
+  'excluded',
+  /** A value for which the call `other` was true. */
+  'guarded',
+  /** From keys to values. A record's values are also its members. */
+  'map',
+  'record',
+] as const;
+
+export const UNARY_OPS = [
   /** A value of that type, or of a subtype. */
   'instance',
+  /** The receiver in a method of that class. */
+  'this',
   /** That class or a subclass, as `this` is in a static method. */
   'subclass',
   /** What that class inherits, for instances. */
   'super',
   'await',
+  /** What a subscript gives, what a loop gives, and a key. */
   'element',
+  'each',
+  'key',
   'promise',
   'list',
+  /** Unlike a list, it may be an object of the tree's own. */
+  'iterable',
+  /** `of` is a list. */
+  'tuple',
+  /** A truth which says that the first argument is such a value. */
+  'predicate',
+  /** A parameter that may be left out, and one that takes all further arguments, each such a value. */
+  'optional',
+  'rest',
 ] as const;
 
+export type PositionOp = (typeof POSITION_OPS)[number];
+export type BinaryOp = (typeof BINARY_OPS)[number];
 export type UnaryOp = (typeof UNARY_OPS)[number];
 
 export function has(symbol: SymbolFact, flag: number): boolean {
@@ -159,10 +230,13 @@ export function nameOf(expr: Expr): string | undefined {
     case 'free':
     case 'starred':
     case 'member':
+    case 'lookup':
       return expr.name;
     case 'module':
       return DEFAULT_EXPORT;
     case 'either':
+    case 'generic':
+    case 'fitting':
       return nameOf(expr.of);
     default:
       return undefined;
@@ -175,16 +249,47 @@ export function alternativesOf(expr: Expr | undefined): Expr[] {
   return expr ? [expr] : [];
 }
 
+/** The items of a list, or `undefined` if they are not known. */
+export function itemsOf(list: Expr | undefined): Expr[] | undefined {
+  const items: Expr[] = [];
+  let rest = list;
+  for (; rest?.op === 'pair'; rest = rest.other) items.push(rest.of);
+  return rest?.op === 'nothing' ? items : undefined;
+}
+
+export function isCallable({ kind }: SymbolFact): boolean {
+  return kind === 'function' || kind === 'method' || kind === 'constructor' || kind === 'macro';
+}
+
+export function isClass({ kind }: SymbolFact): boolean {
+  return kind === 'class' || kind === 'struct';
+}
+
 /** The nearest named definition above a symbol. */
 export function ownerOf(symbol: SymbolFact): SymbolFact | undefined {
   let owner = symbol.parent;
-  while (owner && !(has(owner, Flag.definition) || (has(owner, Flag.member) && owner.name))) owner = owner.parent;
+  while (owner && !(has(owner, Flag.definition) || (has(owner, Flag.member | Flag.extension) && owner.name)))
+    owner = owner.parent;
   return owner;
 }
 
 export function qualifiedName(symbol: SymbolFact): string {
   const owner = ownerOf(symbol);
   return owner ? `${qualifiedName(owner)}.${symbol.name}` : symbol.name;
+}
+
+export function packageOf({ parent }: SymbolFact): string {
+  if (!parent) return '';
+  return has(parent, Flag.package) ? parent.name : packageOf(parent);
+}
+
+export function joinNames(outer: string, name: string): string {
+  return outer ? `${outer}.${name}` : name;
+}
+
+/** The qualified name, after the package's. */
+export function fullName(symbol: SymbolFact): string {
+  return joinNames(packageOf(symbol), qualifiedName(symbol));
 }
 
 export function newSymbol(name: string, kind: DefinitionKind, flags: number, space: Space): SymbolFact {
@@ -202,6 +307,8 @@ export function newSymbol(name: string, kind: DefinitionKind, flags: number, spa
     signatureEnd: 0,
     value: undefined,
     returns: undefined,
+    parameters: undefined,
+    generics: undefined,
     forwards: undefined,
     bases: [],
     interfaces: [],

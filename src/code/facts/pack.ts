@@ -3,14 +3,31 @@
 import { deflateSync, inflateSync } from 'node:zlib';
 import { DEFINITION_KINDS, type DefinitionKind } from '../../protocol/results.ts';
 import { BUILTIN, type ExprLayout, makeExpr, NOTHING, UNKNOWN } from './expressions.ts';
-import { type Expr, type Facts, Flag, has, newSymbol, type Space, type SymbolFact, UNARY_OPS } from './facts.ts';
+import {
+  BINARY_OPS,
+  type Expr,
+  type Facts,
+  Flag,
+  has,
+  newSymbol,
+  POSITION_OPS,
+  type Space,
+  type SymbolFact,
+  UNARY_OPS,
+} from './facts.ts';
 import { NumberReader, NumberWriter } from './varints.ts';
 
-const OPS: Expr['op'][] = ['symbol', 'free', 'starred', 'module', 'member', 'either', ...UNARY_OPS];
+const NAMES: Expr['op'][] = ['builtin', 'free', 'starred', 'module', 'package'];
+const NAMED_IN: Expr['op'][] = ['member', 'lookup', ...POSITION_OPS];
+/** In this order, so that a code tells which operands follow it. */
+const OPS: Expr['op'][] = ['symbol', ...NAMES, ...NAMED_IN, ...BINARY_OPS, ...UNARY_OPS];
 const OP_CODES = new Map(OPS.map((op, code) => [op, code]));
+const hasName = (code: number): boolean => code > 0 && code <= NAMES.length + NAMED_IN.length;
+const hasOf = (code: number): boolean => code > NAMES.length;
+const hasOther = (code: number): boolean =>
+  code > NAMES.length + NAMED_IN.length && code < OPS.length - UNARY_OPS.length;
 /** The first expressions of every file. Number 0 is "none". */
 const CONSTANTS: (Expr | undefined)[] = [undefined, UNKNOWN, BUILTIN, NOTHING];
-const CONSTANT_NUMBERS: Partial<Record<Expr['op'], number>> = { unknown: 1, builtin: 2, nothing: 3 };
 
 /** Numbers things on first sight, so that only what some fact mentions is stored. */
 class Tables {
@@ -36,14 +53,14 @@ class Tables {
     if (!expr) return 0;
     const { op, name, symbol, of, other } = expr as ExprLayout;
     const code = OP_CODES.get(op);
-    if (code === undefined) return CONSTANT_NUMBERS[op] as number;
+    if (code === undefined || expr === BUILTIN) return op === 'unknown' ? 1 : op === 'builtin' ? 2 : 3;
     // Remembering the long ones keeps a chain of n calls from costing n² steps.
     const isLong = of !== undefined && 'of' in of && of.of !== undefined;
     const known = isLong ? this.byIdentity.get(expr) : undefined;
     if (known) return known;
 
     const first = symbol ? this.symbol(symbol) : this.expr(of);
-    const second = hasName(op) ? this.string(name) : this.expr(other);
+    const second = hasName(code) ? this.string(name) : this.expr(other);
     const shape = (second * 2 ** 24 + first) * OPS.length + code;
     let number = this.byShape.get(shape);
     if (number === undefined) {
@@ -51,15 +68,11 @@ class Tables {
       this.byShape.set(shape, number);
       this.expressions.write(code);
       if (symbol || of) this.expressions.write(symbol ? first : number - first);
-      if (hasName(op) || other) this.expressions.write(second);
+      if (hasName(code) || other) this.expressions.write(other ? number - second : second);
     }
     if (isLong) this.byIdentity.set(expr, number);
     return number;
   }
-}
-
-function hasName(op: Expr['op']): boolean {
-  return op === 'free' || op === 'starred' || op === 'module' || op === 'member';
 }
 
 function numberIn<K>(numbers: Map<K, number>, key: K): number {
@@ -86,6 +99,7 @@ export function pack(facts: Facts): Buffer {
   for (const use of uses) body.write(tables.symbol(use.within));
   body.write(facts.exports.length);
   for (const { name, expr } of facts.exports) body.write(tables.string(name)).write(tables.expr(expr));
+  writeList(body, tables, facts.stars);
   body.write(facts.imports.length);
   for (const { specifier, line, name = '' } of facts.imports)
     body.write(tables.string(specifier)).write(line).write(tables.string(name));
@@ -98,15 +112,20 @@ export function pack(facts: Facts): Buffer {
     previous = symbol;
   }
 
-  const { stars, starNames, gap } = facts;
-  const header: Header = { strings: [...tables.strings.keys()], stars, starNames, gap };
+  const { starNames, gap } = facts;
+  const header: Header = { strings: [...tables.strings.keys()], starNames, gap };
   const counts = new NumberWriter().write(tables.symbols.size).write(tables.expressionCount);
   const sections = [counts, tables.expressions, symbols, body].map((section) => section.bytes());
   return deflateSync(Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...sections]), { level: 4 });
 }
 
-interface Header extends Pick<Facts, 'stars' | 'starNames' | 'gap'> {
+interface Header extends Pick<Facts, 'starNames' | 'gap'> {
   strings: string[];
+}
+
+function writeList(out: NumberWriter, tables: Tables, list: Expr[]): void {
+  out.write(list.length);
+  for (const expr of list) out.write(tables.expr(expr));
 }
 
 function writeSymbol(out: NumberWriter, tables: Tables, symbol: SymbolFact, previous: SymbolFact): void {
@@ -120,11 +139,10 @@ function writeSymbol(out: NumberWriter, tables: Tables, symbol: SymbolFact, prev
     out.writeSigned(symbol.signatureStart - (has(previous, Flag.definition) ? previous.signatureStart : 0));
     out.writeSigned(symbol.signatureEnd - symbol.signatureStart);
   }
-  out.write(tables.expr(symbol.value)).write(tables.expr(symbol.returns)).write(tables.expr(symbol.forwards));
-  for (const list of [symbol.bases, symbol.interfaces]) {
-    out.write(list.length);
-    for (const expr of list) out.write(tables.expr(expr));
-  }
+  const { value, returns, forwards, parameters, generics } = symbol;
+  for (const expr of [value, returns, forwards, parameters, generics]) out.write(tables.expr(expr));
+  writeList(out, tables, symbol.bases);
+  writeList(out, tables, symbol.interfaces);
   for (const member of symbol.members) tables.symbol(member);
 }
 
@@ -132,7 +150,7 @@ function writeSymbol(out: NumberWriter, tables: Tables, symbol: SymbolFact, prev
 export function unpack(packed: Uint8Array): Facts {
   const bytes = inflateSync(packed);
   const headerEnd = bytes.indexOf(0x0a);
-  const { strings, stars, starNames, gap }: Header = JSON.parse(bytes.toString('utf8', 0, headerEnd));
+  const { strings, starNames, gap }: Header = JSON.parse(bytes.toString('utf8', 0, headerEnd));
   const input = new NumberReader(bytes, headerEnd + 1);
   const symbols = Array.from({ length: input.read() }, () => newSymbol('', 'variable', 0, 1));
   const expressions = [...CONSTANTS];
@@ -149,12 +167,13 @@ export function unpack(packed: Uint8Array): Facts {
     return list;
   };
 
+  const readEarlier = (): Expr | undefined => expressions[expressions.length - input.read()];
   for (let count = input.read(); count > 0; count--) {
-    const op = OPS[input.read()] as Expr['op'];
-    const symbol = op === 'symbol' ? readSymbol() : undefined;
-    const of = symbol || (hasName(op) && op !== 'member') ? undefined : expressions[expressions.length - input.read()];
-    const name = hasName(op) ? readString() : '';
-    expressions.push(makeExpr(op, name, symbol, of, op === 'either' ? readExpr() : undefined));
+    const code = input.read();
+    const symbol = code === 0 ? readSymbol() : undefined;
+    const of = hasOf(code) ? readEarlier() : undefined;
+    const name = hasName(code) ? readString() : '';
+    expressions.push(makeExpr(OPS[code] as Expr['op'], name, symbol, of, hasOther(code) ? readEarlier() : undefined));
   }
 
   let previous = newSymbol('', 'variable', 0, 1);
@@ -176,6 +195,8 @@ export function unpack(packed: Uint8Array): Facts {
     symbol.value = readOptionalExpr();
     symbol.returns = readOptionalExpr();
     symbol.forwards = readOptionalExpr();
+    symbol.parameters = readOptionalExpr();
+    symbol.generics = readOptionalExpr();
     symbol.bases = readList(readExpr);
     symbol.interfaces = readList(readExpr);
     previous = symbol;
@@ -194,6 +215,7 @@ export function unpack(packed: Uint8Array): Facts {
   }
   for (const use of uses) use.within = readSymbol();
   const exports = readList(() => ({ name: readString(), expr: readExpr() }));
+  const stars = readList(readExpr);
   const imports = readList(() => ({ specifier: readString(), line: input.read(), name: readString() || undefined }));
   return { symbols, uses, exports, imports, stars, starNames, gap };
 }

@@ -1,28 +1,60 @@
 // What a language gives the index. Everything else about it stays in its folder.
-import type { Facts } from '../facts/facts.ts';
+import type { Facts, SymbolFact } from '../facts/facts.ts';
+import type { Natives } from './natives.ts';
 
-export interface Language {
+export interface Language extends Semantics {
   /** The name that `status` shows for each dialect. A dialect is a way to parse. */
   dialects: Record<string, string>;
   /** The dialect of a file, from its name in lower case. */
   dialectOf(fileName: string): string | undefined;
   /** The dialect of a script with no extension, from its `#!` line. */
-  dialectOfScript(shebang: string): string | undefined;
+  dialectOfScript?(shebang: string): string | undefined;
   /** Whether a file of this name can change how imports resolve. */
-  isConfig(fileName: string): boolean;
+  isConfig?(fileName: string): boolean;
   /** The names of further files that a config file builds on. */
-  configsUsedBy(text: string): string[];
-  /** Whether the runtime provides this name everywhere. */
-  isGlobal(name: string): boolean;
-  /** Whether values of the global type with this name have built-in members only. */
-  isBuiltinType(name: string): boolean;
-  /** Whether a star import puts names in scope, as well as passing them on. */
-  starsBindNames: boolean;
-  /** Whether a class and its instances have separate members. */
-  separateStatics: boolean;
+  configsUsedBy?(text: string): string[];
   /** Loaded in parser processes only. */
-  loadExtractor(): Promise<Extractor>;
-  modules(tree: ModuleTree): ModuleRules;
+  loadExtractor(dialect: string): Promise<Extractor>;
+  /** Left out where no import names a file. */
+  modules?(tree: ModuleTree): ModuleRules;
+}
+
+/** How names are looked up, where languages differ. What is left out does not hold. */
+export interface Semantics {
+  /** Whether the runtime provides this name everywhere. */
+  isGlobal?(name: string): boolean;
+  /** Whether values of an outside type have outside members only. The name is empty unless the type is global. */
+  isBuiltinType?(name: string): boolean;
+  /** Whether a string, a number or a collection could have a member of this name. Left out, it could have any. */
+  isBuiltinMember?(name: string): boolean;
+  /** Whether a compiler refuses, in this file, a member that a value's type does not have. */
+  checksTypes?(path: string): boolean;
+  natives?: Natives;
+  /** Whether a star import puts names in scope, as well as passing them on. */
+  starsBindNames?: boolean;
+  /** Whether a class and its instances have separate members. */
+  separateStatics?: boolean;
+  /** Whether functions of one name are told apart by their parameters. */
+  overloads?: boolean;
+  /** Whether any type with the right methods satisfies an interface, even one from outside the tree. */
+  implicitInterfaces?: boolean;
+  /** Where the members of a type may be declared, besides its body. */
+  extensions?: 'folder' | 'tree';
+  /** Whether the files of a folder make one module. */
+  foldersAreModules?: boolean;
+  /** Whether a name that nothing binds may be the specifier of a module. */
+  namesMayBeModules?: boolean;
+  /** Whether a file uses the definitions of others without naming those files. */
+  sharesNames?: boolean;
+  /** Whether a file can use a definition that has the right name. Left out, it surely can. */
+  reach?(from: Placed, to: Placed, symbol: SymbolFact, isIncluded: () => boolean): Reach;
+}
+
+export type Reach = 'sure' | 'maybe' | 'no';
+
+export interface Placed {
+  path: string;
+  facts: Facts;
 }
 
 export interface Extraction {
@@ -54,7 +86,7 @@ export type ModuleTarget =
 export interface ModuleRules {
   resolve(from: string, specifier: string): ModuleTarget;
   /** The module that is this member of a package. */
-  submodule(path: string, name: string): string | undefined;
-  /** The `importKey` of every specifier that could name this file. */
-  importKeys(path: string): string[];
+  submodule?(path: string, name: string): string | undefined;
+  /** The `importKey` of every specifier that could name this file, in a language with default exports. */
+  importKeys?(path: string): string[];
 }

@@ -27,7 +27,7 @@ export function dialectOf(fileName: string): string | undefined {
 export function dialectOfScript(firstLine: string): string | undefined {
   if (!firstLine.startsWith('#!')) return undefined;
   const shell = /\b(ba|da|z)?sh\b/.test(firstLine) ? UNPARSED.get('sh') : undefined;
-  return firstAnswer((language) => language.dialectOfScript(firstLine)) ?? shell;
+  return firstAnswer((language) => language.dialectOfScript?.(firstLine)) ?? shell;
 }
 
 export function languageOf(dialect: string): Language | undefined {
@@ -39,9 +39,9 @@ export function languageName(dialect: string): string {
 }
 
 export function isConfig(fileName: string): boolean {
-  return LANGUAGES.some((language) => language.isConfig(fileName));
+  return LANGUAGES.some((language) => language.isConfig?.(fileName));
 }
 
 export function configsUsedBy(text: string): string[] {
-  return LANGUAGES.flatMap((language) => language.configsUsedBy(text));
+  return LANGUAGES.flatMap((language) => language.configsUsedBy?.(text) ?? []);
 }

@@ -12,7 +12,7 @@ import type { Analysis, ParseRequest } from './messages.ts';
 const LONG_LINE = 2000;
 const MINIFIED_PUNCTUATION = 500;
 
-const extractors = new Map<unknown, Promise<Extractor>>();
+const extractors = new Map<string, Promise<Extractor>>();
 
 /** Mostly very long lines that are full of code. A long line of data in ordinary source is not that. */
 function isMinified(text: string): boolean {
@@ -45,7 +45,7 @@ export async function analyse({ bytes, dialect, failure }: ParseRequest): Promis
   if (isBinary) return wordsOnly('binary data');
   if (!language) return wordsOnly(`no extractor for ${dialect}`);
   if (isMinified(text)) return wordsOnly('minified');
-  const extract = await remember(extractors, language, () => language.loadExtractor());
+  const extract = await remember(extractors, dialect, () => language.loadExtractor(dialect));
   try {
     return toAnalysis(extract(text, dialect), text);
   } catch (error) {

@@ -1,9 +1,10 @@
 // What is worth remembering about one snapshot between questions. It is dropped when the tree changes.
-import { remember } from '../../platform/collections.ts';
+import { append, remember } from '../../platform/collections.ts';
 import type { Gap } from '../../protocol/receipt.ts';
+import { folderOf } from '../folders.ts';
 import type { Language, ModuleRules, ModuleTarget } from '../languages/language.ts';
 import type { FactsStore } from '../store/facts-store.ts';
-import type { ReadableFile } from '../tree/content.ts';
+import { contentKey, isReadable, type ReadableFile } from '../tree/content.ts';
 import type { Snapshot } from '../tree/snapshot.ts';
 
 export class Catalogue {
@@ -14,6 +15,7 @@ export class Catalogue {
   private waiting: { version: number; files: ReadableFile[] } | undefined;
   private readonly rulesByLanguage = new Map<Language, ModuleRules>();
   private readonly modules = new Map<string, { target: ModuleTarget; gaps: Gap[] }>();
+  private byFolder: Map<string, ReadableFile[]> | undefined;
   private reported: Gap[] = [];
 
   constructor(
@@ -31,13 +33,25 @@ export class Catalogue {
     return this.waiting.files;
   }
 
+  pendingIn(folder: string): ReadableFile[] {
+    if (!this.byFolder) {
+      this.byFolder = new Map();
+      for (const file of this.snapshot.sources.values())
+        if (isReadable(file)) append(this.byFolder, folderOf(file.path), file);
+    }
+    return (this.byFolder.get(folder) ?? []).filter((file) => !this.store.get(contentKey(file)));
+  }
+
   rules(language: Language): ModuleRules {
-    return remember(this.rulesByLanguage, language, () =>
-      language.modules({
-        paths: new Set([...this.snapshot.sources.keys()].sort()),
-        configs: this.snapshot.configs,
-        reportGap: (path, why) => this.reported.push({ path, why }),
-      }),
+    return remember(
+      this.rulesByLanguage,
+      language,
+      () =>
+        language.modules?.({
+          paths: new Set([...this.snapshot.sources.keys()].sort()),
+          configs: this.snapshot.configs,
+          reportGap: (path, why) => this.reported.push({ path, why }),
+        }) ?? { resolve: () => ({ is: 'unknown' }) },
     );
   }
 

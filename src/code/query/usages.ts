@@ -8,11 +8,15 @@ import {
   type Expr,
   Flag,
   has,
+  isClass,
+  itemsOf,
   Space,
   type SymbolFact,
   type Use,
   WHOLE_EXPORT,
 } from '../facts/facts.ts';
+import { areOne } from '../resolve/members.ts';
+import type { Arguments } from '../resolve/overloads.ts';
 import type { Def, Unit } from '../resolve/referents.ts';
 import { type Confidence, judge, type Target } from '../resolve/verdict.ts';
 import { lookUpSymbol } from './definitions.ts';
@@ -32,7 +36,7 @@ export const callers = (asking: Asking, input: Input<'callers'>): Promise<SitesR
 
 async function usages(asking: Asking, input: Input<'refs'>, callsOnly: boolean): Promise<SitesResult> {
   const { view } = asking;
-  const defs = await lookUpSymbol(asking, input.symbol);
+  const defs = withoutEchoes(view, await lookUpSymbol(asking, input.symbol));
   const sites = new Sites();
   const search = new Search(view);
   const credited = new Map<Unit, Set<Use>>();
@@ -53,6 +57,22 @@ async function usages(asking: Asking, input: Input<'refs'>, callsOnly: boolean):
       `${implicit.symbol.name} also runs where it is not called by name, which is not listed; refs lists its reads`,
     );
   return sites.result(view, defs.length, input);
+}
+
+/** Leaves out what would only repeat the sites of another: a prototype, a class's constructor, a further part. */
+function withoutEchoes({ resolver }: View, defs: Def[]): Def[] {
+  const asked = new Set(defs);
+  const parts: Def[] = [];
+  return defs.filter((def) => {
+    const { symbol } = def;
+    if (has(symbol, Flag.partial)) return !parts.some((part) => areOne(part, def)) && parts.push(def);
+    if (
+      has(symbol, Flag.constructs) &&
+      defs.some((other) => isClass(other.symbol) && other.symbol.name === symbol.name)
+    )
+      return false;
+    return !resolver.overloads.bodiesOf(def).some((body) => asked.has(body));
+  });
 }
 
 /** Accessors, Python's special methods, and methods such as `[Symbol.iterator]`. */
@@ -83,19 +103,28 @@ export class Search {
   }
 
   /** A constructor runs wherever its class is instantiated, or a subclass that has none of its own. */
-  async instantiationsRunning({ unit, symbol }: Def): Promise<Found[]> {
+  async instantiationsRunning(def: Def): Promise<Found[]> {
+    const { unit, symbol } = def;
     if (!has(symbol, Flag.constructs) || !symbol.parent) return [];
     const { resolver } = this.view;
+    const home = resolver.members.lineage(unit.def(symbol.parent))[has(symbol.parent, Flag.extension) ? 1 : 0];
+    const meant = [def, ...resolver.overloads.bodiesOf(def)];
+    const runs = (owner: Def, args?: Arguments): Confidence | undefined => {
+      const all = resolver.constructorsOf(owner, symbol.name === symbol.parent?.name ? undefined : symbol.name, args);
+      const match = all.find((each) => meant.includes(each.def));
+      const hasRivals = (args || !unit.language.overloads) && all.length > 1;
+      return match && (match.doubtful || hasRivals ? 'possible' : 'certain');
+    };
     const found: Found[] = [];
-    const classes = new Map<Def, Confidence>([[unit.def(symbol.parent), 'certain']]);
-    for (const [owner, inherits] of classes) {
+    const classes = new Set(home && typeof home !== 'string' ? [home] : []);
+    for (const owner of classes) {
       for (const each of await this.usesOf(owner, false)) {
-        if (each.use.call) found.push({ ...each, confidence: inherits === 'certain' ? each.confidence : 'possible' });
-        const heir = each.use.within?.kind === 'class' && each.unit.def(each.use.within);
-        const constructors = heir && !classes.has(heir) ? resolver.constructorOf(heir, symbol.name) : [];
-        const match = constructors.find((referent) => referent.is === 'definition' && referent.def.symbol === symbol);
-        if (heir && match?.is === 'definition')
-          classes.set(heir, match.doubtful || constructors.length > 1 ? 'possible' : inherits);
+        const { expr, call, within } = each.use;
+        const args = expr.op === 'fitting' ? { unit: each.unit, items: itemsOf(expr.other) } : undefined;
+        const confidence = call && runs(owner, args);
+        if (confidence) found.push({ ...each, confidence: confidence === 'certain' ? each.confidence : 'possible' });
+        const heir = within && isClass(within) && each.unit.def(within);
+        if (heir && runs(heir)) classes.add(heir);
       }
     }
     return found;
@@ -104,7 +133,7 @@ export class Search {
   /** Finds each file in which the definition may be used, with the names that it goes by there. */
   private async spread(def: Def): Promise<{ names: Set<string>; places: Map<Unit, Set<string>> }> {
     const { name } = def.symbol;
-    const isShared = has(def.symbol, Flag.exported | Flag.member | Flag.global | Flag.handedOut);
+    const isShared = has(def.symbol, Flag.exported | Flag.member | Flag.global | Flag.handedOut | Flag.packaged);
     const names = new Set([name]);
     const places = new Map<Unit, Set<string>>();
     const add = (units: Unit[], spelled: string): void => {

@@ -2,7 +2,7 @@
 // cannot supply goes into the account.
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { remember, unique } from '../../platform/collections.ts';
+import { append, remember, unique } from '../../platform/collections.ts';
 import { unlessMissing } from '../../platform/errors.ts';
 import { breathe, finishesBy, sliceIsUp } from '../../platform/pace.ts';
 import { isUnchanged } from '../../platform/stamp.ts';
@@ -39,6 +39,10 @@ const TOO_LATE = 'not analysed in the time allowed; ask again, or run `candor in
 /** Files that were analysed just in time are still examined. */
 const GRACE_MS = 10_000;
 
+const searchKey = (name: string, folder: string | undefined): string =>
+  folder === undefined ? name : `${name}\0${folder}`;
+const isIn = (folder: string | undefined, path: string): boolean => folder === undefined || folderOf(path) === folder;
+
 export class View implements Sources {
   readonly tree: Tree;
   readonly store: FactsStore;
@@ -47,9 +51,10 @@ export class View implements Sources {
   private readonly units = new Map<string, Unit>();
   /** Files that resolution asked for in this round. */
   private readonly wanted = new Set<ReadableFile>();
-  /** Names whose definitions resolution asked for in this round. */
-  private readonly wantedNames = new Set<string>();
+  /** Names whose definitions resolution asked for in this round, by the folder that it asked about, if any. */
+  private readonly wantedNames = new Map<string | undefined, string[]>();
   private readonly definitions = new Map<string, Def[]>();
+  private readonly definers = new Map<string, ReadableFile[]>();
   private readonly cited = new Set<ReadableFile>();
   private readonly scanned = new Set<string>();
 
@@ -69,9 +74,10 @@ export class View implements Sources {
       const wanted = [...this.wanted];
       this.wanted.clear();
       await this.require(wanted);
-      await this.analyseContaining([...this.wantedNames]);
+      await Promise.all([...this.wantedNames].map(([folder, names]) => this.analyseContaining(names, folder)));
       this.wantedNames.clear();
       this.definitions.clear();
+      this.definers.clear();
       this.resolver = new Resolver(this);
       // Gaps come from the last round alone, so that a cold index reports the same as a warm one.
       this.account.gaps.clear();
@@ -128,7 +134,7 @@ export class View implements Sources {
 
   /** The files that could import this one by a specifier that leads to it. */
   async importersOf({ path, language }: Unit): Promise<Unit[]> {
-    const keys = this.setting.catalogue.rules(language).importKeys(path);
+    const keys = this.setting.catalogue.rules(language).importKeys?.(path) ?? [];
     // `.` and `..` hold no word to search for, and come from the same package's folder or below.
     if (keys.includes('')) {
       const near = this.pending().filter((file) => isUnder(folderOf(folderOf(path)), file.path));
@@ -179,14 +185,12 @@ export class View implements Sources {
     }
   }
 
-  definitionsOf(name: string): Def[] {
-    if (!this.scanned.has(name) && this.pending().length > 0) this.wantedNames.add(name);
-    return remember(this.definitions, name, () =>
-      this.filesUnder('defines', [name]).flatMap(({ path }) => {
-        const unit = this.load(path);
-        return unit?.facts.symbols.filter((symbol) => symbol.name === name).map((symbol) => unit.def(symbol)) ?? [];
-      }),
-    );
+  definitionsOf(name: string, folder?: string): Def[] {
+    return remember(this.definitions, searchKey(name, folder), () => {
+      if (!this.isScanned(name, folder) && this.pending().length > 0) append(this.wantedNames, folder, name);
+      const files = remember(this.definers, name, () => this.filesUnder('defines', [name]));
+      return files.flatMap(({ path }) => (isIn(folder, path) && this.load(path)?.named(name)) || []);
+    });
   }
 
   resolveModule(from: Unit, specifier: string): ModuleTarget {
@@ -197,7 +201,7 @@ export class View implements Sources {
   }
 
   submodule(language: Language, path: string, name: string): string | undefined {
-    return this.setting.catalogue.rules(language).submodule(path, name);
+    return this.setting.catalogue.rules(language).submodule?.(path, name);
   }
 
   /** The text of a source file as the barrier saw it. */
@@ -239,11 +243,16 @@ export class View implements Sources {
   }
 
   /** On a cold tree, the files whose text holds a name are the only ones that can use or define it. */
-  private async analyseContaining(names: string[]): Promise<void> {
-    const fresh = names.filter((name) => name !== '' && !this.scanned.has(name));
-    for (const name of fresh) this.scanned.add(name);
-    if (fresh.length > 0)
-      await this.require(await this.containing(this.pending(), wordPattern(fresh, { withEscapes: true })));
+  private async analyseContaining(names: string[], folder?: string): Promise<void> {
+    const fresh = names.filter((name) => name !== '' && !this.isScanned(name, folder));
+    for (const name of fresh) this.scanned.add(searchKey(name, folder));
+    if (fresh.length === 0) return;
+    const files = folder === undefined ? this.pending() : this.setting.catalogue.pendingIn(folder);
+    await this.require(await this.containing(files, wordPattern(fresh, { withEscapes: true })));
+  }
+
+  private isScanned(name: string, folder: string | undefined): boolean {
+    return this.scanned.has(name) || this.scanned.has(searchKey(name, folder));
   }
 
   private async containing(files: ReadableFile[], pattern: RegExp): Promise<ReadableFile[]> {

@@ -1,20 +1,28 @@
-// Finds members in classes, interfaces, namespaces and objects, and in what they inherit.
+// What classes, interfaces, namespaces and objects declare, wherever that is written, and what they inherit.
 import { remember } from '../../platform/collections.ts';
-import { type Expr, Flag, has, type Space, type SymbolFact } from '../facts/facts.ts';
-import { type Def, doubted, type Referent, type Unit } from './referents.ts';
+import { type Expr, Flag, fullName, has, type SymbolFact } from '../facts/facts.ts';
+import { folderOf } from '../folders.ts';
+import type { Def, Sources, Unit } from './referents.ts';
 
 /** An ancestor, or one that the tree does not show. */
 export type Ancestor = Def | 'outside' | 'unknown';
+
+/** A member that an ancestor declares. It is `doubtful` if one that the tree does not show comes before. */
+export interface Found {
+  def: Def;
+  doubtful: boolean;
+}
 
 /** Whether two declarations are parts of one thing, such as a class and its namespace, or a getter and its setter. */
 export function areOne(a: Def, b: Def): boolean {
   if (a === b) return true;
   const [x, y] = [a.symbol, b.symbol];
+  if (x.name !== y.name || a.unit.language !== b.unit.language) return false;
+  if (has(x, Flag.partial) && has(y, Flag.partial)) return fullName(x) === fullName(y);
   return (
     a.unit === b.unit &&
     has(x, Flag.merges) &&
     has(y, Flag.merges) &&
-    x.name === y.name &&
     x.parent === y.parent &&
     (x.space & y.space) !== 0 &&
     (x.flags & Flag.static) === (y.flags & Flag.static)
@@ -23,11 +31,12 @@ export function areOne(a: Def, b: Def): boolean {
 
 export class Members {
   private readonly lineages = new Map<Def, Ancestor[]>();
+  private readonly promised = new Map<Def, Set<Ancestor>>();
   private readonly parts = new Map<Def, Def[]>();
 
   constructor(
+    private readonly sources: Sources,
     private readonly ancestorsIn: (unit: Unit, expr: Expr, heir: SymbolFact, asType: boolean) => Ancestor[],
-    private readonly denoteSymbol: (def: Def, space: Space) => Referent[],
   ) {}
 
   /** A class and all that it extends, in the order in which members are looked up. */
@@ -37,7 +46,9 @@ export class Members {
     // A class that extends itself sees this, and ends.
     this.lineages.set(def, [def, 'unknown']);
     const inherited = this.partsOf(def).flatMap(({ unit, symbol }) =>
-      symbol.bases.flatMap((base) => this.ancestorsIn(unit, base, symbol, symbol.kind === 'interface')),
+      symbol.bases.flatMap((base) =>
+        this.ancestorsIn(unit, base, symbol, symbol.kind !== 'class' && symbol.kind !== 'function'),
+      ),
     );
     const all = inherited.flatMap((base) => (typeof base === 'string' ? [base] : this.lineage(base)));
     // With several bases, a shared ancestor comes after all of its heirs.
@@ -51,44 +62,67 @@ export class Members {
 
   /** Whether an instance of `heir` could stand where a `base` is expected. */
   mayInherit(heir: Def, base: Def): boolean {
-    const seen = new Set<Ancestor>(this.lineage(heir));
-    for (const ancestor of seen) {
-      if (ancestor === 'unknown' || (ancestor !== 'outside' && areOne(ancestor, base))) return true;
-      if (ancestor === 'outside') continue;
-      const { unit, symbol } = ancestor;
-      for (const each of symbol.interfaces.flatMap((expr) => this.ancestorsIn(unit, expr, symbol, true))) {
-        for (const promised of typeof each === 'string' ? [] : this.lineage(each)) seen.add(promised);
-      }
-    }
+    for (const each of this.supertypes(heir))
+      if (each === 'unknown' || (each !== 'outside' && areOne(each, base))) return true;
     return false;
   }
 
-  /** The member that a lookup in these classes finds. Empty if none of them declares it. */
-  find(lineage: Ancestor[], matches: (member: SymbolFact) => boolean, space: Space): Referent[] {
-    const found: Referent[] = [];
-    let mayBeHidden = false;
+  /** A class's lineage, and the interfaces that any class in it promises. */
+  supertypes(heir: Def): Set<Ancestor> {
+    return remember(this.promised, heir, () => {
+      const seen = new Set<Ancestor>(this.lineage(heir));
+      for (const ancestor of seen) {
+        if (typeof ancestor === 'string') continue;
+        const { unit, symbol } = ancestor;
+        for (const each of symbol.interfaces.flatMap((expr) => this.ancestorsIn(unit, expr, symbol, true))) {
+          if (each === 'outside') seen.add(each);
+          for (const promised of typeof each === 'string' ? [] : this.lineage(each)) seen.add(promised);
+        }
+      }
+      return seen;
+    });
+  }
+
+  /** The members that a lookup in these classes finds: those of the first that has any, or with `all`, of each. */
+  find(lineage: Ancestor[], name: string, matches: (member: SymbolFact) => boolean, all = false): Found[] {
+    const found: Found[] = [];
+    let doubtful = false;
     for (const ancestor of lineage) {
       if (typeof ancestor === 'string') {
-        mayBeHidden = true;
+        doubtful ||= found.length === 0 || !all;
         continue;
       }
-      const declared = this.partsOf(ancestor).flatMap(({ symbol }) => symbol.members.filter(matches));
-      const own = declared.filter((member) => member.space & space);
-      const referents = own.flatMap((member) => this.denoteSymbol(ancestor.unit.def(member), space));
-      found.push(...(mayBeHidden ? referents.map(doubted) : referents));
+      const own = this.declaredBy(ancestor, name, matches);
+      for (const def of own) found.push({ def, doubtful });
       // A field that is only assigned may be one that a base class declares.
-      if (own.some((member) => !has(member, Flag.assigned))) break;
+      if (!all && own.some(({ symbol }) => !has(symbol, Flag.assigned))) break;
     }
     return found;
   }
 
-  private partsOf(def: Def): Def[] {
-    if (!has(def.symbol, Flag.merges)) return [def];
-    return remember(this.parts, def, () =>
-      def.unit.facts.symbols
-        .filter(({ name }) => name === def.symbol.name)
-        .map((symbol) => def.unit.def(symbol))
-        .filter((part) => areOne(part, def)),
-    );
+  partsOf(def: Def): Def[] {
+    const { unit, symbol } = def;
+    if (!has(symbol, Flag.merges | Flag.partial)) return [def];
+    return remember(this.parts, def, () => {
+      const namesakes = has(symbol, Flag.partial) ? this.sources.definitionsOf(symbol.name) : unit.named(symbol.name);
+      return namesakes.includes(def) ? namesakes.filter((part) => areOne(part, def)) : [def];
+    });
+  }
+
+  private declaredBy(owner: Def, name: string, matches: (member: SymbolFact) => boolean): Def[] {
+    const own: Def[] = [];
+    for (const { unit, symbol } of this.partsOf(owner)) {
+      for (const member of symbol.members) if (member.name === name && matches(member)) own.push(unit.def(member));
+    }
+    const { extensions } = owner.unit.language;
+    if (own.length > 0 || !extensions || !owner.symbol.name) return own;
+    const namesakes = this.sources.definitionsOf(name, extensions === 'folder' ? folderOf(owner.unit.path) : undefined);
+    return namesakes.filter(({ unit, symbol }) => {
+      const { parent } = symbol;
+      if (!parent || !has(parent, Flag.extension) || !has(symbol, Flag.member)) return false;
+      if (parent.name !== owner.symbol.name || unit.language !== owner.unit.language || !matches(symbol)) return false;
+      const extended = parent.bases.flatMap((base) => this.ancestorsIn(unit, base, parent, true));
+      return extended.some((each) => typeof each !== 'string' && areOne(each, owner));
+    });
   }
 }

@@ -1,6 +1,6 @@
 // What modules export, through barrels and star imports.
 import { append, remember } from '../../platform/collections.ts';
-import { DEFAULT_EXPORT, type Expr, type Space, WHOLE_EXPORT } from '../facts/facts.ts';
+import { DEFAULT_EXPORT, type Expr, Space, WHOLE_EXPORT } from '../facts/facts.ts';
 import type { Language } from '../languages/language.ts';
 import { doubted, open, type Referent, type Sources, type Unit } from './referents.ts';
 
@@ -10,6 +10,7 @@ export class Modules {
   private readonly tables = new Map<Unit, Map<string, Expr[]>>();
   private readonly settled = new Map<string, Referent[]>();
   private readonly underWay = new Set<string>();
+  private readonly starsUnderWay = new Set<Expr>();
   private cycles = 0;
 
   constructor(
@@ -54,7 +55,7 @@ export class Modules {
     const unseen: Referent[] = [];
     const visited = new Set([start]);
     const visit = (unit: Unit, doubtful: boolean): void => {
-      for (const module of unit.facts.stars.flatMap((specifier) => this.named(unit, specifier))) {
+      for (const module of unit.facts.stars.flatMap((star) => this.starTarget(unit, star))) {
         const next = module.is === 'module' ? this.unitAt(module.path) : undefined;
         if (module.is !== 'module' || !next) {
           unseen.push(module.is === 'outside' ? module : open(name, 'import'));
@@ -72,6 +73,15 @@ export class Modules {
     };
     visit(start, false);
     return found.length > 0 ? found : unseen;
+  }
+
+  /** The path of a star import may itself be looked for among the file's star imports. */
+  private starTarget(unit: Unit, star: Expr): Referent[] {
+    if (this.starsUnderWay.has(star)) return this.metCycle();
+    this.starsUnderWay.add(star);
+    const target = this.denote(unit, star, Space.type);
+    this.starsUnderWay.delete(star);
+    return target;
   }
 
   /** What a lookup finds when it meets itself: nothing. */

@@ -1,8 +1,8 @@
 // The one place that decides whether a use is certain, possible, or known to go elsewhere.
 import type { Site } from '../../protocol/results.ts';
-import { type Expr, Flag, has, Space } from '../facts/facts.ts';
+import { type Expr, Flag, has, isCallable, Space } from '../facts/facts.ts';
 import { areOne } from './members.ts';
-import type { Access, Def, Referent, Unit } from './referents.ts';
+import type { Access, Def, Definition, Outside, Referent, Unit } from './referents.ts';
 import type { Resolver } from './resolver.ts';
 
 export type Confidence = Site['confidence'];
@@ -36,13 +36,14 @@ export function judge(
   const shared = space & target.def.symbol.space;
   if (shared === 0 || unit.language !== target.def.unit.language) return undefined;
   const referents = resolver.referents(unit, expr, shared & Space.value ? Space.value : Space.type);
-  if (referents.some((each) => each.is === 'definition' && areOne(each.def, target.def))) {
+  const meant = [target.def, ...resolver.overloads.bodiesOf(target.def)];
+  if (referents.some((each) => each.is === 'definition' && meant.some((def) => areOne(each.def, def)))) {
     return hops === 0 && isSettled(referents) ? 'certain' : 'possible';
   }
   const mayBe = referents.some((referent) => {
     const handedOn = referent.is === 'definition' && hops < FORWARDS_FOLLOWED && referent.def.symbol.forwards;
     if (handedOn && judge(resolver, referent.def.unit, handedOn, space, target, hops + 1)) return true;
-    return couldBe(resolver, unit, referent, target);
+    return couldBe(resolver, unit, referent, target) && resolver.packages.reach(unit, target.def) !== 'no';
   });
   return mayBe ? 'possible' : undefined;
 }
@@ -62,35 +63,42 @@ function couldBe(resolver: Resolver, unit: Unit, referent: Referent, { def, name
 }
 
 /** Whether the tree supplies, patches or overrides what seems to be outside it. */
-function mayStandIn(resolver: Resolver, { unit, symbol }: Def, outside: Referent & { is: 'outside' }): boolean {
+function mayStandIn(resolver: Resolver, { unit, symbol }: Def, outside: Outside): boolean {
   if (outside.global === symbol.name) return has(symbol, Flag.global);
   if (outside.member !== symbol.name) return false;
-  if (has(symbol, Flag.patches) || (has(symbol, Flag.global) && !outside.opaque)) return true;
-  const owner = outside.overridable && has(symbol, Flag.member) ? symbol.parent : undefined;
-  return owner !== undefined && resolver.members.lineage(unit.def(owner)).includes('outside');
+  if (has(symbol, Flag.patches) || (has(symbol, Flag.global) && !outside.holds)) return true;
+  const owner = has(symbol, Flag.member) && symbol.parent && unit.def(symbol.parent);
+  if (!owner) return false;
+  if (outside.overridable && (unit.language.implicitInterfaces || resolver.members.supertypes(owner).has('outside')))
+    return true;
+  // An extension may be of a type that the tree does not declare.
+  const extended = has(owner.symbol, Flag.extension) ? resolver.members.lineage(owner)[1] : undefined;
+  return typeof extended === 'string' && unit.language.extensions === 'tree';
 }
 
 /** Whether `def` may run in place of the member that the receiver's declared type has. */
-function mayReplace(
-  resolver: Resolver,
-  def: Def,
-  { def: declared, through }: Referent & { is: 'definition' },
-): boolean {
+function mayReplace(resolver: Resolver, def: Def, { def: declared, through }: Definition): boolean {
   const { symbol, unit } = def;
   // Global declarations of one name merge or overwrite each other, unless a script has its own.
   if (has(declared.symbol, Flag.global)) return has(symbol, Flag.global) && declared.symbol.kind === 'interface';
   if (has(symbol, Flag.patches)) return has(declared.symbol, Flag.member);
-  if (!through) return false;
+  if (
+    !through ||
+    (isCallable(symbol) &&
+      (unit.language.overloads || unit.language.implicitInterfaces) &&
+      !resolver.overloads.areAlike(def, declared))
+  )
+    return false;
   const owner = has(symbol, Flag.member) ? symbol.parent : undefined;
   // A class, an object or a module can have the shape of an interface without naming it.
   if (has(through.symbol, Flag.structural) && owner?.kind !== 'interface') return has(symbol, REACHED_AS_MEMBER);
-  const sameSide = has(symbol, Flag.static) === has(declared.symbol, Flag.static);
+  const sameSide = has(symbol, Flag.static) === has(declared.symbol, Flag.static) && owner !== declared.symbol.parent;
   return owner !== undefined && sameSide && resolver.members.mayInherit(unit.def(owner), through);
 }
 
 function isReachable({ symbol, unit }: Def, access: Access, from: Unit): boolean {
   if (symbol.name.startsWith('#')) return unit === from;
-  if (has(symbol, Flag.global)) return true;
+  if (has(symbol, Flag.global) || (has(symbol, Flag.packaged) && access !== 'member')) return true;
   switch (access) {
     case 'member':
       return has(symbol, REACHED_AS_MEMBER);

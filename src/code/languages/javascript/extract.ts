@@ -6,6 +6,7 @@ import { type Parsed, parse } from './parse.ts';
 import { repair } from './repair.ts';
 import { classVisitors } from './syntax/classes.ts';
 import { commonJsVisitors } from './syntax/commonjs.ts';
+import { conditionVisitors } from './syntax/conditions.ts';
 import { esmVisitors } from './syntax/esm.ts';
 import { expressionVisitors } from './syntax/expressions.ts';
 import { functionVisitors } from './syntax/functions.ts';
@@ -17,6 +18,7 @@ import { Walker } from './syntax/walker.ts';
 
 const visitors = {
   ...expressionVisitors,
+  ...conditionVisitors,
   ...variableVisitors,
   ...functionVisitors,
   ...classVisitors,

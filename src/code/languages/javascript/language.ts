@@ -1,5 +1,6 @@
 import globals from 'globals/globals.json' with { type: 'json' };
 import type { Language } from '../language.ts';
+import { natives } from '../natives.ts';
 import { JavaScriptModules } from './modules.ts';
 import { configsUsedBy } from './tsconfig.ts';
 
@@ -16,6 +17,10 @@ const GLOBALS = new Set([
 
 const BUILTIN_TYPES =
   /^((Readonly|Weak)?(Map|Set)|(Readonly|\w+\d+)?Array|Promise|Date|RegExp|String|Number|Buffer|URL|URLSearchParams)$/;
+
+const BUILTIN_OBJECTS = [String, Number, Array, Map, Set, Promise, Date, RegExp, Buffer, URL, URLSearchParams].map(
+  ({ prototype }): object => prototype,
+);
 
 /** TypeScript and JavaScript import each other, so they are one language here. */
 export const javascript: Language = {
@@ -34,7 +39,26 @@ export const javascript: Language = {
   configsUsedBy,
   isGlobal: (name) => GLOBALS.has(name),
   isBuiltinType: (name) => BUILTIN_TYPES.test(name),
-  starsBindNames: false,
+  isBuiltinMember: (name) => BUILTIN_OBJECTS.some((each) => name in each),
+  checksTypes: (path) => /\.[cm]?tsx?$/i.test(path),
+  natives: natives({
+    methods: {
+      itself: 'filter slice sort reverse toSorted toReversed splice finally',
+      value: 'at find findLast pop shift get',
+      values: 'values',
+      keys: 'keys',
+      entries: 'entries',
+      mapped: 'map',
+      flattened: 'flatMap then',
+      builtin: 'join',
+    },
+    passes: {
+      first: 'every filter find findIndex findLast findLastIndex flatMap forEach map some then',
+      second: 'reduce reduceRight',
+      both: 'sort toSorted',
+    },
+    mapsPassValues: true,
+  }),
   separateStatics: true,
   loadExtractor: async () => (await import('./extract.ts')).extract,
   modules: (tree) => new JavaScriptModules(tree),

@@ -7,11 +7,11 @@ export const python: Language = {
   dialectOf: (fileName) => (/\.py[iw]?$/.test(fileName) ? 'py' : undefined),
   dialectOfScript: (shebang) => (/\b(python|pypy)[\d.]*\b|\buv run\b/.test(shebang) ? 'py' : undefined),
   isConfig: (fileName) => fileName === 'pyproject.toml' || fileName === 'setup.cfg',
-  configsUsedBy: () => [],
+
   isGlobal: (name) => BUILTINS.has(name),
   isBuiltinType: (name) => /^(str|bytes|int|float|bool|list|dict|set|frozenset|tuple)$/.test(name),
   starsBindNames: true,
-  separateStatics: false,
+
   loadExtractor: async () => (await import('./extract.ts')).loadExtractor(),
   modules: (tree) => new PythonModules(tree),
 };

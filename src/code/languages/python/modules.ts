@@ -47,11 +47,6 @@ export class PythonModules implements ModuleRules {
     return isPackage ? this.moduleOrFolder(joinPath(folderOf(path), name)) : undefined;
   }
 
-  /** Python has no default export, so no importer needs to be found by its specifier. */
-  importKeys(): string[] {
-    return [];
-  }
-
   private absolute(from: string, path: string): ModuleTarget {
     const [top = ''] = path.split('/');
     const isStandard = STANDARD_MODULES.has(top);

@@ -1,5 +1,5 @@
 // The names that Python 3 itself provides.
-const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
+import { words } from '../natives.ts';
 
 export const BUILTINS: ReadonlySet<string> = words(`
   ArithmeticError AssertionError AttributeError BaseException BaseExceptionGroup BlockingIOError BrokenPipeError

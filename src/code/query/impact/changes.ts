@@ -65,12 +65,12 @@ function passedOn(facts: Facts): string[] {
   const passed = facts.exports.filter(
     ({ name, expr }) => !(expr.op === 'symbol' && expr.symbol.name === name && has(expr.symbol, Flag.definition)),
   );
-  return [...passed.map(({ name, expr }) => `${name} ${spelling(expr)}`), ...facts.stars];
+  return [...passed.map(({ name, expr }) => `${name} ${spelling(expr)}`), ...facts.stars.map(spelling)];
 }
 
 function loadedForEffect(facts: Facts): string {
-  const bound = aliasesIn(facts).map(({ value }) => `${spelling(value)} `);
-  const specifiers = facts.imports.map(({ specifier }) => specifier).filter((each) => !facts.stars.includes(each));
+  const bound = [...aliasesIn(facts).map(({ value }) => value), ...facts.stars].map((each) => `${spelling(each)} `);
+  const specifiers = facts.imports.map(({ specifier }) => specifier);
   return specifiers.filter((each) => !bound.some((value) => value.includes(` module ${each} `))).join('\n');
 }
 

@@ -31,6 +31,7 @@ export function assignTo(target: Node, value: Expr, walker: Walker): void {
 
 export function walkAssignment(node: Assignment, walker: Walker): Expr {
   const target = bare(node.left);
+  walker.narrowings.forget(target);
   const name = propertyName(target);
   if (target.type === 'MemberExpression' && name !== undefined) {
     const isOwnField = target.object.type === 'ThisExpression' && walker.frame.owner !== undefined;
@@ -90,7 +91,9 @@ function isGlobalObject(expr: Expr): boolean {
 /** `this.name = …` in a class. */
 function assignField(node: Assignment, target: Member, name: string, walker: Walker): Expr {
   const { owner, isStatic } = walker.frame;
-  const value = walker.visit(node.right);
+  const value = walker.visit(
+    walker.expect(node.right, walker.isTypeScript ? memberExpr(walker.frame.self, name) : undefined),
+  );
   walker.visit(target);
   walker.whenBound(() => {
     const field = owner?.members.find((member) => member.name === name && has(member, Flag.static) === !!isStatic);

@@ -1,10 +1,10 @@
 import type { Node } from 'oxc-parser';
-import { memberExpr, symbolExpr, UNKNOWN, unary } from '../../../facts/expressions.ts';
+import { genericExpr, memberExpr, symbolExpr, UNKNOWN, unary } from '../../../facts/expressions.ts';
 import { DEFAULT_EXPORT, type Expr, Flag, has, Space, type SymbolFact } from '../../../facts/facts.ts';
-import { bodyStart, isSignature, noteOverload, walkFunction } from './functions.ts';
+import { bodyStart, declareGenerics, isSignature, noteOverload, walkFunction } from './functions.ts';
 import { bare, isFunction, keyName } from './nodes.ts';
 import { annotationOf } from './patterns.ts';
-import { typeName } from './types.ts';
+import { typeArguments, typeName } from './types.ts';
 import type { Frame, NodeOf, Visitors, Walker } from './walker.ts';
 
 type ClassNode = NodeOf<'ClassDeclaration'>;
@@ -12,7 +12,7 @@ type Keyed = { key: Node; computed: boolean };
 
 /** What `this` is in a member of `owner`. */
 export function receiverOf(owner: SymbolFact, isStatic: boolean): Omit<Frame, 'returned'> {
-  return { self: unary(isStatic ? 'subclass' : 'instance', symbolExpr(owner)), owner, isStatic };
+  return { self: unary(isStatic ? 'subclass' : 'this', symbolExpr(owner)), owner, isStatic };
 }
 
 /** A member's name. A computed one is named as it is written, such as `[Symbol.iterator]`. */
@@ -51,9 +51,9 @@ export function walkClass(node: ClassNode, symbol: SymbolFact, walker: Walker): 
     walker.scoped('block', () => {
       walker.visitAll(node.decorators);
       if (node.id && node.type === 'ClassExpression') walker.scope.bind(symbol, node.id.name);
-      walker.visit(node.typeParameters);
-      if (node.superClass) symbol.bases = [walker.visit(node.superClass)];
-      walker.visit(node.superTypeArguments);
+      symbol.generics = declareGenerics(node.typeParameters, walker);
+      if (node.superClass)
+        symbol.bases = [genericExpr(walker.visit(node.superClass), typeArguments(node.superTypeArguments, walker))];
       symbol.interfaces = (node.implements ?? []).map((clause) => {
         walker.visit(clause.typeArguments);
         return typeName(clause.expression, walker);
@@ -71,7 +71,7 @@ function walkElement(element: ClassNode['body']['body'][number], owner: SymbolFa
   }
   const isStatic = element.type === 'StaticBlock' || element.static;
   const receiver = receiverOf(owner, isStatic);
-  const inFrame = (walk: () => void): void => walker.framed({ ...receiver, returned: [] }, walk);
+  const inFrame = (walk: () => unknown): unknown => walker.framed({ ...receiver, returned: [] }, walk);
   if (element.type === 'StaticBlock') {
     inFrame(() => walker.scoped('function', () => walker.visitAll(element.body)));
     return;
@@ -99,6 +99,7 @@ function walkElement(element: ClassNode['body']['body'][number], owner: SymbolFa
     inFrame(() => {
       walker.visitAll(element.decorators);
       const annotation = annotationOf(element, walker);
+      walker.expect(element.value, annotation);
       if (callable) return walkFunction(callable, walker, field, receiver);
       const initial = element.value ? walker.visit(element.value) : undefined;
       field.value = annotation ?? initial;

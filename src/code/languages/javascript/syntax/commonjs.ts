@@ -1,6 +1,6 @@
 // Exports made by assigning to `module.exports` and `exports`, by hand or by a compiler.
 import type { Node } from 'oxc-parser';
-import { orElse, starredExpr, THIS_MODULE, UNKNOWN } from '../../../facts/expressions.ts';
+import { moduleExpr, orElse, starredExpr, THIS_MODULE, UNKNOWN } from '../../../facts/expressions.ts';
 import { type Expr, WHOLE_EXPORT } from '../../../facts/facts.ts';
 import { noteInheritance, walkAssignment } from './assignments.ts';
 import { exportValue } from './esm.ts';
@@ -22,7 +22,7 @@ function exportAll(from: Node, walker: Walker): void {
   const specifier = requiredBy(from);
   walker.visit(from);
   if (specifier === undefined) return;
-  walker.out.stars.push(specifier);
+  walker.out.stars.push(moduleExpr(specifier));
   // Unlike `export *`, a spread overwrites what was exported before it.
   for (const earlier of walker.out.exports) {
     if (earlier.expr.op !== 'either') earlier.expr = orElse(earlier.expr, starredExpr(earlier.name));

@@ -1,6 +1,6 @@
 // `import` and `export`, with TypeScript's `import =` and `export =`.
 import type { Node, Span } from 'oxc-parser';
-import { memberExpr, symbolExpr } from '../../../facts/expressions.ts';
+import { memberExpr, moduleExpr, symbolExpr } from '../../../facts/expressions.ts';
 import { DEFAULT_EXPORT, type Expr, Flag, has, Space, WHOLE_EXPORT } from '../../../facts/facts.ts';
 import { defineAs, isDefinitionValue, kindFor } from './named-values.ts';
 import { bare, isImportLike, keyName } from './nodes.ts';
@@ -135,7 +135,7 @@ export const esmVisitors: Visitors = {
     if (walker.scope !== walker.module) return undefined;
     walker.isModule = true;
     if (node.exported) walker.export(nameIn(node.exported), module);
-    else walker.out.stars.push(node.source.value);
+    else walker.out.stars.push(moduleExpr(node.source.value));
     return undefined;
   },
   TSExportAssignment(node, walker) {

@@ -1,9 +1,25 @@
 // Expressions: the uses in them, and what they evaluate to.
 import type { Node } from 'oxc-parser';
-import { admitType } from '../../../facts/builder.ts';
-import { BUILTIN, either, memberExpr, NOTHING, THIS_MODULE, UNKNOWN, unary } from '../../../facts/expressions.ts';
+
+import {
+  atPosition,
+  BUILTIN,
+  callExpr,
+  either,
+  eitherOf,
+  genericExpr,
+  giveArguments,
+  listExpr,
+  memberExpr,
+  NOTHING,
+  THIS_MODULE,
+  UNKNOWN,
+  unary,
+} from '../../../facts/expressions.ts';
 import { type Expr, nameOf } from '../../../facts/facts.ts';
 import { bare, isExports, isNamed, propertyName, requiredBy, stringOf } from './nodes.ts';
+import { standardResult } from './standard-calls.ts';
+import { standardType, typeArguments } from './types.ts';
 import type { NodeOf, Visitors, Walker } from './walker.ts';
 
 function member(node: NodeOf<'MemberExpression'>, walker: Walker, call: boolean): Expr {
@@ -12,9 +28,16 @@ function member(node: NodeOf<'MemberExpression'>, walker: Walker, call: boolean)
   const borrowed = call && (name === 'call' || name === 'apply');
   const visited = borrowed ? callee(node.object, walker) : walker.visit(node.object);
   const object = isExports(node.object) ? THIS_MODULE : visited;
-  if (name !== undefined) return walker.out.use(memberExpr(object, name), node.property.start, call);
+  if (name !== undefined)
+    return walker.narrowings.apply(
+      node,
+      walker.out.use(memberExpr(object, name), node.property.start, call),
+      walker.scope,
+    );
   walker.visit(node.property);
-  return unary('element', object);
+  const { property } = node;
+  const isNumber = property.type === 'Literal' && typeof property.value === 'number';
+  return isNumber ? atPosition('item', object, property.value as number) : unary('element', object);
 }
 
 /** Walks what is being called, recording its last name as a call. */
@@ -78,10 +101,19 @@ export function walkCall(node: NodeOf<'CallExpression' | 'NewExpression'>, walke
     node.type === 'NewExpression' && makesOwnClass && owner
       ? walker.out.instantiateOwn(owner, 'constructor', node.callee.start)
       : callee(node.callee, walker);
-  walker.visit(node.typeArguments);
-  walker.visitAll(node.arguments);
-  return unary(node.type === 'NewExpression' ? 'new' : 'call', called);
+  const types = typeArguments(node.typeArguments, walker);
+  const call = callExpr(genericExpr(called, types), UNKNOWN, node.type === 'NewExpression' ? 'new' : 'call');
+  const args = node.arguments.map((each, at) =>
+    walker.visit(takesType(each) ? walker.expect(each, atPosition('argument', call, at)) : each),
+  );
+  if (node.arguments.every(({ type }) => type !== 'SpreadElement')) giveArguments(call, listExpr(args));
+  const standard =
+    node.type === 'NewExpression' && types.length > 0 ? standardType(node.callee, types, walker) : undefined;
+  return standard ?? standardResult(node, args) ?? call;
 }
+
+const takesType = ({ type }: Node): boolean =>
+  type.endsWith('FunctionExpression') || type === 'ObjectExpression' || type === 'ArrayExpression';
 
 function builtin(node: Node, walker: Walker): Expr {
   walker.visitChildren(node);
@@ -89,22 +121,24 @@ function builtin(node: Node, walker: Walker): Expr {
 }
 
 function asserted(node: NodeOf<'TSAsExpression' | 'TSTypeAssertion'>, walker: Walker): Expr {
-  const value = walker.visit(node.expression);
   const type = node.typeAnnotation;
-  if (type.type === 'TSTypeReference' && isNamed(type.typeName, 'const')) return value;
+  if (type.type === 'TSTypeReference' && isNamed(type.typeName, 'const')) return walker.visit(node.expression);
   const claimed = walker.visit(type);
+  const value = walker.visit(walker.expect(node.expression, claimed));
   return claimed === UNKNOWN ? either(value, UNKNOWN) : claimed;
 }
 
 export const expressionVisitors: Visitors = {
   Identifier: (node, walker) =>
-    node.name === 'undefined' ? NOTHING : walker.out.use(walker.name(node.name), node.start, false),
+    node.name === 'undefined'
+      ? NOTHING
+      : walker.narrowings.apply(node, walker.out.use(walker.name(node.name), node.start, false), walker.scope),
   MemberExpression: (node, walker) => member(node, walker, false),
   NewExpression: walkCall,
   TaggedTemplateExpression(node, walker) {
     const tag = callee(node.tag, walker);
     walker.visitAll([node.typeArguments ?? null, node.quasi]);
-    return unary('call', tag);
+    return callExpr(tag);
   },
   Decorator: ({ expression }, walker) =>
     expression.type === 'CallExpression' ? walker.visit(expression) : callee(expression, walker),
@@ -126,34 +160,26 @@ export const expressionVisitors: Visitors = {
   MetaProperty: () => UNKNOWN,
   Literal: (node) => (node.raw === 'null' ? NOTHING : BUILTIN),
   TemplateLiteral: builtin,
-  BinaryExpression(node, walker) {
-    const [left, right] = [walker.visit(node.left), walker.visit(node.right)];
-    if (node.operator === 'instanceof') walker.whenBound(() => admitType(left, right));
-    return BUILTIN;
-  },
+  BinaryExpression: builtin,
   UnaryExpression: builtin,
   ArrayExpression(node, walker) {
-    walker.visitAll(node.elements);
-    // Anything may be pushed later.
-    return unary('list', UNKNOWN);
+    const expected = walker.expectedOf(node);
+    const items = node.elements.map((each) =>
+      each?.type === 'SpreadElement'
+        ? unary('each', walker.visit(each.argument))
+        : walker.visit(walker.expect(each, expected && unary('element', expected))),
+    );
+    // Unless a compiler objects, anything may be pushed later.
+    return unary('list', walker.isTypeScript && items.length > 0 ? eitherOf(items) : UNKNOWN);
   },
   AwaitExpression: (node, walker) => unary('await', walker.visit(node.argument)),
-  LogicalExpression(node, walker) {
-    const left = walker.visit(node.left);
-    return node.operator === '&&' ? walker.visit(node.right) : either(left, walker.visit(node.right));
-  },
-  ConditionalExpression(node, walker) {
-    walker.visit(node.test);
-    return either(walker.visit(node.consequent), walker.visit(node.alternate));
-  },
   SequenceExpression: (node, walker) => node.expressions.map((each) => walker.visit(each)).at(-1),
   ChainExpression: (node, walker) => walker.visit(node.expression),
   TSNonNullExpression: (node, walker) => walker.visit(node.expression),
   TSAsExpression: asserted,
   TSTypeAssertion: asserted,
   TSSatisfiesExpression(node, walker) {
-    walker.visit(node.typeAnnotation);
-    return walker.visit(node.expression);
+    return walker.visit(walker.expect(node.expression, walker.visit(node.typeAnnotation)));
   },
   TSInstantiationExpression(node, walker) {
     walker.visit(node.typeArguments);

@@ -1,7 +1,7 @@
 // Object literals. Each is an anonymous owner whose properties are its members.
 import type { Node } from 'oxc-parser';
-import { symbolExpr, UNKNOWN } from '../../../facts/expressions.ts';
-import { Flag, has, nameOf, type SymbolFact } from '../../../facts/facts.ts';
+import { memberExpr, symbolExpr, UNKNOWN } from '../../../facts/expressions.ts';
+import { type Expr, Flag, has, nameOf, type SymbolFact } from '../../../facts/facts.ts';
 import { declareMethod, memberName } from './classes.ts';
 import { bodyStart, walkFunction } from './functions.ts';
 import { defineAs, isDefinitionValue, kindFor } from './named-values.ts';
@@ -10,7 +10,12 @@ import type { NodeOf, Visitors, Walker } from './walker.ts';
 
 const MEMBER = Flag.member | Flag.static;
 
-function walkProperty(property: NodeOf<'Property'> & { value: Node }, owner: SymbolFact, walker: Walker): void {
+function walkProperty(
+  property: NodeOf<'Property'> & { value: Node },
+  owner: SymbolFact,
+  expected: Expr | undefined,
+  walker: Walker,
+): void {
   const receiver = { self: symbolExpr(owner) };
   const { value, key } = property;
   if (property.kind !== 'init' && isFunction(value)) {
@@ -21,6 +26,7 @@ function walkProperty(property: NodeOf<'Property'> & { value: Node }, owner: Sym
   }
   const name = memberName(property, walker);
   const symbol = walker.out.declare(name, kindFor(value, true), MEMBER, key.start);
+  walker.expect(value, expected && memberExpr(expected, name));
   defineAs(symbol, { declaration: property, at: key.start, value }, walker, receiver);
   // `{ save }` and `{ save: db.save }` hand out `save` under its own name.
   const handedOut = symbol.value;
@@ -40,11 +46,12 @@ function isPlainData(node: NodeOf<'ObjectExpression'>, { out: { parent } }: Walk
 export const objectVisitors: Visitors = {
   ObjectExpression(node, walker) {
     if (isPlainData(node, walker)) return UNKNOWN;
+    const expected = walker.expectedOf(node);
     const owner = walker.out.declare('', 'variable', 0, node.start);
     walker.out.inside(owner, () => {
       for (const property of node.properties) {
         if (property.type === 'Property') {
-          walkProperty(property, owner, walker);
+          walkProperty(property, owner, expected, walker);
           continue;
         }
         walker.visit(property.argument);

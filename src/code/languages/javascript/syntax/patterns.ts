@@ -1,6 +1,6 @@
 // Binding patterns: plain names, and the destructuring of objects and arrays.
 import type { Node } from 'oxc-parser';
-import { BUILTIN, either, memberExpr, UNKNOWN, unary } from '../../../facts/expressions.ts';
+import { atPosition, BUILTIN, either, memberExpr, UNKNOWN } from '../../../facts/expressions.ts';
 import type { Expr } from '../../../facts/facts.ts';
 import { keyName } from './nodes.ts';
 import type { NodeOf, Walker } from './walker.ts';
@@ -41,8 +41,8 @@ export function destructure(
       inner(node.argument, binding.annotated ? binding.value : BUILTIN);
       break;
     case 'ArrayPattern':
-      for (const element of node.elements) {
-        if (element) inner(element, element.type === 'RestElement' ? UNKNOWN : unary('element', binding.value));
+      for (const [at, element] of node.elements.entries()) {
+        if (element) inner(element, element.type === 'RestElement' ? UNKNOWN : atPosition('item', binding.value, at));
       }
       break;
     case 'ObjectPattern':

@@ -1,12 +1,12 @@
 // What TypeScript declares beyond JavaScript: interfaces, aliases, enums and namespaces.
 import type { Node } from 'oxc-parser';
-import { BUILTIN, symbolExpr } from '../../../facts/expressions.ts';
+import { BUILTIN, genericExpr, symbolExpr } from '../../../facts/expressions.ts';
 import { type Expr, Flag, has, Space, type SymbolFact } from '../../../facts/facts.ts';
 import { declareMethod, memberName, receiverOf } from './classes.ts';
-import { walkFunction } from './functions.ts';
+import { declareGenerics, walkFunction } from './functions.ts';
 import { keyName } from './nodes.ts';
 import { annotationOf } from './patterns.ts';
-import { typeName } from './types.ts';
+import { typeArguments, typeName } from './types.ts';
 import type { NodeOf, Visitors, Walker } from './walker.ts';
 
 /** Members of an interface or of a type alias are definitions. Those of a type written in place are not. */
@@ -45,11 +45,10 @@ export const typeDeclarationVisitors: Visitors = {
     const symbol = walker.declare(node.id, 'interface', Flag.definition | Flag.structural, Space.type);
     walker.place(symbol, node, node.id.start, node.body.start);
     const walk = (): void => {
-      walker.visit(node.typeParameters);
-      symbol.bases = node.extends.map((clause) => {
-        walker.visit(clause.typeArguments);
-        return typeName(clause.expression, walker);
-      });
+      symbol.generics = declareGenerics(node.typeParameters, walker);
+      symbol.bases = node.extends.map((clause) =>
+        genericExpr(typeName(clause.expression, walker), typeArguments(clause.typeArguments, walker)),
+      );
       walker.visitAll(node.body.body);
     };
     const frame = { ...receiverOf(symbol, false), returned: [] };
@@ -62,7 +61,7 @@ export const typeDeclarationVisitors: Visitors = {
     walker.place(symbol, node, node.id.start, type.type === 'TSTypeLiteral' ? type.start + 1 : node.end);
     symbol.value = walker.out.inside(symbol, () =>
       walker.scoped('block', () => {
-        walker.visit(node.typeParameters);
+        symbol.generics = declareGenerics(node.typeParameters, walker);
         return walker.visit(type);
       }),
     );

@@ -41,8 +41,8 @@ function declareName(id: NodeOf<'Identifier'>, declarator: Declarator, scope: Sc
   }
   const symbol = walker.declare(id, kindFor(init, false), flagsIn(scope, walker), Space.value, scope);
   if (earlier) for (const each of [earlier, symbol]) each.flags |= Flag.rebound;
-  defineAs(symbol, { declaration: declarator, at: id.start, value: init }, walker);
   const annotation = walker.out.inside(symbol, () => annotationOf(id, walker));
+  defineAs(symbol, { declaration: declarator, at: id.start, value: walker.expect(init, annotation) }, walker);
   if (annotation && symbol.kind === 'variable') {
     symbol.flags |= Flag.annotated;
     symbol.value = annotation === UNKNOWN ? either(symbol.value, UNKNOWN) : annotation;
@@ -78,9 +78,10 @@ function inBlock(node: Node, walker: Walker): undefined {
 
 function loopOver(node: NodeOf<'ForOfStatement' | 'ForInStatement'>, walker: Walker): undefined {
   const collection = walker.visit(node.right);
-  const element = node.type === 'ForInStatement' ? BUILTIN : unary('element', collection);
+  const element = node.type === 'ForInStatement' ? BUILTIN : unary('each', collection);
   walker.scoped('block', () => {
-    if (node.left.type === 'VariableDeclaration') declareVariables(node.left, walker, element);
+    if (node.left.type === 'VariableDeclaration')
+      declareVariables(node.left, walker, 'await' in node && node.await ? unary('await', element) : element);
     else assignTo(node.left, element, walker);
     walker.visit(node.body);
   });

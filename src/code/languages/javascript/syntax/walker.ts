@@ -6,6 +6,8 @@ import { FactsBuilder } from '../../../facts/builder.ts';
 import { bindInPlace, freeExpr, moduleExpr, symbolExpr, UNKNOWN } from '../../../facts/expressions.ts';
 import { type Expr, Flag, has, Space, type SymbolFact } from '../../../facts/facts.ts';
 import type { Extraction } from '../../language.ts';
+import { Narrowings } from './narrowings.ts';
+import { bare } from './nodes.ts';
 import { Scope, type ScopeKind } from './scope.ts';
 
 export type NodeOf<Type extends Node['type']> = Node extends infer Each
@@ -26,6 +28,8 @@ export interface Frame {
   owner?: SymbolFact;
   isStatic?: boolean;
   returned: Expr[];
+  /** The type that it is known to return. */
+  returns?: Expr;
 }
 
 export class Walker {
@@ -38,6 +42,9 @@ export class Walker {
   /** False for a script, whose top-level names are global. */
   isModule = false;
 
+  readonly narrowings = new Narrowings();
+
+  private expected: { node: Node; type: Expr } | undefined;
   private readonly specifiers = new Set<string>();
   private readonly unbound: { expr: Expr; name: string; scope: Scope; space: Space }[] = [];
   private readonly afterBinding: (() => void)[] = [];
@@ -78,6 +85,17 @@ export class Walker {
     return UNKNOWN;
   }
 
+  /** Says what type the next node must have, which a function in it takes its parameters from. */
+  expect<Given extends Node | null | undefined>(node: Given, type: Expr | undefined): Given {
+    const inner = node && type && type !== UNKNOWN ? bare(node) : undefined;
+    this.expected = inner && type ? { node: inner, type } : undefined;
+    return node;
+  }
+
+  expectedOf(node: object): Expr | undefined {
+    return this.expected?.node === node ? this.expected.type : undefined;
+  }
+
   visitAll(nodes: readonly (Node | null)[] | undefined): void {
     if (nodes) for (const node of nodes) this.visit(node);
   }
@@ -93,7 +111,7 @@ export class Walker {
   scoped<T>(kind: ScopeKind, walk: () => T): T {
     const outer = this.scope;
     this.scope = new Scope(kind, outer);
-    const result = walk();
+    const result = this.narrowings.within(undefined, walk);
     this.scope = outer;
     return result;
   }

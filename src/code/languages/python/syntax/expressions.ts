@@ -3,6 +3,7 @@
 import { admitType } from '../../../facts/builder.ts';
 import {
   BUILTIN,
+  callExpr,
   either,
   eitherOf,
   memberExpr,
@@ -77,7 +78,7 @@ function call(node: SyntaxNode, walker: Walker): Expr {
       : callee(target, walker);
   if (parameters?.children.length !== 2 || !/^((typing\.)?cast|isinstance)$/.test(name)) {
     walker.visit(parameters);
-    return unary('call', called);
+    return callExpr(called);
   }
   if (name !== 'isinstance') {
     walker.visit(second);

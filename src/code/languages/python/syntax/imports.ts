@@ -38,7 +38,7 @@ export const importVisitors: Record<string, Visitor> = {
     const specifier = dotted(child(node, 'module_name'), walker);
     if (node.children.some(({ type }) => type === 'wildcard_import')) {
       walker.out.import(specifier, node.start);
-      walker.out.stars.push(specifier);
+      walker.out.stars.push(moduleExpr(specifier));
       walker.scope.stars.push(node.start);
     }
     for (const { name, alias, at } of importedNames(node, walker)) {

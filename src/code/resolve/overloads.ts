@@ -1,0 +1,109 @@
+// Tells functions of one name apart by their parameters, and joins a prototype to its body.
+import { type Expr, Flag, fullName, has, isCallable, itemsOf, qualifiedName, type SymbolFact } from '../facts/facts.ts';
+import type { Found } from './members.ts';
+import type { Def, Sources, Unit } from './referents.ts';
+import type { Value } from './values.ts';
+
+/** The arguments of a call. `items` is missing where they are not known. */
+export interface Arguments {
+  unit: Unit;
+  items: Expr[] | undefined;
+}
+
+/** Whether a function can be called with this many arguments. */
+export function takes({ parameters }: SymbolFact, count: number | undefined): boolean {
+  const items = count === undefined ? undefined : itemsOf(parameters);
+  if (!items || count === undefined) return true;
+  const required = items.filter(({ op }) => op !== 'optional' && op !== 'rest').length;
+  return required <= count && (count <= items.length || items.some(({ op }) => op === 'rest'));
+}
+
+/** Whether a symbol is the likely meaning of a name that is called with these arguments, or is not called. */
+export function suits(symbol: SymbolFact, args: Arguments | undefined): boolean {
+  return args ? isCallable(symbol) && takes(symbol, args.items?.length) : !isCallable(symbol);
+}
+
+export class Overloads {
+  constructor(
+    private readonly sources: Sources,
+    private readonly evaluate: (unit: Unit, expr: Expr) => Value[],
+  ) {}
+
+  /** Those that a call may run. They are in the order of lookup, so an override comes before what it overrides. */
+  choose(found: Found[], args: Arguments | undefined): Found[] {
+    const overrides = (heir: Def, base: Def): boolean =>
+      heir.symbol.parent !== base.symbol.parent && has(heir.symbol, Flag.member) && this.areAlike(heir, base);
+    const isOverloaded = found.length > 1 && found[0]?.def.unit.language.overloads;
+    const visible = isOverloaded
+      ? found.filter(({ def }, at) => !found.slice(0, at).some((earlier) => overrides(earlier.def, def)))
+      : found;
+    const exact = isOverloaded && args?.items ? this.matchingExactly(visible, args.unit, args.items) : [];
+    return (exact.length > 0 ? exact : visible).flatMap((each) => {
+      const bodies = this.bodiesOf(each.def);
+      return bodies.length > 0 ? bodies.map((def) => ({ ...each, def })) : each;
+    });
+  }
+
+  /** Whether nothing that is known of their parameters tells them apart. */
+  areAlike(a: Def, b: Def): boolean {
+    const [ours, theirs] = [this.typesOf(a), this.typesOf(b)];
+    if (!ours || !theirs) return true;
+    return ours.length === theirs.length && ours.every((type, at) => !type || !theirs[at] || type === theirs[at]);
+  }
+
+  /** The definitions that a prototype announces. */
+  bodiesOf(def: Def): Def[] {
+    const { unit, symbol } = def;
+    if (!has(symbol, Flag.prototype)) return [];
+    const written = `.${qualifiedName(symbol)}`;
+    const bodies = this.sources.definitionsOf(symbol.name).filter(({ unit: home, symbol: body }) => {
+      if (!has(body, Flag.definition) || has(body, Flag.prototype) || home.language !== unit.language) return false;
+      if (isCallable(body) !== isCallable(symbol) || body.kind === 'macro' || !(body.space & symbol.space))
+        return false;
+      if (has(body, Flag.included) && !has(symbol, Flag.included) && home !== unit) return false;
+      return isBodyOf(body, symbol, written);
+    });
+    const own = bodies.filter((body) => body.unit === unit);
+    const near = has(symbol, Flag.included) && own.length > 0 ? own : bodies;
+    const alike = near.filter((body) => this.areAlike(body, def));
+    // A type may be spelled in two ways.
+    const count = this.typesOf(def)?.length;
+    return alike.length > 0 ? alike : near.filter((body) => this.typesOf(body)?.length === count);
+  }
+
+  /** An overload whose types are the arguments' own is preferred to any that needs a conversion. */
+  private matchingExactly(found: Found[], unit: Unit, items: Expr[]): Found[] {
+    const declared = found.map(({ def }) => this.typesOf(def) ?? []);
+    const disputed = [...items.keys()].filter((at) =>
+      declared.some((types) => !types[at] || types[at] !== declared[0]?.[at]),
+    );
+    const given = disputed.map((at) => spelling(this.evaluate(unit, items[at] as Expr)));
+    if (given.includes(undefined)) return [];
+    return found.filter((_, which) => disputed.every((at, each) => declared[which]?.[at] === given[each]));
+  }
+
+  private typesOf({ unit, symbol }: Def): (string | undefined)[] | undefined {
+    return itemsOf(symbol.parameters)?.map((each) => {
+      const type = spelling(this.evaluate(unit, each));
+      return type && each.op === 'rest' ? `${type}...` : type;
+    });
+  }
+}
+
+/** `void Cart::add()` may stand under a `using namespace`, or name more namespaces than it is in. */
+function isBodyOf(body: SymbolFact, prototype: SymbolFact, written: string): boolean {
+  if (body.parent && has(body.parent, Flag.extension)) {
+    const [ours, theirs] = [`.${qualifiedName(body)}`, `.${fullName(prototype)}`];
+    return theirs.endsWith(ours) || (has(prototype, Flag.member) && ours.endsWith(written));
+  }
+  return fullName(body) === fullName(prototype);
+}
+
+/** The name of a value's type, if it has exactly one. */
+function spelling([value, other]: Value[], depth = 0): string | undefined {
+  if (!value || other) return undefined;
+  if (value.is === 'builtin') return value.named?.toLowerCase();
+  if (value.is === 'instance') return value.def.symbol.name;
+  const held = value.is === 'container' && depth < 3 ? spelling(value.parts.at(-1)?.() ?? [], depth + 1) : undefined;
+  return held && value.is === 'container' ? `${value.shape} of ${held}` : undefined;
+}
