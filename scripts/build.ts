@@ -15,9 +15,11 @@ const PROGRAMS = {
   parser: { parser: 'src/entries/parser.ts' },
   library: { index: 'src/library/index.ts', channels: 'src/library/channels.ts' },
 };
+const GRAMMARS = ['bash', 'c', 'c-sharp', 'cpp', 'go', 'java', 'php', 'python', 'ruby', 'rust'];
 const WASM = [
   'node_modules/web-tree-sitter/web-tree-sitter.wasm',
-  'node_modules/tree-sitter-python/tree-sitter-python.wasm',
+  'node_modules/@tree-sitter-grammars/tree-sitter-kotlin/tree-sitter-kotlin.wasm',
+  ...GRAMMARS.map((name) => `node_modules/tree-sitter-${name}/tree-sitter-${name.replace('-', '_')}.wasm`),
 ];
 
 const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));

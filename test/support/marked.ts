@@ -30,5 +30,17 @@ export async function checkSites(source, operation = 'callers') {
   expect(cold.result.items.map(({ path, line, confidence }) => `${path}:${line} ${confidence}`).sort()).toEqual(
     expected.sort(),
   );
-  expect({ ...warm, receipt: { ...warm.receipt, newIndex: true } }).toEqual(cold);
+  const freshness = { ...warm.receipt.freshness, checkedBy: 'sweep' };
+  expect({ ...warm, receipt: { ...warm.receipt, freshness, newIndex: true } }).toEqual(cold);
+}
+
+/** Checks the definitions of one file, each as `kind qualifiedName line-endLine: signature`. */
+export async function checkOutline(path, text, expected) {
+  const box = new Sandbox();
+  const { result, receipt } = await box.index(box.folder({ [path]: text })).outline(path, { all: true });
+  const described = result.items.map(
+    (each) => `${each.kind} ${each.qualifiedName} ${each.line}-${each.endLine}: ${each.signature}`,
+  );
+  expect(described).toEqual(expected);
+  expect(receipt.gaps).toEqual([]);
 }

@@ -34,6 +34,7 @@ export class FactsBuilder {
   private readonly imports: Import[] = [];
   readonly stars: Expr[] = [];
   starNames: string[] | undefined;
+  condition: string | undefined;
   readonly symbols: SymbolFact[] = [];
   /** The innermost symbol whose declaration is being walked. */
   parent: SymbolFact | undefined;
@@ -137,6 +138,7 @@ export class FactsBuilder {
       imports: this.imports,
       stars: this.stars,
       starNames: this.starNames,
+      condition: this.condition,
     };
   }
 }

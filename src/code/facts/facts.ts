@@ -12,6 +12,8 @@ export interface Facts {
   stars: Expr[];
   /** The names that a star import of this module gives, if it lists them. `*` among them means that there may be more. */
   starNames?: string[];
+  /** When the file is built at all, in its language's own terms. */
+  condition?: string;
   /** Why these facts are incomplete. */
   gap?: string;
 }

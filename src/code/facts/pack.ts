@@ -112,14 +112,14 @@ export function pack(facts: Facts): Buffer {
     previous = symbol;
   }
 
-  const { starNames, gap } = facts;
-  const header: Header = { strings: [...tables.strings.keys()], starNames, gap };
+  const { starNames, condition, gap } = facts;
+  const header: Header = { strings: [...tables.strings.keys()], starNames, condition, gap };
   const counts = new NumberWriter().write(tables.symbols.size).write(tables.expressionCount);
   const sections = [counts, tables.expressions, symbols, body].map((section) => section.bytes());
   return deflateSync(Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...sections]), { level: 4 });
 }
 
-interface Header extends Pick<Facts, 'starNames' | 'gap'> {
+interface Header extends Pick<Facts, 'starNames' | 'condition' | 'gap'> {
   strings: string[];
 }
 
@@ -150,7 +150,7 @@ function writeSymbol(out: NumberWriter, tables: Tables, symbol: SymbolFact, prev
 export function unpack(packed: Uint8Array): Facts {
   const bytes = inflateSync(packed);
   const headerEnd = bytes.indexOf(0x0a);
-  const { strings, starNames, gap }: Header = JSON.parse(bytes.toString('utf8', 0, headerEnd));
+  const { strings, starNames, condition, gap }: Header = JSON.parse(bytes.toString('utf8', 0, headerEnd));
   const input = new NumberReader(bytes, headerEnd + 1);
   const symbols = Array.from({ length: input.read() }, () => newSymbol('', 'variable', 0, 1));
   const expressions = [...CONSTANTS];
@@ -217,5 +217,5 @@ export function unpack(packed: Uint8Array): Facts {
   const exports = readList(() => ({ name: readString(), expr: readExpr() }));
   const stars = readList(readExpr);
   const imports = readList(() => ({ specifier: readString(), line: input.read(), name: readString() || undefined }));
-  return { symbols, uses, exports, imports, stars, starNames, gap };
+  return { symbols, uses, exports, imports, stars, starNames, condition, gap };
 }

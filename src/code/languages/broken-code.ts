@@ -1,6 +1,6 @@
 // What every extractor does with code that it cannot parse.
 import type { Lines } from '../../platform/text.ts';
-import { either, memberExpr, symbolExpr, UNKNOWN } from '../facts/expressions.ts';
+import { either, freeExpr, memberExpr, orElse, symbolExpr, UNKNOWN } from '../facts/expressions.ts';
 import { type Facts, Flag, has, nameOf, Space } from '../facts/facts.ts';
 
 const WORD_AND_CALL =
@@ -27,7 +27,7 @@ export function addLostUses(facts: Facts, original: Lines, mended: Lines, unpars
     const within = named.findLast((symbol) => symbol.line <= line && line <= symbol.endLine);
     for (const [, name = '', call] of original.slice(line).matchAll(WORD_AND_CALL)) {
       if (known.has(`${line} ${name}`)) continue;
-      const anything = memberExpr(UNKNOWN, name);
+      const anything = orElse(memberExpr(UNKNOWN, name), freeExpr(name));
       const local = byName.get(name);
       const expr = local ? either(symbolExpr(local), anything) : anything;
       facts.uses.push({ expr, line, call: call !== undefined, space: Space.both, within });

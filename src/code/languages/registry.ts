@@ -1,10 +1,18 @@
 import { posix } from 'node:path';
+import { bash } from './bash/language.ts';
+import { c } from './c/language.ts';
+import { csharp } from './csharp/language.ts';
+import { go } from './go/language.ts';
 import { javascript } from './javascript/language.ts';
+import { jvm } from './jvm/language.ts';
 import type { Language } from './language.ts';
+import { php } from './php/language.ts';
 import { python } from './python/language.ts';
+import { ruby } from './ruby/language.ts';
+import { rust } from './rust/language.ts';
 import { UNPARSED } from './unparsed.ts';
 
-const LANGUAGES: Language[] = [javascript, python];
+const LANGUAGES: Language[] = [javascript, python, go, rust, jvm, csharp, c, ruby, php, bash];
 
 const BY_DIALECT = new Map(
   LANGUAGES.flatMap((language) => Object.keys(language.dialects).map((dialect) => [dialect, language] as const)),

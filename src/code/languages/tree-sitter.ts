@@ -31,7 +31,9 @@ export async function loadGrammar(name: string, isLeaf: IsLeaf): Promise<(text: 
   await runtime;
   const language = await Language.load(readFileSync(distFile(`tree-sitter-${name}.wasm`)));
   const parser = new Parser().setLanguage(language);
-  const namedTypes = language.types.map((type, id) => (language.nodeTypeIsNamed(id) ? type : undefined));
+  const namedTypes = language.types.map((type, id) =>
+    language.nodeTypeIsNamed(id) && !type.endsWith('comment') ? type : undefined,
+  );
 
   const copy = (cursor: TreeCursor, type: string, text: string): SyntaxNode => {
     const field = language.fields[cursor.currentFieldId] ?? undefined;
@@ -40,7 +42,7 @@ export async function loadGrammar(name: string, isLeaf: IsLeaf): Promise<(text: 
     do {
       const id = cursor.nodeTypeId;
       const childType = id === ERROR_TYPE ? 'ERROR' : namedTypes[id];
-      if (childType && childType !== 'comment') node.children.push(copy(cursor, childType, text));
+      if (childType) node.children.push(copy(cursor, childType, text));
     } while (cursor.gotoNextSibling());
     cursor.gotoParent();
     return node;
@@ -63,4 +65,13 @@ export async function loadGrammar(name: string, isLeaf: IsLeaf): Promise<(text: 
 
 export function child(node: SyntaxNode | undefined, field: string): SyntaxNode | undefined {
   return node?.children.find((each) => each.field === field);
+}
+
+export function children(node: SyntaxNode | undefined, field: string): SyntaxNode[] {
+  return node?.children.filter((each) => each.field === field) ?? [];
+}
+
+/** The first child of a type, for a grammar that gives it no field. */
+export function childOfType(node: SyntaxNode | undefined, type: string): SyntaxNode | undefined {
+  return node?.children.find((each) => each.type === type);
 }

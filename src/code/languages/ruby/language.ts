@@ -1,0 +1,7 @@
+import type { Language } from '../language.ts';
+
+export const ruby: Language = {
+  dialects: {},
+  dialectOf: () => undefined,
+  loadExtractor: () => Promise.reject(new Error('no file has this language')),
+};
