@@ -113,7 +113,7 @@ rate();
 const { rate: r } = await import('./tax');
 r(); // certain
 (await import('./tax')).rate(); // certain
-import('./tax').then((m) => m.rate()); // possible
+import('./tax').then((m) => m.rate()); // certain
 `));
 
   test('a default export is found by its module, under any name', () =>
@@ -497,7 +497,7 @@ export class Holder { x = new A(); fixed = new A(); go() {
 const state = { y: new A() };
 state.y = new B();
 state.y.run(); // possible
-function test(a: A) { if (a instanceof B) a.run(); } // possible
+function test(a: A) { if (a instanceof B) a.run(); } // certain
 === heir.ts
 import { Holder } from './a';
 import { make } from './make';

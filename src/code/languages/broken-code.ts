@@ -1,7 +1,8 @@
 // What every extractor does with code that it cannot parse.
+import { remember } from '../../platform/collections.ts';
 import type { Lines } from '../../platform/text.ts';
-import { either, freeExpr, memberExpr, orElse, symbolExpr, UNKNOWN } from '../facts/expressions.ts';
-import { type Facts, Flag, has, nameOf, Space } from '../facts/facts.ts';
+import { freeExpr, memberExpr, orElse, symbolExpr, UNKNOWN } from '../facts/expressions.ts';
+import { type Facts, Flag, has, nameOf, Space, type SymbolFact } from '../facts/facts.ts';
 
 const WORD_AND_CALL =
   /(?<!\b(?:function|def|class)\s+)(?<![\p{ID_Continue}$])([\p{ID_Start}_$][\p{ID_Continue}$]*)(\s*\()?/gu;
@@ -17,22 +18,37 @@ export function syntaxGap(line: number): string {
 export function addLostUses(facts: Facts, original: Lines, mended: Lines, unparsed: Iterable<number>): void {
   const suspect = new Set(unparsed);
   for (let line = 1; line <= original.count; line++) if (original.slice(line) !== mended.slice(line)) suspect.add(line);
-  const named = facts.symbols.filter((symbol) => has(symbol, Flag.definition | Flag.alias));
-  const byName = new Map(named.toReversed().map((symbol) => [symbol.name, symbol]));
+  const guess = guessedUses(facts);
   const known = new Set([
     ...facts.uses.map(({ line, expr }) => `${line} ${nameOf(expr)}`),
-    ...named.map(({ line, name }) => `${line} ${name}`),
+    ...namedIn(facts).map(({ line, name }) => `${line} ${name}`),
   ]);
   for (const line of suspect) {
-    const within = named.findLast((symbol) => symbol.line <= line && line <= symbol.endLine);
     for (const [, name = '', call] of original.slice(line).matchAll(WORD_AND_CALL)) {
-      if (known.has(`${line} ${name}`)) continue;
-      const anything = orElse(memberExpr(UNKNOWN, name), freeExpr(name));
-      const local = byName.get(name);
-      const expr = local ? either(symbolExpr(local), anything) : anything;
-      facts.uses.push({ expr, line, call: call !== undefined, space: Space.both, within });
+      if (!known.has(`${line} ${name}`)) guess(name, line, call !== undefined);
     }
   }
+}
+
+const namedIn = ({ symbols }: Facts): SymbolFact[] =>
+  symbols.filter((symbol) => has(symbol, Flag.definition | Flag.alias));
+
+/** Gives a way to add uses of which only the word is known. */
+export function guessedUses(facts: Facts): (name: string, line: number, call: boolean) => void {
+  const named = namedIn(facts);
+  const byName = new Map(named.toReversed().map((symbol) => [symbol.name, symbol]));
+  const around = new Map<number, SymbolFact | null>();
+  return (name, line, call) => {
+    const within = remember(
+      around,
+      line,
+      () => named.findLast((symbol) => symbol.line <= line && line <= symbol.endLine) ?? null,
+    );
+    const anything = orElse(memberExpr(UNKNOWN, name), freeExpr(name));
+    const local = byName.get(name);
+    const expr = local ? orElse(symbolExpr(local), anything) : anything;
+    facts.uses.push({ expr, line, call, space: Space.both, within: within ?? undefined });
+  };
 }
 
 /** Points the signatures of facts taken from mended text back into the original, which has the same lines. */

@@ -4,7 +4,7 @@ import { clip, compareText } from '../../platform/text.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { Definition } from '../../protocol/results.ts';
-import { Flag, has, qualifiedName, type SymbolFact } from '../facts/facts.ts';
+import { Flag, fullName, has, qualifiedName, type SymbolFact } from '../facts/facts.ts';
 import type { Def, Unit } from '../resolve/referents.ts';
 import { type Asking, sourcePath, unitAt } from './paths.ts';
 import { nearest, nearNames } from './suggestions.ts';
@@ -14,13 +14,17 @@ export function definitionsIn(unit: Unit | undefined): Def[] {
   return unit?.facts.symbols.filter((symbol) => has(symbol, Flag.definition)).map((symbol) => unit.def(symbol)) ?? [];
 }
 
+/** `Cart::add` and `Shop\Cart` are written as `Cart.add` is. */
+const withDots = (name: string): string => name.replace(/(?<=\w)(::|\\)(?=[\w~$])/g, '.');
+
 function isCalled(symbol: SymbolFact, name: string): boolean {
   if (!name.endsWith(symbol.name)) return false;
-  return name === symbol.name || `.${qualifiedName(symbol)}`.endsWith(`.${name}`);
+  return name === symbol.name || `.${fullName(symbol)}`.endsWith(`.${name}`);
 }
 
 /** The definitions of `name` or `Owner.name`, by path and line. */
-export async function definitionsNamed(view: View, name: string): Promise<Def[]> {
+export async function definitionsNamed(view: View, typed: string): Promise<Def[]> {
+  const name = withDots(typed);
   // A name may itself hold dots, as `[Symbol.iterator]` does.
   const last = /\[.*\]$|[^.]*$/.exec(name)?.[0] || name;
   const units = await view.unitsWith('defines', unique([last, name]));
@@ -38,7 +42,7 @@ export async function lookUpSymbol(asking: Asking, typed: string): Promise<Def[]
   const { view } = asking;
   // Tools print `path:line:column`, and people write `name()`.
   const [, file, wanted = typed.trim().replace(/\(\)$/, '')] =
-    /^(.+?):(\d+)(?::\d+)?$/.exec(typed) ?? /^(.+):([^:]+)$/.exec(typed) ?? [];
+    /^(.+?):(\d+)(?::\d+)?$/.exec(typed) ?? /^(.*[^:]):(?!:)((?:[^:]|::)+)$/.exec(typed) ?? [];
   if (file === undefined) {
     const defs = await definitionsNamed(view, wanted);
     if (defs.length > 0) return defs;
@@ -49,7 +53,9 @@ export async function lookUpSymbol(asking: Asking, typed: string): Promise<Def[]
   const unit = await unitAt(view, path);
   const all = definitionsIn(unit);
   const line = /^\d+$/.test(wanted) ? Number(wanted) : undefined;
-  const named = all.filter(({ symbol }) => (line === undefined ? isCalled(symbol, wanted) : symbol.line === line));
+  const named = all.filter(({ symbol }) =>
+    line === undefined ? isCalled(symbol, withDots(wanted)) : symbol.line === line,
+  );
   // Of `class A { run() {} }` on one line, the line names the class.
   const outermost = named.filter(
     ({ symbol }) => line === undefined || !named.some((other) => encloses(other.symbol, symbol)),

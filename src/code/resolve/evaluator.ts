@@ -300,7 +300,7 @@ export class Evaluator {
   private redeclarations({ def, through }: Definition): Def[] {
     const { symbol } = def;
     if (!through || symbol.kind !== 'property' || has(symbol, Flag.annotated)) return [];
-    if (def.unit.language.checksTypes?.(def.unit.path) || this.heldIn(def).includes(UNKNOWN_VALUE)) return [];
+    if (this.heldIn(def).includes(UNKNOWN_VALUE)) return [];
     return this.resolver.sources.definitionsOf(symbol.name).filter((other) => {
       const owner = other !== def && has(other.symbol, Flag.member) && other.symbol.parent;
       return (

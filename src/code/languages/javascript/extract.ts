@@ -2,6 +2,7 @@ import { Lines } from '../../../platform/text.ts';
 import { emptyFacts } from '../../facts/facts.ts';
 import { addLostUses, restoreOffsets, syntaxGap } from '../broken-code.ts';
 import type { Extraction } from '../language.ts';
+import { addMarkupUses, splitComponent } from './components.ts';
 import { type Parsed, parse } from './parse.ts';
 import { repair } from './repair.ts';
 import { classVisitors } from './syntax/classes.ts';
@@ -30,6 +31,14 @@ const visitors = {
 };
 
 export function extract(text: string, dialect: string): Extraction {
+  if (dialect !== 'vue' && dialect !== 'svelte') return extractScript(text, dialect);
+  const component = splitComponent(text);
+  const extraction = extractScript(component.script, component.dialect);
+  addMarkupUses(extraction.facts, component.markup, new Lines(text));
+  return extraction;
+}
+
+function extractScript(text: string, dialect: string): Extraction {
   const lines = new Lines(text);
   const parsed = parse(text, dialect);
   // Flow annotations in a JavaScript file mostly read as TypeScript.

@@ -24,11 +24,12 @@ const BUILTIN_OBJECTS = [String, Number, Array, Map, Set, Promise, Date, RegExp,
 
 /** TypeScript and JavaScript import each other, so they are one language here. */
 export const javascript: Language = {
-  dialects: { ts: 'typescript', dts: 'typescript', tsx: 'tsx', js: 'javascript' },
+  dialects: { ts: 'typescript', dts: 'typescript', tsx: 'tsx', js: 'javascript', vue: 'vue', svelte: 'svelte' },
   dialectOf(fileName) {
     if (/\.d\.[cm]?ts$/.test(fileName)) return 'dts';
     if (/\.[cm]?ts$/.test(fileName)) return 'ts';
-    if (fileName.endsWith('.tsx')) return 'tsx';
+    const own = /\.(tsx|vue|svelte)$/.exec(fileName)?.[1];
+    if (own) return own;
     return /\.([cm]?js|jsx)$/.test(fileName) ? 'js' : undefined;
   },
   dialectOfScript(shebang) {

@@ -54,10 +54,6 @@ export class JavaScriptModules implements ModuleRules {
     return target ?? (ASSET.test(specifier) ? OUTSIDE : UNKNOWN);
   }
 
-  submodule(): undefined {
-    return undefined;
-  }
-
   importKeys(path: string): string[] {
     const stem = path.replace(SCRIPT_EXTENSION, '');
     const isEntry = fileNameOf(stem) === 'index';

@@ -5,6 +5,7 @@ import type { Dependent, ImpactResult } from '../../../protocol/results.ts';
 import {
   type Expr,
   Flag,
+  fullName,
   has,
   nameOf,
   ownerOf,
@@ -13,7 +14,7 @@ import {
   type SymbolFact,
   type Use,
 } from '../../facts/facts.ts';
-import type { Def, Unit } from '../../resolve/referents.ts';
+import type { Def, Referent, Unit } from '../../resolve/referents.ts';
 import type { Confidence } from '../../resolve/verdict.ts';
 import { byPlace } from '../definitions.ts';
 import type { Edge } from '../imports.ts';
@@ -21,11 +22,13 @@ import { runsUnnamed, Search } from '../usages.ts';
 import type { View } from '../view.ts';
 
 const NAMED_AS_TEST = /[._-](test|spec)\.\w+$|(^|\/)(test_[^/]*|tests)\.py$/i;
-const AMONG_TESTS = /(^|\/)(tests?|__tests__|spec|e2e)\/.*\.[cm]?[jt]sx?$/i;
+const NAMED_AS_TEST_CLASS =
+  /(Tests?|Spec|IT)\.(java|kt|cs|php)$|(^|\/)test_[^/]*\.(rb|c|cc|cpp|sh)$|_unittest\.\w+$|(^|\/)tests\.rs$/;
+const AMONG_TESTS = /(^|\/)(tests?|__tests__|spec|e2e)\/.*\.([cm]?[jt]sx?|rs|c|cc|cpp|sh)$/i;
 const SUPPORT = /(^|\/)_*(support|helpers?|fixtures?|utils?|mocks?|setup)_*[/.]/i;
 
 export function isTestFile(path: string): boolean {
-  return NAMED_AS_TEST.test(path) || (AMONG_TESTS.test(path) && !SUPPORT.test(path));
+  return NAMED_AS_TEST.test(path) || NAMED_AS_TEST_CLASS.test(path) || (AMONG_TESTS.test(path) && !SUPPORT.test(path));
 }
 
 function unaliased(expr: Expr): Expr {
@@ -70,15 +73,19 @@ export class Spread {
 
   /** What a removed definition leaves behind: uses of its name that no longer lead anywhere. */
   async addOrphansOf(symbol: SymbolFact, path: string): Promise<void> {
-    const isShared = has(symbol, Flag.exported | Flag.member | Flag.global);
+    const isShared = has(symbol, Flag.exported | Flag.member | Flag.global | Flag.packaged);
     for (const unit of await this.view.unitsWith('mentions', [symbol.name])) {
       for (const use of isShared || unit.path === path ? unit.facts.uses : []) {
         const { expr, space } = use;
         if (nameOf(unaliased(expr)) !== symbol.name) continue;
         // A member of some unknown value was never a function at the top of a file.
-        if (expr.op === 'member' && !has(symbol, Flag.member) && importedFrom(expr) === undefined) continue;
+        if (expr.op === 'member' && !has(symbol, Flag.member | Flag.packaged) && importedFrom(expr) === undefined)
+          continue;
         const referents = this.view.resolver.referents(unit, expr, space & Space.value ? Space.value : Space.type);
-        if (referents.some(({ is }) => is === 'open')) this.addUse(unit, use, 1, 'possible', qualifiedName(symbol));
+        // A name that no package of the tree has any more is taken to be from outside.
+        const isLost = (each: Referent): boolean =>
+          each.is === 'open' || (each.is === 'outside' && each.packages?.includes(fullName(symbol)) === true);
+        if (referents.some(isLost)) this.addUse(unit, use, 1, 'possible', qualifiedName(symbol));
       }
     }
   }
