@@ -250,7 +250,7 @@ describe('a file that cannot be analysed', () => {
     [
       ['huge.ts', `${CALL}${'// padding\n'.repeat(1_600_000)}`, 'larger than 16 MiB'],
       ['bundle.js', `${'var a=b(c);'.repeat(5000)}rate();`, 'minified'],
-      ['page.vue', `<script>${CALL}</script>`, 'no extractor for vue'],
+      ['page.astro', `<script>${CALL}</script>`, 'no extractor for astro'],
       ['nested.ts', `${CALL}x = ${'['.repeat(200_000)}${']'.repeat(200_000)}`, 'the parser'],
     ].map(([path, text, why]) => ({ path, text, why })),
   )('$path is a gap where it could matter, and only there', async ({ path, text, why }) => {

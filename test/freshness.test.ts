@@ -157,10 +157,51 @@ const VERSIONS = {
   ],
 };
 
+// Each of these changes which `pick` a receiver leads to, from a file that does not name the caller.
+const TYPED_VERSIONS = {
+  'src/use.ts': [
+    'import { each, open, type Shelf } from "./shelf";\nexport function go(shelf: Shelf) {\n  shelf.top().pick();\n  each((item) => item.pick());\n  open().then((all) => all[0].pick());\n}\n',
+  ],
+  'src/shelf.ts': [
+    'import type { Box } from "./box";\nimport { Stack } from "./stack";\nexport class Shelf extends Stack<Box> {}\nexport function each(f: (item: Box) => void) {}\nexport declare function open(): Promise<Box[]>;\n',
+    'import type { Bag } from "./box";\nimport type { Stack } from "./stack";\nexport type Shelf = Stack<Bag>;\nexport function each(f: (item: Bag) => void) {}\nexport const open = async () => [];\n',
+  ],
+  'src/stack.ts': ['export class Stack<T> { top(): T {} }\n', 'export class Stack<T> { top(): any {} }\n', null],
+  'src/box.ts': [
+    'export class Box {\n  pick() {}\n}\nexport class Bag {\n  pick() {}\n}\n',
+    'export interface Bag { pick(): void }\nexport class Box implements Bag {\n  pick() {}\n}\n',
+  ],
+  'go.mod': ['module shop\n', 'module other\n', null],
+  'main.go': ['package main\nimport "shop/box"\nfunc run() {\n\tbox.New().Pick()\n\tbox.Pick()\n\tpick()\n}\n'],
+  'pick_linux.go': ['package main\nfunc pick() {}\n', null],
+  'pick_more.go': ['//go:build windows\n\npackage main\nfunc pick() {}\n', 'package other\nfunc pick() {}\n', null],
+  'box/new.go': [
+    'package box\nfunc New() *Box { return nil }\n',
+    'package box\nfunc New() Bag { return nil }\nfunc Pick() {}\n',
+    null,
+  ],
+  'box/types.go': [
+    'package box\ntype Box struct{}\ntype Bag interface{ Pick() }\n',
+    'package box\ntype Box struct{ Bag }\ntype Bag struct{}\nfunc (Bag) Pick() {}\n',
+  ],
+  'box/pick.go': ['package box\nfunc (b *Box) Pick() {}\n', null],
+  'main.py': ['from stock import load\ndef go():\n    load()["a"].pick()\n'],
+  'stock.py': [
+    'from kinds import Box\ndef load() -> dict[str, Box]: ...\n',
+    'from kinds import Bag\ndef load() -> dict[str, Bag]: ...\n',
+    'def load(): ...\n',
+  ],
+  'kinds.py': [
+    'class Box:\n    def pick(self): ...\nclass Bag(Box): ...\n',
+    'class Bag:\n    def pick(self): ...\nclass Box: ...\n',
+  ],
+};
+
 async function answersOf(index) {
   const questions = [
     index.refs('pick'),
     index.callers('pick'),
+    index.callers('Pick'),
     index.callees('go'),
     index.find('Box'),
     index.grep('pick'),
@@ -180,10 +221,13 @@ async function answersOf(index) {
   }));
 }
 
-test.for(BARRIERS)('an edited index equals a fresh one, by %s', async (barrier) => {
+const EDITS = { imports: VERSIONS, types: TYPED_VERSIONS };
+const CASES = BARRIERS.flatMap((barrier) => Object.keys(EDITS).map((kind) => [kind, barrier]));
+
+test.for(CASES)('after edits to %s, an index equals a fresh one, by %s', async ([kind, barrier]) => {
   const box = sandboxWith(barrier);
   const edit = fc.constantFrom(
-    ...Object.entries(VERSIONS).flatMap(([path, versions]) => versions.map((text) => ({ [path]: text }))),
+    ...Object.entries(EDITS[kind]).flatMap(([path, versions]) => versions.map((text) => ({ [path]: text }))),
   );
   const seen = new Set();
   let count = 0;
@@ -192,7 +236,7 @@ test.for(BARRIERS)('an edited index equals a fresh one, by %s', async (barrier) 
     async (steps) => {
       const repo = box
         .repo({}, `repo${count++}`)
-        .write(Object.fromEntries(Object.entries(VERSIONS).map(([path, [first]]) => [path, first])));
+        .write(Object.fromEntries(Object.entries(EDITS[kind]).map(([path, [first]]) => [path, first])));
       const edited = box.index(repo);
       await edited.index();
       for (const edits of steps) {
@@ -201,7 +245,7 @@ test.for(BARRIERS)('an edited index equals a fresh one, by %s', async (barrier) 
         const fresh = box.index(repo, { db: box.at(`fresh${count++}.db`) });
         expect(answers).toEqual(await answersOf(fresh));
         await fresh.close();
-        seen.add(JSON.stringify(answers[1].result));
+        seen.add(JSON.stringify([answers[1].result, answers[2].result]));
       }
       await edited.close();
     },

@@ -221,7 +221,7 @@ test('index parses each content once, and status counts by language', async () =
     ...SHOP,
     'copy.ts': SHOP['tax.ts'],
     'a.py': 'x = 1\n',
-    'main.go': 'package main\n',
+    'main.zig': 'const main = 1;\n',
   });
   expect((await index.index()).result).toEqual({ files: 5, parsed: 3, reused: 1, skipped: 1 });
   folder.write({ 'a.py': 'x = 2\n' });
@@ -230,7 +230,7 @@ test('index parses each content once, and status counts by language', async () =
     files: 5,
     pending: 0,
     languages: { typescript: 3, go: 1, python: 1 },
-    skipped: [{ path: 'main.go', why: 'no extractor for go' }],
+    skipped: [{ path: 'main.zig', why: 'no extractor for zig' }],
     skippedTotal: 1,
     daemon: { state: 'none' },
   });

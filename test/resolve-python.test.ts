@@ -314,3 +314,27 @@ print("Cart", table["Cart"])
       'refs',
     ));
 });
+
+test('receivers are followed out of dictionaries, tuples and context managers', () =>
+  checkSites(`
+=== shop.py
+class Base:
+    def __enter__(self): return self
+class Cart(Base):
+    def add(self): pass # def
+class Set:
+    def add(self): pass
+def pair(): return Set(), Cart()
+def use(carts: dict[str, Cart], keyed: dict[Set, Cart]):
+    carts["a"].add() # certain
+    carts.get("a").add() # certain
+    carts.get("a", Set()).add() # possible
+    for key in keyed: key.add()
+    for name, each in keyed.items():
+        name.add()
+        each.add() # certain
+    first, second = pair()
+    first.add()
+    second.add() # certain
+    with Cart() as held: held.add() # certain
+`));

@@ -136,7 +136,11 @@ export class Calls {
       if (callee.is === 'native') {
         const returned = (): Value[] =>
           this.resultOf(this.values.of(unit, args?.[0]), { unit, isNew: false, args: undefined });
-        return given(natives?.methods.get(callee.name), callee.on, natives, returned);
+        const gives = natives?.methods.get(callee.name);
+        // As in `get(key, fallback)`.
+        const fallback =
+          gives === 'value' && callee.on.shape === 'map' && args?.length !== 1 ? this.values.of(unit, args?.[1]) : [];
+        return [...given(gives, callee.on, natives, returned), ...fallback];
       }
       if (callee.is === 'static' && makesInstances(callee, isNew)) {
         const bind = bindings((parameter) => {

@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { natives } from '../natives.ts';
 import { PythonModules } from './modules.ts';
 import { BUILTINS } from './standard-names.ts';
 
@@ -10,6 +11,10 @@ export const python: Language = {
 
   isGlobal: (name) => BUILTINS.has(name),
   isBuiltinType: (name) => /^(str|bytes|int|float|bool|list|dict|set|frozenset|tuple)$/.test(name),
+  natives: natives({
+    methods: { itself: 'copy', value: 'get pop', values: 'values', keys: 'keys', entries: 'items' },
+    mapItems: 'keys',
+  }),
   starsBindNames: true,
 
   loadExtractor: async () => (await import('./extract.ts')).loadExtractor(),

@@ -1,10 +1,21 @@
 // Annotations. Each evaluates to "a value of this type", as far as that helps to find a member.
-import { BUILTIN, eitherOf, memberExpr, NOTHING, symbolExpr, UNKNOWN, unary } from '../../../facts/expressions.ts';
+import {
+  BUILTIN,
+  binary,
+  eitherOf,
+  listExpr,
+  memberExpr,
+  NOTHING,
+  symbolExpr,
+  UNKNOWN,
+  unary,
+} from '../../../facts/expressions.ts';
 import type { Expr } from '../../../facts/facts.ts';
 import type { SyntaxNode } from '../../tree-sitter.ts';
 import type { Walker } from './walker.ts';
 
 const LISTS = /^([Ll]ist|[Ss]et|Sequence|Iterable|Iterator|Collection)$/;
+const MAPS = /^([Dd]ict|(Mutable)?Mapping|[Dd]efault[Dd]ict|OrderedDict)$/;
 const DOTTED_NAME = /(?<![\p{ID_Continue}'"]\s*['"])[\p{ID_Start}_][\p{ID_Continue}.]*/gu;
 
 export function annotation(node: SyntaxNode | undefined, walker: Walker): Expr {
@@ -43,7 +54,11 @@ function generic({ children: [base, ...rest] }: SyntaxNode, walker: Walker): Exp
   const [first = UNKNOWN] = types;
   if (/^(Optional|Union|Annotated|Final|ClassVar)$/.test(name)) return eitherOf(types);
   if (/^[Tt]ype$/.test(name)) return first.op === 'instance' ? unary('subclass', first.of) : UNKNOWN;
-  if (/^(Literal|Dict|Tuple)$/.test(name)) return BUILTIN;
+  if (name === 'Literal') return BUILTIN;
+  if (MAPS.test(name)) return binary('map', first, types[1] ?? UNKNOWN);
+  if (/^[Tt]uple$/.test(name))
+    return walker.text(nodes[1]) === '...' ? unary('list', first) : unary('tuple', listExpr(types));
+  if (/^(Awaitable|Coroutine)$/.test(name)) return unary('promise', types.at(-1) ?? UNKNOWN);
   return LISTS.test(name) ? unary('list', first) : unary('instance', type);
 }
 

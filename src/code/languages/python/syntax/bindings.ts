@@ -1,6 +1,15 @@
 // Everything that binds a variable, and the statements that make a binding conditional.
 import { mark } from '../../../facts/builder.ts';
-import { either, eitherOf, symbolExpr, UNKNOWN, unary } from '../../../facts/expressions.ts';
+import {
+  atPosition,
+  callExpr,
+  either,
+  eitherOf,
+  memberExpr,
+  symbolExpr,
+  UNKNOWN,
+  unary,
+} from '../../../facts/expressions.ts';
 import { type Expr, Flag, has, nameOf, Space, type SymbolFact } from '../../../facts/facts.ts';
 import { child, type SyntaxNode } from '../../tree-sitter.ts';
 import { annotation } from './annotations.ts';
@@ -79,8 +88,15 @@ function bindTarget(node: SyntaxNode | undefined, given: Given, walker: Walker):
   if (node?.type === 'attribute') {
     bindAttribute(node, given, walker);
   } else if (node && /pattern|^(tuple|list|list_splat|parenthesized_expression)$/.test(node.type)) {
-    const part = node.type === 'as_pattern_target' ? given : { value: UNKNOWN, statement: given.statement };
-    for (const each of node.children) bindTarget(each, part, walker);
+    // After a star, positions are not known.
+    const isFixed =
+      /^(pattern_list|tuple_pattern)$/.test(node.type) &&
+      node.children.length > 1 &&
+      !node.children.some(({ type }) => /splat/.test(type));
+    node.children.forEach((each, at) => {
+      const value = isFixed ? atPosition('item', given.value, at) : UNKNOWN;
+      bindTarget(each, node.type === 'as_pattern_target' ? given : { value, statement: given.statement }, walker);
+    });
   } else {
     walker.visit(node);
   }
@@ -120,7 +136,7 @@ function assignment(node: SyntaxNode, walker: Walker): Expr {
 function loop(node: SyntaxNode, walker: Walker): undefined {
   const collections = node.children.filter(({ field }) => field === 'right').map((each) => walker.visit(each));
   return walker.conditionally(() => {
-    bindTarget(child(node, 'left'), { value: unary('element', collections[0] ?? UNKNOWN) }, walker);
+    bindTarget(child(node, 'left'), { value: unary('each', collections[0] ?? UNKNOWN) }, walker);
     for (const part of node.children) if (part.field !== 'left' && part.field !== 'right') walker.visit(part);
   });
 }
@@ -130,11 +146,11 @@ function comprehension(node: SyntaxNode, walker: Walker): Expr {
   const first = node.children.find(({ type }) => type === 'for_in_clause');
   const collection = walker.visit(child(first, 'right'));
   const element = walker.scoped(new Scope('comprehension', walker.scope), () => {
-    bindTarget(child(first, 'left'), { value: unary('element', collection) }, walker);
+    bindTarget(child(first, 'left'), { value: unary('each', collection) }, walker);
     for (const part of node.children) if (part !== first && part.field !== 'body') walker.visit(part);
     return walker.visit(child(node, 'body'));
   });
-  return unary('list', node.type === 'dictionary_comprehension' ? UNKNOWN : element);
+  return node.type === 'dictionary_comprehension' ? BUILTIN : unary('list', element);
 }
 
 function borrow(node: SyntaxNode, walker: Walker): undefined {
@@ -179,8 +195,14 @@ export const bindingVisitors: Record<string, Visitor> = {
   match_statement: conditional,
   with_statement: (node, walker) =>
     /\bsuppress\(/.test(walker.text(node.children[0])) ? conditional(node, walker) : walker.visitChildren(node),
+  with_item({ children: [item] }, walker) {
+    if (item?.type !== 'as_pattern') return walker.visit(item);
+    const entered = callExpr(memberExpr(walker.visit(item.children[0]), '__enter__'));
+    bindTarget(child(item, 'alias'), { value: entered }, walker);
+    return undefined;
+  },
   as_pattern(node, walker) {
-    // What `__enter__` returns, or which exception was raised, is not known.
+    // Which exception was raised, or what matched, is not known.
     for (const part of node.children) {
       if (part.field === 'alias') bindTarget(part, { value: UNKNOWN }, walker);
       else walker.visit(part);

@@ -119,7 +119,7 @@ function defineFunction(node: SyntaxNode, decorated: Decorated, walker: Walker):
   const takesClass = decorators.includes('classmethod') || TAKES_CLASS.test(name);
   const receiver =
     owner && !decorators.includes('staticmethod')
-      ? unary(takesClass ? 'subclass' : 'instance', symbolExpr(owner))
+      ? unary(takesClass ? 'subclass' : 'this', symbolExpr(owner))
       : undefined;
   walker.out.inside(symbol, () =>
     withTypeParameters(node, walker, () => {

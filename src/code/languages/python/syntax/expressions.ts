@@ -6,13 +6,14 @@ import {
   callExpr,
   either,
   eitherOf,
+  listExpr,
   memberExpr,
   NOTHING,
   symbolExpr,
   UNKNOWN,
   unary,
 } from '../../../facts/expressions.ts';
-import type { Expr } from '../../../facts/facts.ts';
+import { type Expr, nameOf } from '../../../facts/facts.ts';
 import { child, type SyntaxNode } from '../../tree-sitter.ts';
 import { annotation } from './annotations.ts';
 import type { Visitor, Walker } from './walker.ts';
@@ -77,8 +78,12 @@ function call(node: SyntaxNode, walker: Walker): Expr {
       ? walker.out.instantiateOwn(owner, '__init__', node.start)
       : callee(target, walker);
   if (parameters?.children.length !== 2 || !/^((typing\.)?cast|isinstance)$/.test(name)) {
-    walker.visit(parameters);
-    return callExpr(called);
+    // Only the fallback of a lookup says anything about the result.
+    const args =
+      parameters?.type === 'argument_list'
+        ? parameters.children.map((each) => walker.visit(each))
+        : [walker.visit(parameters)];
+    return callExpr(called, /^(get|pop)$/.test(nameOf(called) ?? '') ? listExpr(args) : UNKNOWN);
   }
   if (name !== 'isinstance') {
     walker.visit(second);
@@ -100,6 +105,10 @@ function namesOwnClass(node: SyntaxNode | undefined, walker: Walker): boolean {
 }
 
 const builtin: Visitor = (node, walker) => walker.visitChildren(node) ?? BUILTIN;
+const tuple: Visitor = ({ children }, walker) => {
+  const items = children.map((each) => walker.visit(each));
+  return children.some(({ type }) => type === 'list_splat') ? BUILTIN : unary('tuple', listExpr(items));
+};
 const read: Visitor = (node, walker) => reference(node, walker, false);
 
 export const expressionVisitors: Record<string, Visitor> = {
@@ -142,7 +151,8 @@ export const expressionVisitors: Record<string, Visitor> = {
   false: builtin,
   list: builtin,
   set: builtin,
-  tuple: builtin,
+  tuple,
+  expression_list: tuple,
   dictionary: builtin,
   // Loose tokens in broken code may be anything, such as the parameters of an unfinished header.
   ERROR(node, walker) {
