@@ -15,6 +15,7 @@ import {
   type SymbolFact,
   UNARY_OPS,
 } from './facts.ts';
+import { PairNumbers } from './pair-numbers.ts';
 import { NumberReader, NumberWriter } from './varints.ts';
 
 const NAMES: Expr['op'][] = ['builtin', 'free', 'starred', 'module', 'package'];
@@ -34,7 +35,7 @@ class Tables {
   readonly strings = new Map<string, number>();
   readonly symbols = new Map<SymbolFact, number>();
   readonly expressions = new NumberWriter();
-  private readonly byShape = new Map<number, number>();
+  private readonly byShape = new PairNumbers();
   private readonly byIdentity = new Map<Expr, number>();
 
   get expressionCount(): number {
@@ -61,11 +62,9 @@ class Tables {
 
     const first = symbol ? this.symbol(symbol) : this.expr(of);
     const second = hasName(code) ? this.string(name) : this.expr(other);
-    const shape = (second * 2 ** 24 + first) * OPS.length + code;
-    let number = this.byShape.get(shape);
-    if (number === undefined) {
-      number = this.byShape.size + CONSTANTS.length;
-      this.byShape.set(shape, number);
+    const { size } = this.byShape;
+    const number = this.byShape.numberOf(first * OPS.length + code, second) + CONSTANTS.length;
+    if (this.byShape.size > size) {
       this.expressions.write(code);
       if (symbol || of) this.expressions.write(symbol ? first : number - first);
       if (hasName(code) || other) this.expressions.write(other ? number - second : second);
@@ -116,7 +115,7 @@ export function pack(facts: Facts): Buffer {
   const header: Header = { strings: [...tables.strings.keys()], starNames, condition, gap };
   const counts = new NumberWriter().write(tables.symbols.size).write(tables.expressionCount);
   const sections = [counts, tables.expressions, symbols, body].map((section) => section.bytes());
-  return deflateSync(Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...sections]), { level: 4 });
+  return deflateSync(Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...sections]), { level: 1 });
 }
 
 interface Header extends Pick<Facts, 'starNames' | 'condition' | 'gap'> {

@@ -10,9 +10,11 @@ export const TERM_PUNCTUATION = '_$#+@';
 
 const LONGEST_TERM = 100;
 const NOT_IN_A_TERM = /[^\w$#\u0080-\ud7ff\ue000-\uffff]/g;
+const PLAIN = /^\w{1,100}$/;
 const WORD = /#?[\p{ID_Start}_$][\p{ID_Continue}$]*/gu;
 
 export function term(kind: TermKind, name: string): string {
+  if (PLAIN.test(name)) return TERM_PREFIXES[kind] + name;
   return TERM_PREFIXES[kind] + (name.slice(0, LONGEST_TERM).replace(NOT_IN_A_TERM, '_') || '_');
 }
 

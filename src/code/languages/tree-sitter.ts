@@ -1,18 +1,10 @@
-// Parses with a WebAssembly grammar and copies the tree into plain objects. Every question put to a
-// tree-sitter node crosses into WebAssembly, so one pass with a cursor is much cheaper than a lazy walk.
+// Parses with a WebAssembly grammar, and gives the tree as plain objects.
 import { readFileSync } from 'node:fs';
-import { Language, Parser, type TreeCursor } from 'web-tree-sitter';
+import { Language, Parser, type Tree } from 'web-tree-sitter';
 import { distFile } from '../../platform/build.ts';
+import { type IsLeaf, type SyntaxNode, treeReader } from './tree-memory.ts';
 
-/** A named node. Punctuation and keywords are left out. */
-export interface SyntaxNode {
-  type: string;
-  /** The role that it has in its parent. */
-  field: string | undefined;
-  start: number;
-  end: number;
-  children: SyntaxNode[];
-}
+export type { IsLeaf, SyntaxNode };
 
 export interface SyntaxTree {
   root: SyntaxNode;
@@ -20,47 +12,34 @@ export interface SyntaxTree {
   errorAt: number | undefined;
 }
 
-/** Says whether a node's inside is of no interest, which saves walking it. */
-export type IsLeaf = (type: string, start: number, text: string) => boolean;
+// Node's types do not declare it.
+declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer } };
 
-const ERROR_TYPE = 0xffff;
+/** In pages of 64 KiB, as tree-sitter would make it. */
+const memory = new WebAssembly.Memory({ initial: 512, maximum: 32768 });
 let runtime: Promise<void> | undefined;
 
 export async function loadGrammar(name: string, isLeaf: IsLeaf): Promise<(text: string) => SyntaxTree> {
-  runtime ??= Parser.init({ wasmBinary: readFileSync(distFile('web-tree-sitter.wasm')) });
+  runtime ??= Parser.init({ wasmBinary: readFileSync(distFile('web-tree-sitter.wasm')), wasmMemory: memory });
   await runtime;
   const language = await Language.load(readFileSync(distFile(`tree-sitter-${name}.wasm`)));
   const parser = new Parser().setLanguage(language);
-  const namedTypes = language.types.map((type, id) =>
-    language.nodeTypeIsNamed(id) && !type.endsWith('comment') ? type : undefined,
-  );
-
-  const copy = (cursor: TreeCursor, type: string, text: string): SyntaxNode => {
-    const field = language.fields[cursor.currentFieldId] ?? undefined;
-    const node: SyntaxNode = { type, field, start: cursor.startIndex, end: cursor.endIndex, children: [] };
-    if (isLeaf(type, node.start, text) || !cursor.gotoFirstChild()) return node;
-    do {
-      const id = cursor.nodeTypeId;
-      const childType = id === ERROR_TYPE ? 'ERROR' : namedTypes[id];
-      if (childType) node.children.push(copy(cursor, childType, text));
-    } while (cursor.gotoNextSibling());
-    cursor.gotoParent();
-    return node;
-  };
-
+  const read = treeReader(memory, language, isLeaf);
   return (text) => {
     const tree = parser.parse(text);
     if (!tree) throw new Error('tree-sitter returned no tree');
-    const cursor = tree.walk();
     try {
-      let broken = tree.rootNode.hasError ? tree.rootNode : undefined;
-      for (let inner = broken; inner; inner = inner.children.find((child) => child.hasError)) broken = inner;
-      return { root: copy(cursor, tree.rootNode.type, text), errorAt: broken?.startIndex };
+      return { root: read(tree, text), errorAt: firstError(tree) };
     } finally {
-      cursor.delete();
       tree.delete();
     }
   };
+}
+
+function firstError({ rootNode }: Tree): number | undefined {
+  let broken = rootNode.hasError ? rootNode : undefined;
+  for (let inner = broken; inner; inner = inner.children.find((child) => child.hasError)) broken = inner;
+  return broken?.startIndex;
 }
 
 export function child(node: SyntaxNode | undefined, field: string): SyntaxNode | undefined {

@@ -39,6 +39,8 @@ const TOO_LATE = 'not analysed in the time allowed; ask again, or run `candor in
 /** Files that were analysed just in time are still examined. */
 const GRACE_MS = 10_000;
 
+const MOST_NEEDLES = 8;
+
 const searchKey = (name: string, folder: string | undefined): string =>
   folder === undefined ? name : `${name}\0${folder}`;
 const isIn = (folder: string | undefined, path: string): boolean => folder === undefined || folderOf(path) === folder;
@@ -176,9 +178,9 @@ export class View implements Sources {
     return stored && language && new Unit(path, this.store.facts(stored), language);
   }
 
-  bytes(file: ReadableFile): Buffer {
+  bytes(file: ReadableFile, options?: { isOnlySearched: boolean }): Buffer {
     try {
-      return this.setting.contents.bytes(this.tree.root, file);
+      return this.setting.contents.bytes(this.tree.root, file, options);
     } catch (error) {
       this.noteMoved(error);
       return Buffer.alloc(0);
@@ -248,17 +250,21 @@ export class View implements Sources {
     for (const name of fresh) this.scanned.add(searchKey(name, folder));
     if (fresh.length === 0) return;
     const files = folder === undefined ? this.pending() : this.setting.catalogue.pendingIn(folder);
-    await this.require(await this.containing(files, wordPattern(fresh, { withEscapes: true })));
+    await this.require(await this.containing(files, wordPattern(fresh, { withEscapes: true }), [...fresh, '\\u']));
   }
 
   private isScanned(name: string, folder: string | undefined): boolean {
     return this.scanned.has(name) || this.scanned.has(searchKey(name, folder));
   }
 
-  private async containing(files: ReadableFile[], pattern: RegExp): Promise<ReadableFile[]> {
+  /** Looking in the bytes for `needles`, one of which any match holds, is many times quicker than the pattern. */
+  private async containing(files: ReadableFile[], pattern: RegExp, needles: string[] = []): Promise<ReadableFile[]> {
     const found: ReadableFile[] = [];
+    const isQuick = needles.length > 0 && needles.length <= MOST_NEEDLES;
     for (const file of files) {
-      if (pattern.test(decodeText(this.bytes(file)))) found.push(file);
+      const bytes = this.bytes(file, { isOnlySearched: true });
+      const mayMatch = !isQuick || file.encoded || needles.some((needle) => bytes.includes(needle));
+      if (mayMatch && pattern.test(decodeText(bytes))) found.push(file);
       if (sliceIsUp()) await breathe();
     }
     return found;

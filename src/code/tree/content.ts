@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { isMissing } from '../../platform/errors.ts';
 import { readRegularFile } from '../../platform/files.ts';
-import { type Stamp, stampOf } from '../../platform/stamp.ts';
+import { isUnchanged, type Stamp, stampOf } from '../../platform/stamp.ts';
 import { decodeText, Lines, looksBinary, needsDecoding, SNIFF_BYTES } from '../../platform/text.ts';
 import { LIMITS, mebibytes } from '../../protocol/limits.ts';
 import { dialectOfScript } from '../languages/registry.ts';
@@ -24,6 +24,8 @@ export interface TreeFile {
   problem?: string;
   /** Whether its bytes differ from its text, for a search that reads the bytes. */
   encoded: boolean;
+  /** Its `contentKey`, once that has been asked for. */
+  key?: string;
 }
 
 export type ReadableFile = TreeFile & { hash: string };
@@ -35,8 +37,9 @@ export function isReadable(file: TreeFile): file is ReadableFile {
 }
 
 /** What facts are stored under. */
-export function contentKey({ hash, dialect }: { hash: string; dialect: string }): string {
-  return `${hash}.${dialect}`;
+export function contentKey(content: { hash: string; dialect: string; key?: string }): string {
+  content.key ??= `${content.hash}.${content.dialect}`;
+  return content.key;
 }
 
 /** A file was written between the barrier and the moment that its content was needed. */
@@ -99,11 +102,12 @@ export class Contents {
   }
 
   /** Exactly the bytes that the barrier saw, or `FileMoved`. */
-  bytes(root: string, { path, hash, stamp }: ReadableFile): Buffer {
+  bytes(root: string, { path, hash, stamp }: ReadableFile, { isOnlySearched = false } = {}): Buffer {
     const cached = this.bytesByHash.get(hash);
     if (cached) return cached;
     try {
-      const { bytes } = readRegularFile(join(root, path), { maxBytes: LIMITS.fileBytes });
+      const { bytes, stats } = readRegularFile(join(root, path), { maxBytes: LIMITS.fileBytes });
+      if (isOnlySearched && isUnchanged(stamp, stats)) return bytes;
       // By hash and not by stamp, so that no write can file facts under content that they did not come from.
       if (hashOf(bytes) !== hash) throw new Error('its content differs');
       return bytes;

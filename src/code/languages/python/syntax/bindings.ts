@@ -2,6 +2,7 @@
 import { mark } from '../../../facts/builder.ts';
 import {
   atPosition,
+  BUILTIN,
   callExpr,
   either,
   eitherOf,
