@@ -3,6 +3,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { isCleanupDue, startCleanup } from '../cache/schedule.ts';
 import { askDaemon, compareBuilds } from '../daemon/client.ts';
+import { KeptConnections } from '../daemon/kept.ts';
 import { replacingBuild } from '../platform/build.ts';
 import { remember } from '../platform/collections.ts';
 import { errorMessage } from '../platform/errors.ts';
@@ -27,7 +28,7 @@ export interface ClientOptions {
   useDaemon: boolean;
   /** Whether it may start the cache's background cleanup. */
   cleansUp: boolean;
-  /** Whether an index in this process goes on analysing after it has answered. */
+  /** Whether it lives on: an index in this process goes on analysing after it has answered, and connections are kept. */
   background: boolean;
   /** Instead of `CANDOR_HOME`. */
   home?: string;
@@ -51,6 +52,7 @@ export class Client {
   private channels: ChannelHost | undefined;
   private cleanup: Promise<void> | undefined;
   private cleanupFailure: string | undefined;
+  private readonly connections = new KeptConnections();
   private readonly engines = new Map<string, Promise<Engine>>();
 
   constructor(private readonly options: ClientOptions) {}
@@ -114,6 +116,7 @@ export class Client {
   }
 
   async close(): Promise<void> {
+    this.connections.close();
     await this.cleanup;
     await this.ledger?.close();
     this.channels?.close();
@@ -130,7 +133,13 @@ export class Client {
   ): Promise<Outcome> {
     if (this.options.useDaemon) {
       const { address, args } = daemonOf(home, call.db);
-      const { daemon, answer, refusal } = await askDaemon(address, args, call, onProgress);
+      const { daemon, answer, refusal } = await askDaemon(
+        address,
+        args,
+        call,
+        onProgress,
+        this.options.background ? this.connections : undefined,
+      );
       known.daemon = daemon;
       if (refusal) throw refusal;
       if (answer) return answer as Outcome;

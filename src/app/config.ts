@@ -1,4 +1,5 @@
 // config.json. A broken setting is reported by its key and leaves the others in force.
+import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
@@ -164,6 +165,8 @@ function isSection(value: unknown): value is Record<string, unknown> {
 }
 
 function readSections(path: string): Record<string, unknown> {
+  // Most users have none, and it is read for every question: an exception would cost more than the rest.
+  if (!statSync(path, { throwIfNoEntry: false })) return {};
   const text = decodeText(readRegularFile(path, { maxBytes: LIMITS.requestBytes, followLink: true }).bytes);
   const errors: ParseError[] = [];
   const json: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};

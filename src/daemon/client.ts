@@ -5,8 +5,9 @@ import { Problem } from '../protocol/problem.ts';
 import type { DaemonState, Progress } from '../protocol/receipt.ts';
 import type { Address } from './address.ts';
 import { type Connection, Unreachable } from './connection.ts';
+import type { KeptConnections } from './kept.ts';
 import { reach } from './launch.ts';
-import { type Identity, PROTOCOL } from './wire.ts';
+import { type Identity, PROTOCOL, type Request } from './wire.ts';
 
 /** With no `answer`, the caller must find one in its own process, and `daemon` says why. */
 export interface Asked {
@@ -45,10 +46,10 @@ async function isOlder(daemon: DaemonState): Promise<boolean> {
 /** The answer, or `undefined` if the daemon is leaving. */
 async function exchange(
   connection: Connection,
-  request: unknown,
+  request: Request,
   onProgress: (progress: Progress) => void,
 ): Promise<unknown> {
-  connection.send({ ask: request });
+  connection.send(request);
   for (;;) {
     const message = await connection.next();
     if ('answer' in message) return message.answer;
@@ -62,12 +63,14 @@ export async function askDaemon(
   args: string[],
   request: unknown,
   onProgress: (progress: Progress) => void,
+  kept?: KeptConnections,
 ): Promise<Asked> {
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     let connection: Connection | undefined;
     let identity: Partial<Identity> | undefined;
     try {
-      ({ connection, identity } = await reach(address, args));
+      const reached = kept?.take(address.socket) ?? (await reach(address, args));
+      ({ connection, identity } = reached);
       const daemon = compareBuilds(identity);
       const refusal = checkDatabase(address, identity);
       if (refusal)
@@ -85,8 +88,11 @@ export async function askDaemon(
         const why = `pid ${identity.pid} runs build ${identity.build}, whose protocol ${build.id} does not speak`;
         return { daemon: { state: 'none', why } };
       }
-      const answer = await exchange(connection, request, onProgress);
-      if (answer !== undefined) return { daemon, answer };
+      const answer = await exchange(connection, { ask: request, keep: kept && true }, onProgress);
+      if (answer === undefined) continue;
+      kept?.keep(address.socket, reached);
+      if (kept) connection = undefined;
+      return { daemon, answer };
     } catch (error) {
       const how = error instanceof Unreachable ? error.how : 'failed';
       const why = `${errorMessage(error)}; answered in process`;

@@ -46,6 +46,11 @@ export class Connection {
     }
   }
 
+  /** Whether the daemon has neither spoken nor hung up since the last message was read. */
+  get isQuiet(): boolean {
+    return this.inbox.length === 0;
+  }
+
   send(request: Request): void {
     this.socket.write(encode(request));
   }

@@ -42,6 +42,8 @@ class Daemon {
   private readonly server: Server = createServer((socket) => this.greet(socket));
   private readonly startedAt = new Date().toISOString();
   private readonly calls = new Set<Promise<void>>();
+  /** Connections that are kept open between calls. */
+  private readonly waiting = new Set<Socket>();
   private socketInode: number | undefined;
   private lastCallAt = performance.now();
   private isLeaving = false;
@@ -93,6 +95,7 @@ class Daemon {
     this.isLeaving = true;
     if (this.ownsSocket()) rmSync(this.address.socket, { force: true });
     this.server.close();
+    for (const socket of this.waiting) socket.end();
     if (this.lock.isInForce()) {
       // A log that holds only its heading is not worth keeping.
       const { log, lock } = this.address;
@@ -119,11 +122,17 @@ class Daemon {
       },
     });
 
+    socket.on('close', () => this.waiting.delete(socket));
+    this.awaitRequest(socket, send);
+  }
+
+  private awaitRequest(socket: Socket, send: (message: Message) => void): void {
     const splitter = new LineSplitter();
     const onData = (chunk: Buffer): void => {
       const [line] = splitter.push(chunk);
       if (!line && splitter.heldBytes <= LIMITS.requestBytes) return;
       socket.off('data', onData);
+      this.waiting.delete(socket);
       this.dispatch(line && line.length <= LIMITS.requestBytes ? line : undefined, socket, send);
     };
     socket.on('data', onData);
@@ -132,7 +141,8 @@ class Daemon {
   private dispatch(line: Buffer | undefined, socket: Socket, send: (message: Message) => void): void {
     let progress: Progress | null = null;
     const heartbeat = setInterval(() => send({ working: progress }), HEARTBEAT_MS);
-    socket.on('close', () => clearInterval(heartbeat));
+    const stopBeating = (): void => clearInterval(heartbeat);
+    socket.on('close', stopBeating);
 
     const request = readRequest(line);
     if (!(request instanceof Problem) && request.stop === true) {
@@ -150,8 +160,12 @@ class Daemon {
         });
       }
       if (answer === undefined) this.leave();
-      clearInterval(heartbeat);
+      stopBeating();
       send(answer === undefined ? { leaving: true } : { answer });
+      if (!(request instanceof Problem) && request.keep === true && !this.isLeaving && !socket.destroyed) {
+        this.waiting.add(socket.off('close', stopBeating));
+        return this.awaitRequest(socket, send);
+      }
       await new Promise((resolve) => socket.end(() => resolve(undefined)));
     };
     const call = work().finally(() => {
@@ -162,7 +176,7 @@ class Daemon {
   }
 }
 
-function readRequest(line: Buffer | undefined): { ask?: unknown; stop?: unknown } | Problem {
+function readRequest(line: Buffer | undefined): { ask?: unknown; keep?: unknown; stop?: unknown } | Problem {
   const remedy = 'Use the `candor` command, its MCP server or its library.';
   if (!line)
     return new Problem('request-too-large', { cause: `A request may have ${mebibytes(LIMITS.requestBytes)}.`, remedy });

@@ -1,4 +1,4 @@
-// The daemon's protocol: one JSON object per line, and one request per connection.
+// The daemon's protocol: one JSON object per line, and one request at a time on a connection.
 //
 // The daemon speaks first, with its identity, so a client knows who is there before it asks anything. The
 // greeting and the `stop` request keep their shape in every version, so that any build can replace any other.
@@ -19,7 +19,8 @@ export interface Identity {
   roots: string[];
 }
 
-export type Request = { ask: unknown } | { stop: true };
+/** The daemon hangs up after its answer, unless asked to `keep` the connection. */
+export type Request = { ask: unknown; keep?: boolean } | { stop: true };
 
 export type Message =
   | { hello: Partial<Identity> }

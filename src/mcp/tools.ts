@@ -5,7 +5,7 @@ import { type OperationName, operation, operationNames } from '../protocol/opera
 import { isRequired, type Parameter, type Parameters } from '../protocol/parameters.ts';
 
 export const INSTRUCTIONS = [
-  'Code questions for TypeScript, JavaScript and Python. Every answer reflects the files as they are now, so ask right after an edit.',
+  'Code questions for TS, JS, Python, Go, Rust, Java, Kotlin, C#, C, C++, Ruby, PHP and Bash. Every answer reflects the files as they are now, so ask right after an edit.',
   'A symbol is name, Class.method, path:name or path:line. Sites marked "possible" could not be settled; the rest are certain.',
   'The last line is the receipt: it names the root that answered, and anything that the answer lacks.',
   `Answers take about ${LIMITS.mcpCharacters} characters; pass budget for more. In another worktree, pass root.`,

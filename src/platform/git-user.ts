@@ -4,9 +4,7 @@ export const USER_VARIABLES = /^(HOME|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|
 export type GitUser = Record<string, string | undefined>;
 
 export function gitUserOf(variables: GitUser): GitUser {
-  return Object.fromEntries(
-    Object.entries(variables)
-      .filter(([name]) => USER_VARIABLES.test(name))
-      .sort(),
-  );
+  // Reading a value of `process.env` is slow, so the names are sifted first.
+  const names = Object.keys(variables).filter((name) => USER_VARIABLES.test(name));
+  return Object.fromEntries(names.sort().map((name) => [name, variables[name]]));
 }

@@ -24,7 +24,8 @@ export function repositoryAt(top: string): Repository | undefined {
     const gitDir = canonical(resolve(top, target));
     // A `.git` file marks a worktree even when its repository has gone; a `.git` folder must be a real one.
     if (stats?.isDirectory()) lstatSync(join(gitDir, 'HEAD'));
-    const common = unlessMissing(() => readPointer(join(gitDir, 'commondir')));
+    const pointer = join(gitDir, 'commondir');
+    const common = statSync(pointer, { throwIfNoEntry: false }) && unlessMissing(() => readPointer(pointer));
     return { top, gitDir, commonDir: common ? canonical(resolve(gitDir, common)) : gitDir };
   } catch (error) {
     // Git, too, passes over a `.git` that it may not read.

@@ -15,6 +15,7 @@ export class Catalogue {
   private waiting: { version: number; files: ReadableFile[] } | undefined;
   private readonly rulesByLanguage = new Map<Language, ModuleRules>();
   private readonly modules = new Map<string, { target: ModuleTarget; gaps: Gap[] }>();
+  private partial: { version: number; any: boolean } | undefined;
   private byFolder: Map<string, ReadableFile[]> | undefined;
   private reported: Gap[] = [];
 
@@ -31,6 +32,16 @@ export class Catalogue {
       this.waiting = { version: this.store.version, files };
     }
     return this.waiting.files;
+  }
+
+  /** Whether any file was analysed only in part. */
+  hasGaps(): boolean {
+    if (this.partial?.version !== this.store.version)
+      this.partial = {
+        version: this.store.version,
+        any: [...this.snapshot.byContent.keys()].some((key) => this.store.get(key)?.gap),
+      };
+    return this.partial.any;
   }
 
   pendingIn(folder: string): ReadableFile[] {

@@ -120,7 +120,9 @@ export class View implements Sources {
     await this.analyseContaining(names);
     // A file with a gap is filed under all its words, and any of them may be a definition or an import.
     const pattern = wordPattern(names);
-    for (const file of names.includes('') ? [] : this.filesUnder('mentions', names)) {
+    for (const file of names.includes('') || !this.setting.catalogue.hasGaps()
+      ? []
+      : this.filesUnder('mentions', names)) {
       const gap = this.store.get(contentKey(file))?.gap;
       if (gap && pattern.test(this.lines(file.path).text)) this.account.gaps.set(file.path, gap);
     }
