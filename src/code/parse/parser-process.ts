@@ -5,8 +5,16 @@ import { buildReplaced, Problem } from '../../protocol/problem.ts';
 import type { Analysis, ParseRequest, ParserMessage } from './messages.ts';
 
 const START_MS = 60_000;
-/** Walking a syntax tree is recursive. The system's stack is twice this; an overflow costs only the process. */
-const NODE_FLAGS = ['--stack-size=3900'];
+const NODE_FLAGS = [
+  // Walking a syntax tree is recursive. The system's stack is twice this; an overflow costs only the process.
+  '--stack-size=3900',
+  // A file's tree and facts should die young, before a collection has to copy them.
+  '--min-semi-space-size=16',
+  '--single-threaded-gc',
+  // Most trees are done within seconds, in which compiling would cost a third of the CPU and never pay for itself.
+  '--sparkplug',
+  '--no-turbo-inlining',
+];
 
 /** The process died or was stopped while it worked on a file. */
 export class ParserLost extends Error {
