@@ -1,10 +1,12 @@
 // What a section is given, and what it gives back.
 import { availableParallelism, cpus, machine, release, totalmem, type } from 'node:os';
 import { type Corpus, type CorpusName, getCorpus } from './corpora.ts';
+import { type ColdIndex, indexCold } from './measure/cold-index.ts';
 import { table } from './report.ts';
 import type { Target } from './targets.ts';
 import { type Candor, installCandor } from './tools/candor.ts';
 import { installCodegraph } from './tools/codegraph.ts';
+import { installOptave } from './tools/optave.ts';
 import type { Tool } from './tools/tool.ts';
 
 export interface Options {
@@ -12,6 +14,8 @@ export interface Options {
   runs: number;
   /** How many questions a latency is taken from. */
   samples: number;
+  /** How many definitions of the largest corpus are asked about. */
+  definitions: number;
   faults: boolean;
   /** The corpora to measure on. Default: all. */
   corpus?: CorpusName[];
@@ -34,6 +38,7 @@ export interface Section {
 /** Gets each tool and corpus when a section first asks for it, and remembers the versions. */
 export class Bench {
   private readonly obtained = new Map<string, { name: string; version: string }>();
+  private readonly indexes = new Map<string, ColdIndex>();
 
   constructor(readonly options: Options) {}
 
@@ -41,12 +46,20 @@ export class Bench {
     return this.once('candor', installCandor);
   }
 
-  peer(): Promise<Tool> {
-    return this.once('peer', installCodegraph);
+  async peers(): Promise<Tool[]> {
+    return [await this.once('codegraph', installCodegraph), await this.once('optave', installOptave)];
   }
 
   corpus(name: CorpusName): Promise<Corpus> {
     return this.once(name, () => getCorpus(name));
+  }
+
+  /** Made once and shared between sections. `latency` edits the trees that it is given. */
+  async firstIndex(tool: Tool, corpus: Corpus): Promise<ColdIndex> {
+    const key = `${tool.name} ${corpus.name}`;
+    const index = this.indexes.get(key) ?? (await indexCold(tool, corpus));
+    this.indexes.set(key, index);
+    return index;
   }
 
   /** Whether the user left this corpus in. */

@@ -36,6 +36,19 @@ export async function run({ file, args, cwd, env }: Command, tree?: ProcessTree)
   throw new Error(`\`${[file, ...args].join(' ')}\` ended with ${ending}:\n${message}`);
 }
 
+/** Keeps a program running for as long as `work` takes. Rejects if it ends before that. */
+export async function whileRunning<T>(command: Command, work: () => Promise<T>): Promise<T> {
+  const tree = new ProcessTree();
+  const ended = run(command, tree).then((output) => {
+    throw new Error(`\`${[command.file, ...command.args].join(' ')}\` ended early:\n${output}`);
+  });
+  try {
+    return await Promise.race([ended, work()]);
+  } finally {
+    await tree.end();
+  }
+}
+
 /** Git with none of the user's settings or hooks, and no work left to the background. */
 export function git(cwd: string, ...args: string[]): Promise<string> {
   const settings = ['user.name=bench', 'user.email=bench@example.invalid', 'gc.auto=0', 'maintenance.auto=false'];

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { run } from './command.ts';
+import { type Command, run } from './command.ts';
 import { onlyFileIn } from './folders.ts';
 
 /** Packs a published package or a project folder into the empty `folder`, and returns the tarball's path. */
@@ -8,9 +8,9 @@ export async function npmPack(spec: string, folder: string): Promise<string> {
   return onlyFileIn(folder);
 }
 
-export async function npmInstall(spec: string, folder: string): Promise<void> {
+export async function npmInstall(spec: string, folder: string, env?: Command['env']): Promise<void> {
   const flags = ['--prefix', folder, '--ignore-scripts', '--no-audit', '--no-fund'];
-  await run({ file: 'npm', args: ['install', spec, ...flags], cwd: folder });
+  await run({ file: 'npm', args: ['install', spec, ...flags], cwd: folder, env });
 }
 
 export function installedAt(folder: string, name: string): string {

@@ -7,20 +7,20 @@ export interface Syntax {
   files: string;
   /** An extended regular expression for the start of a top-level definition, ending with its name. */
   definition: string;
-  /** Source that defines a function and, on its last line, calls it. */
-  defineAndCall(name: string): string;
+  /** Source that defines both functions. The call is on its last line. */
+  defineAndCall(callee: string, caller: string): string;
 }
 
 export const TYPESCRIPT: Syntax = {
   files: '*.ts',
   definition: '^export (const|function|class) [[:alnum:]_$]+',
-  defineAndCall: (name) => `export function ${name}() {}\n${name}();`,
+  defineAndCall: (callee, caller) => `export function ${callee}() {}\nexport function ${caller}() { ${callee}(); }`,
 };
 
 export const PYTHON: Syntax = {
   files: '*.py',
   definition: '^(def|class) [[:alnum:]_]+',
-  defineAndCall: (name) => `def ${name}(): pass\n${name}()`,
+  defineAndCall: (callee, caller) => `def ${callee}(): pass\ndef ${caller}(): ${callee}()`,
 };
 
 export interface Subject {

@@ -18,6 +18,10 @@ export function atMost(measure: string, figure: number, most: number, format: Fo
   return { measure, target: `≤ ${format(most)}`, figure: format(figure), isMet: figure <= most };
 }
 
+export function ratioAtMost(measure: string, ours: number, theirs: number, most: number): Target {
+  return atMost(measure, ours / theirs, most, (ratio) => `${Number(ratio.toPrecision(3))}×`);
+}
+
 export function missesAmong(targets: Target[]): string[] {
   return targets
     .filter(({ isMet }) => !isMet)

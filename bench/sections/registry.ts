@@ -5,11 +5,13 @@ import { channels } from './channels.ts';
 import { cold } from './cold.ts';
 import { latency } from './latency.ts';
 import { ledger } from './ledger.ts';
+import { scale } from './scale.ts';
 import { worktrees } from './worktrees.ts';
 
 export const SECTIONS: Record<string, Section> = {
   cold,
   latency,
+  scale,
   accuracy,
   worktrees,
   ledger,

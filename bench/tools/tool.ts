@@ -15,7 +15,11 @@ export interface Tool {
 export interface Instance {
   /** Indexes the whole tree and exits. */
   index(root: string): Command;
+  /** Throws if the index is not one to be measured. */
+  checkIndex?(root: string): Promise<void>;
   mcp(root: string): Command;
+  /** Keeps the index up to date until it is ended, for a tool whose MCP server does not. */
+  watch?(root: string): Command;
   toolCall(lookup: Lookup, symbol: string): { name: string; arguments: Record<string, unknown> };
   /** Throws if an MCP answer is not one to be timed. Returns the pid of the daemon that gave it, if it says. */
   accept?(result: CallToolResult): number;
