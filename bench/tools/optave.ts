@@ -36,7 +36,8 @@ async function install(spec: string, node: string, folder: string): Promise<void
   await npmInstall(spec, folder, env);
   const gyp = join(installedAt(installedAt(join(nodeRoot, 'lib'), 'npm'), 'node-gyp'), 'bin', 'node-gyp.js');
   const args = [gyp, 'rebuild', '--release', `--nodedir=${nodeRoot}`];
-  await run({ file: node, args, cwd: installedAt(folder, 'better-sqlite3'), env });
+  // Under npm, the environment holds the user's npm settings, and a `nodedir` there would override the flag.
+  await run({ file: node, args, cwd: installedAt(folder, 'better-sqlite3'), env: { PATH: env.PATH } });
 }
 
 export async function installOptave(): Promise<Tool> {
