@@ -18,7 +18,14 @@ const CHECKERS: Record<CorpusName, Checker> = {
   Go: go,
 };
 const SHARED_SOURCES = ['oracle.ts', '../sample.ts'];
+/** A call of a class reaches these, while the checker names only the class. Right sites would count as wrong. */
+const CONSTRUCTORS = new Set(['__init__', '__new__']);
 const FILE = 'oracle.json';
+
+function withoutConstructors(oracle: Oracle): Oracle {
+  const definitions = oracle.definitions.filter(({ name }) => !CONSTRUCTORS.has(name));
+  return { ...oracle, definitions, calledInAll: oracle.calledInAll - (oracle.definitions.length - definitions.length) };
+}
 
 export async function consult(corpus: Corpus): Promise<Oracle> {
   const { sources, version, mostDefinitions, check } = CHECKERS[corpus.name];
@@ -29,5 +36,5 @@ export async function consult(corpus: Corpus): Promise<Oracle> {
     if (oracle.definitions.length === 0) throw new Error(`${oracle.judge} found no calls in ${corpus.name}.`);
     writeFileSync(join(staged, FILE), JSON.stringify(oracle));
   });
-  return JSON.parse(readFileSync(join(folder, FILE), 'utf8')) as Oracle;
+  return withoutConstructors(JSON.parse(readFileSync(join(folder, FILE), 'utf8')) as Oracle);
 }
