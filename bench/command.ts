@@ -36,17 +36,12 @@ export async function run({ file, args, cwd, env }: Command, tree?: ProcessTree)
   throw new Error(`\`${[file, ...args].join(' ')}\` ended with ${ending}:\n${message}`);
 }
 
-/** Keeps a program running for as long as `work` takes. Rejects if it ends before that. */
-export async function whileRunning<T>(command: Command, work: () => Promise<T>): Promise<T> {
-  const tree = new ProcessTree();
+/** Starts a program in `tree`, whose owner ends it, and does `work`. Rejects if the program ends first. */
+export function whileRunning<T>(command: Command, tree: ProcessTree, work: () => Promise<T>): Promise<T> {
   const ended = run(command, tree).then((output) => {
     throw new Error(`\`${[command.file, ...command.args].join(' ')}\` ended early:\n${output}`);
   });
-  try {
-    return await Promise.race([ended, work()]);
-  } finally {
-    await tree.end();
-  }
+  return Promise.race([ended, work()]);
 }
 
 /** Git with none of the user's settings or hooks, and no work left to the background. */

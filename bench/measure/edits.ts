@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Syntax } from '../questions.ts';
 import type { McpSession } from '../tools/mcp.ts';
-import { timeEach } from './timing.ts';
+import type { ProcessTree } from './process-tree.ts';
+import { timeMs } from './timing.ts';
 
 const POLL_MS = 10;
 /** A peer that is still wrong after this long is given this time, which favours it. */
 export const PATIENCE_MS = 5000;
 const WARM_UP_TRIES = 6;
+const QUIET = { windowMs: 400, cpuMs: 20, withinMs: 120_000 };
 
 /** Adds a function and a caller of it to the end of a file. */
 export interface Edit {
@@ -50,12 +52,29 @@ export async function editAndPoll({ ask }: McpSession, { write, callee, caller }
   return true;
 }
 
+/** A peer may go on working for seconds after its answer is right, which would count against the next edit. */
+async function untilQuiet(tree: ProcessTree): Promise<void> {
+  const deadline = performance.now() + QUIET.withinMs;
+  for (;;) {
+    const beforeMs = tree.sample().cpuMs;
+    await delay(QUIET.windowMs);
+    if (tree.sample().cpuMs - beforeMs <= QUIET.cpuMs) return;
+    if (performance.now() > deadline) throw new Error(`A tool was still busy ${QUIET.withinMs} ms after an edit.`);
+  }
+}
+
 /** The first edit is not timed. It is repeated until it is seen, since a watcher may still be starting. */
 export async function timeEdits(
+  session: McpSession,
   [first, ...edits]: Edit[],
-  attempt: (edit: Edit) => Promise<boolean>,
+  attempt: (session: McpSession, edit: Edit) => Promise<boolean>,
 ): Promise<number[]> {
-  for (let tries = 1; first && !(await attempt(first)); tries++)
+  for (let tries = 1; first && !(await attempt(session, first)); tries++)
     if (tries === WARM_UP_TRIES) throw new Error(`The call at ${first.site} was never noticed.`);
-  return timeEach(edits, attempt);
+  const durations: number[] = [];
+  for (const edit of edits) {
+    await untilQuiet(session.tree);
+    durations.push(await timeMs(() => attempt(session, edit)));
+  }
+  return durations;
 }

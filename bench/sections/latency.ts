@@ -37,7 +37,7 @@ const CASES: Case[] = [
 ];
 const WARM_UP_ROUNDS = 20;
 /** One of them is to warm up. */
-const EDITED_FILES = 31;
+const EDITED_FILES = 11;
 const PASSES = ['new name', 'asked again'];
 const EDIT = 'Edit, then a correct MCP `callers`';
 const CLI = 'CLI `find`';
@@ -69,7 +69,7 @@ async function warmCandor(candor: Candor, trial: Trial): Promise<Durations> {
       cli.push(await timeMs(() => instance.ask(session.tree, root, 'find', name)));
       bare.push(await timeMs(() => run({ ...instance.cli(root), args: ['-e', '0'] }, session.tree)));
     }
-    const edits = await timeEdits(planEdits(root, trial.syntax, trial.edited), (edit) => editAndAsk(session, edit));
+    const edits = await timeEdits(session, planEdits(root, trial.syntax, trial.edited), editAndAsk);
     return { ...asked, [EDIT]: edits, [CLI]: cli, [BARE]: bare };
   });
 }
@@ -78,9 +78,11 @@ async function warmPeer(bench: Bench, peer: Tool, trial: Trial): Promise<Duratio
   const { root, instance } = await bench.firstIndex(peer, trial.corpus);
   return withMcp(instance, root, async (session) => {
     const asked = await lookups(session, trial);
-    const edit = (): Promise<number[]> =>
-      timeEdits(planEdits(root, trial.syntax, trial.edited), (each) => editAndPoll(session, each));
-    return { ...asked, [EDIT]: await (instance.watch ? whileRunning(instance.watch(root), edit) : edit()) };
+    const edit = (): Promise<number[]> => timeEdits(session, planEdits(root, trial.syntax, trial.edited), editAndPoll);
+    return {
+      ...asked,
+      [EDIT]: await (instance.watch ? whileRunning(instance.watch(root), session.tree, edit) : edit()),
+    };
   });
 }
 
