@@ -1,34 +1,11 @@
-// Facts as compressed bytes: tables of strings, expressions and symbols that refer to each other by number.
-// The format is private to one extractor version, so it may change freely.
-import { deflateSync, inflateSync } from 'node:zlib';
-import { DEFINITION_KINDS, type DefinitionKind } from '../../protocol/results.ts';
-import { BUILTIN, type ExprLayout, makeExpr, NOTHING, UNKNOWN } from './expressions.ts';
-import {
-  BINARY_OPS,
-  type Expr,
-  type Facts,
-  Flag,
-  has,
-  newSymbol,
-  POSITION_OPS,
-  type Space,
-  type SymbolFact,
-  UNARY_OPS,
-} from './facts.ts';
+// Facts to compressed bytes.
+import { deflateSync } from 'node:zlib';
+import { DEFINITION_KINDS } from '../../protocol/results.ts';
+import { BUILTIN, type ExprLayout } from './expressions.ts';
+import { type Expr, type Facts, Flag, has, newSymbol, type SymbolFact } from './facts.ts';
+import { CONSTANTS, type Header, hasName, OP_CODES, OPS } from './format.ts';
 import { PairNumbers } from './pair-numbers.ts';
-import { NumberReader, NumberWriter } from './varints.ts';
-
-const NAMES: Expr['op'][] = ['builtin', 'free', 'starred', 'module', 'package'];
-const NAMED_IN: Expr['op'][] = ['member', 'lookup', ...POSITION_OPS];
-/** In this order, so that a code tells which operands follow it. */
-const OPS: Expr['op'][] = ['symbol', ...NAMES, ...NAMED_IN, ...BINARY_OPS, ...UNARY_OPS];
-const OP_CODES = new Map(OPS.map((op, code) => [op, code]));
-const hasName = (code: number): boolean => code > 0 && code <= NAMES.length + NAMED_IN.length;
-const hasOf = (code: number): boolean => code > NAMES.length;
-const hasOther = (code: number): boolean =>
-  code > NAMES.length + NAMED_IN.length && code < OPS.length - UNARY_OPS.length;
-/** The first expressions of every file. Number 0 is "none". */
-const CONSTANTS: (Expr | undefined)[] = [undefined, UNKNOWN, BUILTIN, NOTHING];
+import { NumberWriter } from './varints.ts';
 
 /** Numbers things on first sight, so that only what some fact mentions is stored. */
 class Tables {
@@ -118,10 +95,6 @@ export function pack(facts: Facts): Buffer {
   return deflateSync(Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...sections]), { level: 1 });
 }
 
-interface Header extends Pick<Facts, 'starNames' | 'condition' | 'gap'> {
-  strings: string[];
-}
-
 function writeList(out: NumberWriter, tables: Tables, list: Expr[]): void {
   out.write(list.length);
   for (const expr of list) out.write(tables.expr(expr));
@@ -143,78 +116,4 @@ function writeSymbol(out: NumberWriter, tables: Tables, symbol: SymbolFact, prev
   writeList(out, tables, symbol.bases);
   writeList(out, tables, symbol.interfaces);
   for (const member of symbol.members) tables.symbol(member);
-}
-
-/** Throws if the bytes are damaged: zlib carries a checksum. */
-export function unpack(packed: Uint8Array): Facts {
-  const bytes = inflateSync(packed);
-  const headerEnd = bytes.indexOf(0x0a);
-  const { strings, starNames, condition, gap }: Header = JSON.parse(bytes.toString('utf8', 0, headerEnd));
-  const input = new NumberReader(bytes, headerEnd + 1);
-  const symbols = Array.from({ length: input.read() }, () => newSymbol('', 'variable', 0, 1));
-  const expressions = [...CONSTANTS];
-  const readString = (): string => strings[input.read()] as string;
-  const readSymbol = (): SymbolFact | undefined => {
-    const number = input.read();
-    return number ? symbols[number - 1] : undefined;
-  };
-  const readOptionalExpr = (): Expr | undefined => expressions[input.read()];
-  const readExpr = (): Expr => readOptionalExpr() as Expr;
-  const readList = <T>(readItem: () => T): T[] => {
-    const list: T[] = [];
-    for (let count = input.read(); count > 0; count--) list.push(readItem());
-    return list;
-  };
-
-  const readEarlier = (): Expr | undefined => expressions[expressions.length - input.read()];
-  for (let count = input.read(); count > 0; count--) {
-    const code = input.read();
-    const symbol = code === 0 ? readSymbol() : undefined;
-    const of = hasOf(code) ? readEarlier() : undefined;
-    const name = hasName(code) ? readString() : '';
-    expressions.push(makeExpr(OPS[code] as Expr['op'], name, symbol, of, hasOther(code) ? readEarlier() : undefined));
-  }
-
-  let previous = newSymbol('', 'variable', 0, 1);
-  for (const symbol of symbols) {
-    symbol.name = readString();
-    const kindAndSpace = input.read();
-    symbol.kind = DEFINITION_KINDS[kindAndSpace >> 2] as DefinitionKind;
-    symbol.space = (kindAndSpace & 3) as Space;
-    symbol.flags = input.read();
-    symbol.parent = readSymbol();
-    symbol.line = previous.line + input.readSigned();
-    if (has(symbol, Flag.member)) symbol.parent?.members.push(symbol);
-    if (has(symbol, Flag.definition)) {
-      symbol.startLine = symbol.line - input.readSigned();
-      symbol.endLine = symbol.line + input.readSigned();
-      symbol.signatureStart = previous.signatureStart + input.readSigned();
-      symbol.signatureEnd = symbol.signatureStart + input.readSigned();
-    }
-    symbol.value = readOptionalExpr();
-    symbol.returns = readOptionalExpr();
-    symbol.forwards = readOptionalExpr();
-    symbol.parameters = readOptionalExpr();
-    symbol.generics = readOptionalExpr();
-    symbol.bases = readList(readExpr);
-    symbol.interfaces = readList(readExpr);
-    previous = symbol;
-  }
-
-  const uses: Facts['uses'] = readList(() => ({ expr: readExpr(), line: 0, call: false, space: 1, within: undefined }));
-  let line = 0;
-  for (const use of uses) {
-    line += input.readSigned();
-    use.line = line;
-  }
-  for (const use of uses) {
-    const spaceAndCall = input.read();
-    use.space = (spaceAndCall >> 1) as Space;
-    use.call = (spaceAndCall & 1) === 1;
-  }
-  for (const use of uses) use.within = readSymbol();
-  const exports = readList(() => ({ name: readString(), expr: readExpr() }));
-  const stars = readList(readExpr);
-  const imports = readList(() => ({ specifier: readString(), line: input.read(), name: readString() || undefined }));
-  return { symbols, uses, exports, imports, stars, starNames, condition, gap };
 }

@@ -1,21 +1,33 @@
 // What is worth remembering about one snapshot between questions. It is dropped when the tree changes.
 import { append, remember } from '../../platform/collections.ts';
+import { compareText } from '../../platform/text.ts';
 import type { Gap } from '../../protocol/receipt.ts';
+import { type TermKind, term } from '../facts/terms.ts';
 import { folderOf } from '../folders.ts';
 import type { Language, ModuleRules, ModuleTarget } from '../languages/language.ts';
 import type { FactsStore } from '../store/facts-store.ts';
 import { contentKey, isReadable, type ReadableFile } from '../tree/content.ts';
 import type { Snapshot } from '../tree/snapshot.ts';
 
+/** What holds until more is analysed. */
+interface OfStore {
+  version: number;
+  pending?: ReadableFile[];
+  hasGaps?: boolean;
+  files: Map<string, ReadableFile[]>;
+}
+
+const TERMS_KEPT = 50_000;
+
 export class Catalogue {
   /** Whether its backlog is with the parsers. */
   isQueued = false;
   /** For files too large to analyse: whether a search for some names found any. */
   readonly searches = new Map<string, boolean>();
-  private waiting: { version: number; files: ReadableFile[] } | undefined;
+  private ofStore: OfStore | undefined;
   private readonly rulesByLanguage = new Map<Language, ModuleRules>();
   private readonly modules = new Map<string, { target: ModuleTarget; gaps: Gap[] }>();
-  private partial: { version: number; any: boolean } | undefined;
+
   private byFolder: Map<string, ReadableFile[]> | undefined;
   private reported: Gap[] = [];
 
@@ -26,22 +38,29 @@ export class Catalogue {
 
   /** One file for each content that has no facts yet. */
   pending(): ReadableFile[] {
-    if (this.waiting?.version !== this.store.version) {
-      const files: ReadableFile[] = [];
-      for (const [key, [file]] of this.snapshot.byContent) if (file && !this.store.get(key)) files.push(file);
-      this.waiting = { version: this.store.version, files };
+    const known = this.known();
+    if (!known.pending) {
+      known.pending = [];
+      for (const [key, [file]] of this.snapshot.byContent) if (file && !this.store.get(key)) known.pending.push(file);
     }
-    return this.waiting.files;
+    return known.pending;
   }
 
   /** Whether any file was analysed only in part. */
   hasGaps(): boolean {
-    if (this.partial?.version !== this.store.version)
-      this.partial = {
-        version: this.store.version,
-        any: [...this.snapshot.byContent.keys()].some((key) => this.store.get(key)?.gap),
-      };
-    return this.partial.any;
+    const known = this.known();
+    known.hasGaps ??= [...this.snapshot.byContent.keys()].some((key) => this.store.get(key)?.gap);
+    return known.hasGaps;
+  }
+
+  /** The analysed files that are filed under a name, in path order. */
+  filesUnder(kind: TermKind, name: string): ReadableFile[] {
+    return remember(this.known().files, term(kind, name), () =>
+      this.store
+        .filedUnder(kind, name)
+        .flatMap(({ key }) => this.snapshot.byContent.get(key) ?? [])
+        .sort((a, b) => compareText(a.path, b.path)),
+    );
   }
 
   pendingIn(folder: string): ReadableFile[] {
@@ -72,5 +91,12 @@ export class Catalogue {
       this.reported = [];
       return { target: this.rules(language).resolve(from, specifier), gaps: this.reported };
     });
+  }
+
+  private known(): OfStore {
+    const { version } = this.store;
+    if (this.ofStore?.version !== version || this.ofStore.files.size > TERMS_KEPT)
+      this.ofStore = { version, files: new Map() };
+    return this.ofStore;
   }
 }

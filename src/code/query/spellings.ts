@@ -8,12 +8,10 @@ import {
   has,
   nameOf,
   type SymbolFact,
-  type Use,
 } from '../facts/facts.ts';
 
-/** One file's facts, by the name that each ends in. */
+/** One file's aliases and exports, by the name that each ends in. */
 export interface Spellings {
-  uses: Map<string, Use[]>;
   /** Imports and locals that stand for something of that name. */
   aliases: Map<string, SymbolFact[]>;
   exports: Map<string, Export[]>;
@@ -22,6 +20,7 @@ export interface Spellings {
 const known = new WeakMap<Facts, Spellings>();
 
 function file<T>(map: Map<string, T[]>, expr: Expr | undefined, item: T): void {
+  if (!expr) return;
   for (const name of alternativesOf(expr).map(nameOf)) {
     if (name && map.get(name)?.at(-1) !== item) append(map, name, item);
   }
@@ -29,8 +28,8 @@ function file<T>(map: Map<string, T[]>, expr: Expr | undefined, item: T): void {
 
 export function spellingsOf(facts: Facts): Spellings {
   return remember(known, facts, () => {
-    const spellings: Spellings = { uses: new Map(), aliases: new Map(), exports: new Map() };
-    for (const use of facts.uses) file(spellings.uses, use.expr, use);
+    const spellings: Spellings = { aliases: new Map(), exports: new Map() };
+
     for (const each of facts.exports) file(spellings.exports, each.expr, each);
     for (const symbol of facts.symbols)
       file(spellings.aliases, has(symbol, Flag.alias) ? symbol.value : symbol.forwards, symbol);

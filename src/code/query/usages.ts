@@ -93,7 +93,7 @@ export class Search {
     const found: Found[] = [];
     for (const [unit, spelled] of places) {
       if (!(await this.view.hasTimeFor(unit))) continue;
-      for (const use of [...spelled].flatMap((name) => spellingsOf(unit.facts).uses.get(name) ?? [])) {
+      for (const use of [...spelled].flatMap((name) => unit.facts.usesOf(name))) {
         const confidence =
           callsOnly && !use.call ? undefined : judge(this.view.resolver, unit, use.expr, use.space, { def, names });
         if (confidence) found.push({ unit, use, confidence });

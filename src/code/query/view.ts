@@ -43,7 +43,8 @@ const MOST_NEEDLES = 8;
 
 const searchKey = (name: string, folder: string | undefined): string =>
   folder === undefined ? name : `${name}\0${folder}`;
-const isIn = (folder: string | undefined, path: string): boolean => folder === undefined || folderOf(path) === folder;
+const isIn = (folder: string | undefined, path: string): boolean =>
+  folder === undefined || (path.startsWith(folder) && folderOf(path) === folder);
 
 export class View implements Sources {
   readonly tree: Tree;
@@ -56,7 +57,7 @@ export class View implements Sources {
   /** Names whose definitions resolution asked for in this round, by the folder that it asked about, if any. */
   private readonly wantedNames = new Map<string | undefined, string[]>();
   private readonly definitions = new Map<string, Def[]>();
-  private readonly definers = new Map<string, ReadableFile[]>();
+
   private readonly cited = new Set<ReadableFile>();
   private readonly scanned = new Set<string>();
 
@@ -79,7 +80,7 @@ export class View implements Sources {
       await Promise.all([...this.wantedNames].map(([folder, names]) => this.analyseContaining(names, folder)));
       this.wantedNames.clear();
       this.definitions.clear();
-      this.definers.clear();
+
       this.resolver = new Resolver(this);
       // Gaps come from the last round alone, so that a cold index reports the same as a warm one.
       this.account.gaps.clear();
@@ -192,7 +193,7 @@ export class View implements Sources {
   definitionsOf(name: string, folder?: string): Def[] {
     return remember(this.definitions, searchKey(name, folder), () => {
       if (!this.isScanned(name, folder) && this.pending().length > 0) append(this.wantedNames, folder, name);
-      const files = remember(this.definers, name, () => this.filesUnder('defines', [name]));
+      const files = this.filesUnder('defines', [name]);
       return files.flatMap(({ path }) => (isIn(folder, path) && this.load(path)?.named(name)) || []);
     });
   }
@@ -240,10 +241,10 @@ export class View implements Sources {
   }
 
   private filesUnder(kind: TermKind, names: string[]): ReadableFile[] {
-    const stored = unique(names.flatMap((name) => this.store.filedUnder(kind, name)));
-    return stored
-      .flatMap(({ key }) => this.tree.snapshot.byContent.get(key) ?? [])
-      .sort((a, b) => compareText(a.path, b.path));
+    const lists = names.map((name) => this.setting.catalogue.filesUnder(kind, name));
+    return lists.length === 1
+      ? (lists[0] as ReadableFile[])
+      : unique(lists.flat()).sort((a, b) => compareText(a.path, b.path));
   }
 
   /** On a cold tree, the files whose text holds a name are the only ones that can use or define it. */

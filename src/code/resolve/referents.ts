@@ -1,6 +1,7 @@
 // The vocabulary of resolution: what a name can refer to.
 import { append, remember } from '../../platform/collections.ts';
 import type { Facts, SymbolFact } from '../facts/facts.ts';
+import type { StoredFacts } from '../facts/unpack.ts';
 import type { Language, ModuleTarget } from '../languages/language.ts';
 import type { Bindings, Value } from './values.ts';
 
@@ -28,7 +29,7 @@ export class Unit {
 
   constructor(
     readonly path: string,
-    readonly facts: Facts,
+    readonly facts: StoredFacts,
     readonly language: Language,
   ) {}
 

@@ -3,9 +3,8 @@ import { LRUCache } from 'lru-cache';
 import { build } from '../../platform/build.ts';
 import { errorMessage } from '../../platform/errors.ts';
 import type { Database } from '../../platform/sqlite.ts';
-import type { Facts } from '../facts/facts.ts';
-import { unpack } from '../facts/pack.ts';
 import { TERM_PREFIXES, type TermKind, term } from '../facts/terms.ts';
+import { type StoredFacts, unpack } from '../facts/unpack.ts';
 import type { Analysis } from '../parse/messages.ts';
 import { contentKey } from '../tree/content.ts';
 
@@ -40,8 +39,7 @@ interface Row {
   failed: number;
 }
 
-/** Unpacked facts kept in memory, counted in uses and symbols. Each takes about a hundred bytes. */
-const UNPACKED_ITEMS = 1_000_000;
+const UNPACKED_BYTES = 200 * 1024 * 1024;
 
 const HOUR_MS = 3_600_000;
 
@@ -54,9 +52,9 @@ export class FactsStore {
   private readonly byKey = new Map<string, Stored>();
   private readonly byId = new Map<number, Stored>();
   private dataVersion: number | undefined;
-  private readonly unpacked = new LRUCache<number, Facts>({
-    maxSize: UNPACKED_ITEMS,
-    sizeCalculation: ({ uses, symbols }) => 1 + uses.length + 4 * symbols.length,
+  private readonly unpacked = new LRUCache<number, StoredFacts>({
+    maxSize: UNPACKED_BYTES,
+    sizeCalculation: ({ heapBytes }) => heapBytes,
   });
 
   constructor(private readonly database: Database) {}
@@ -98,7 +96,7 @@ export class FactsStore {
     return this.byKey.get(key);
   }
 
-  facts({ id }: Stored): Facts {
+  facts({ id }: Stored): StoredFacts {
     let facts = this.unpacked.get(id);
     if (facts) return facts;
     const packed = this.database.value<Uint8Array>('SELECT packed FROM facts WHERE content = ?', id);

@@ -13,6 +13,7 @@ const PROCESSORS = [
 const ALSO_BUILDS: Record<string, string> = { android: 'linux', illumos: 'solaris', ios: 'darwin' };
 const SUFFIX = new RegExp(`(?:_(${SYSTEMS.join('|')}))?(?:_(${PROCESSORS.join('|')}))?(?:_test)?\\.go$`);
 
+const platformsByFile = new WeakMap<Placed, bigint>();
 const platformsByConstraint = new Map<string, bigint>();
 
 /** Truth with a middle value, for tags that are not a platform's. */
@@ -36,7 +37,11 @@ function holds(tokens: string[], truthOf: (tag: string) => number): number {
 }
 
 /** One bit for each platform on which a file may be built. */
-function platformsOf({ path, facts }: Placed): bigint {
+function platformsOf(file: Placed): bigint {
+  return remember(platformsByFile, file, () => findPlatforms(file));
+}
+
+function findPlatforms({ path, facts }: Placed): bigint {
   const [, ...suffixes] = SUFFIX.exec(fileNameOf(path)) ?? [];
   const constraint = [...suffixes, facts.condition && `(${facts.condition})`].filter(Boolean).join('&&');
   return remember(platformsByConstraint, constraint, () => {
