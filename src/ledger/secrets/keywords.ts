@@ -21,6 +21,9 @@ function openingsOf(rest: string, start = ''): string[] {
   return choices.flatMap((choice) => openingsOf(rest.slice(atom.length), start + choice));
 }
 
+/** A piece of the text at hand, as the low byte of each character. Bytes are read several times as fast as a string. */
+const piece = Buffer.alloc(1 << 14);
+
 export class Keywords {
   /** For each window of characters, a bit for each pattern that could start with it. */
   private readonly starts = new Uint8Array(MASK + 1);
@@ -41,18 +44,21 @@ export class Keywords {
   foundIn(text: string): number {
     const { starts } = this;
     let found = 0;
-    // V8 has many kinds of string, and would look up `length` and the method anew for each character.
-    for (let at = 0, window = 0, { length } = text; at < length; at++) {
-      window = roll(window, String.prototype.charCodeAt.call(text, at));
-      const candidates = (starts[window] as number) & ~found;
-      if (candidates !== 0) found |= this.matchingAt(text, Math.max(0, at + 1 - OPENING), candidates);
+    for (let from = 0, window = 0; from < text.length; from += piece.length) {
+      const length = piece.write(text.slice(from, from + piece.length), 'latin1');
+      for (let at = 0; at < length; at++) {
+        window = roll(window, piece[at] as number);
+        const candidates = (starts[window] as number) & ~found;
+        if (candidates !== 0) found |= this.matchingAt(text, Math.max(0, from + at + 1 - OPENING), candidates);
+      }
     }
     return found;
   }
 
   private matchingAt(text: string, start: number, candidates: number): number {
     let found = 0;
-    for (const [at, pattern] of this.patterns.entries()) {
+    for (let at = 0; candidates >> at !== 0; at++) {
+      const pattern = this.patterns[at] as RegExp;
       pattern.lastIndex = start;
       if (candidates & (1 << at) && pattern.test(text)) found |= 1 << at;
     }
