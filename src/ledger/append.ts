@@ -5,7 +5,7 @@ import type { Origin } from '../protocol/event.ts';
 import type { Range } from '../spool/frames.ts';
 import { contentOf, type Said } from './content.ts';
 import type { Ledger } from './context.ts';
-import { IDENTITY_BYTES } from './fingerprints.ts';
+import { identityIn } from './fingerprints.ts';
 import type { Draft } from './formats/format.ts';
 import { faultOfName } from './names.ts';
 import type { EntryPoint } from './report.ts';
@@ -13,7 +13,7 @@ import { type Scanned, Screen } from './screen.ts';
 import { Chain } from './store/chain.ts';
 import { eventAt } from './store/events.ts';
 import { addQuarantine, fillQuarantine, markOversized, moveQuarantine, wasQuarantined } from './store/quarantine.ts';
-import { findIdentity, findRecord, Meetings, saveRecord } from './store/records.ts';
+import { Arrivals, findIdentity, findRecord, Meetings } from './store/records.ts';
 import type { SourceRow } from './store/sources.ts';
 import { supersede } from './supersede.ts';
 
@@ -65,7 +65,9 @@ export async function append(ledger: Ledger, batch: Batch): Promise<{ events: Ap
   try {
     return Chain.extend(ledger.db, (chain) => {
       const writer = new Writer(chain, screen, batch, batch.begin(chain));
-      const events = batch.items.map((item, at) => writer.add(item, scanned[at] as Scanned<Said>));
+      const events = batch.items.map((item, at) =>
+        writer.add(item, writer.fingerprints[at] as string, scanned[at] as Scanned<Said>),
+      );
       const added = batch.bad.filter((line, at) => writer.quarantine(line, scannedLines[at] as Scanned<string>));
       writer.finish();
       return { events, quarantined: added.length };
@@ -78,6 +80,9 @@ export async function append(ledger: Ledger, batch: Batch): Promise<{ events: Ap
 }
 
 class Writer {
+  /** Of each item of the batch. */
+  readonly fingerprints: string[];
+  private readonly arrivals: Arrivals;
   private readonly scope: string;
   private readonly origin: Origin;
   /** The events of this batch by their drafts' ids, which is where most parents are. */
@@ -95,22 +100,23 @@ class Writer {
     this.origin = entryPoint === 'transcript' || entryPoint === 'spool' ? 'source' : entryPoint;
     this.scope = scopeOf(source && agent);
     this.meetings = source && new Meetings(chain.db, source.key);
+    this.fingerprints = batch.items.map(({ draft }) => screen.fingerprints.record(this.scope, draft));
+    this.arrivals = new Arrivals(chain.db, this.fingerprints);
   }
 
   finish(): void {
     this.meetings?.save();
   }
 
-  add({ draft, time, range }: Item, scanned: Scanned<Said>): Appended {
+  add({ draft, time, range }: Item, fingerprint: string, scanned: Scanned<Said>): Appended {
     const { chain, screen, source } = this;
     const { db } = chain;
-    const fingerprint = screen.fingerprints.record(this.scope, draft);
     // Without an id, equal records of a source are told apart by their count, and equal calls of `log` are all new.
     const isTracked = draft.id !== undefined || source !== undefined;
     const occurrence = (draft.id === undefined ? this.meetings?.meet(fingerprint) : undefined) ?? 1;
-    const sibling = draft.id === undefined ? undefined : findIdentity(db, fingerprint.slice(0, IDENTITY_BYTES * 2));
-    const known =
-      isTracked && (sibling || draft.id === undefined) ? findRecord(db, fingerprint, occurrence) : undefined;
+    const isNew = !isTracked || this.arrivals.isNew(fingerprint);
+    const sibling = isNew || draft.id === undefined ? undefined : findIdentity(db, identityIn(fingerprint));
+    const known = !isNew && (sibling || draft.id === undefined) ? findRecord(db, fingerprint, occurrence) : undefined;
     if (known !== undefined) return this.meetAgain(known, scanned);
 
     const position = chain.nextPosition;
@@ -142,7 +148,7 @@ class Writer {
       },
       contentOf(value, { parent, usage: draft.usage, conflictsWith: sibling, findings, scanFailure }),
     );
-    if (isTracked) saveRecord(db, fingerprint, occurrence, position);
+    if (isTracked) this.arrivals.save(fingerprint, occurrence, position);
     if (draft.id !== undefined) this.ids.set(draft.id, id);
     return { outcome: sibling ? 'conflict' : 'added', position };
   }

@@ -4,9 +4,11 @@ import { hash } from 'node:crypto';
 import type { Database } from '../platform/sqlite.ts';
 import type { Draft } from './formats/format.ts';
 
-export const IDENTITY_BYTES = 10;
+const IDENTITY_BYTES = 10;
 export const VERSION_BYTES = 6;
 const SECRET_BYTES = 6;
+
+export const identityIn = (fingerprint: string): string => fingerprint.slice(0, IDENTITY_BYTES * 2);
 
 export class Fingerprints {
   private readonly key: string;

@@ -5,11 +5,20 @@ import { errorCode, errorMessage } from './errors.ts';
 /** The driver cuts bound strings at NUL, so text that may hold one must be bound as bytes. */
 export type Parameter = string | number | Uint8Array | null;
 
+const ROWS_IN_A_STATEMENT = 32;
+
+/** Rows that wait for one table, with their values in one list. */
+interface Waiting {
+  width: number;
+  values: Parameter[];
+}
+
 export class Database {
   /** How long it waits for another process's lock. */
   readonly busyMs: number;
   private readonly connection: DatabaseSyncInstance;
   private readonly statements = new Map<string, StatementSyncInstance>();
+  private readonly waiting = new Map<string, Waiting>();
 
   constructor(path: string, { busyMs }: { busyMs: number }) {
     this.busyMs = busyMs;
@@ -17,7 +26,19 @@ export class Database {
   }
 
   exec(sql: string): void {
+    for (const table of this.waiting.keys()) this.flush(table);
     this.connection.exec(sql);
+  }
+
+  /**
+   * Adds a whole row within `transaction`, at about half the cost of `run`, because rows share a statement. They are
+   * written before any SQL that names their table runs, so the table must have no view, trigger or foreign key. A row
+   * that is refused ends the transaction, with an error from whichever call wrote it.
+   */
+  insert(table: string, ...row: Parameter[]): void {
+    const waiting = this.waiting.get(table);
+    if (!waiting) this.waiting.set(table, { width: row.length, values: row });
+    else if (waiting.values.push(...row) === waiting.width * ROWS_IN_A_STATEMENT) this.flush(table);
   }
 
   run(sql: string, ...parameters: Parameter[]): { changes: number; id: number } {
@@ -68,6 +89,7 @@ export class Database {
 
   /** Ends any transaction. After some errors, SQLite has done so already. */
   rollBack(): void {
+    this.waiting.clear();
     if (this.isInTransaction) this.exec('ROLLBACK');
   }
 
@@ -77,7 +99,24 @@ export class Database {
     if (this.connection.isOpen) this.connection.close();
   }
 
+  private flush(table: string): void {
+    const { width, values } = this.waiting.get(table) as Waiting;
+    this.waiting.delete(table);
+    // Two statements for a table, and not one for each number of rows.
+    const rows = values.length === width * ROWS_IN_A_STATEMENT ? ROWS_IN_A_STATEMENT : 1;
+    try {
+      const row = `(${'?,'.repeat(width - 1)}?)`;
+      // Where a failure undoes only the statement, SQLite first copies each page that the statement changes.
+      const statement = this.prepare(`INSERT OR ROLLBACK INTO ${table} VALUES ${`${row},`.repeat(rows - 1)}${row}`);
+      while (values.length > 0) statement.run(...values.splice(0, width * rows));
+    } catch (error) {
+      this.rollBack();
+      throw error;
+    }
+  }
+
   private prepare(sql: string): StatementSyncInstance {
+    for (const table of this.waiting.keys()) if (sql.includes(table)) this.flush(table);
     let statement = this.statements.get(sql);
     if (!statement) {
       statement = this.connection.prepare(sql);

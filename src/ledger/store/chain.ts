@@ -23,12 +23,14 @@ function nextSalt(): Buffer {
   return salt;
 }
 
+const hexOf = (id: Uint8Array | null | undefined): string | null => (id ? bufferOf(id).toString('hex') : null);
+
 /** The chain adds the rest of the header. */
 export type Fields = Omit<Header, 'v' | 'position' | 'previous' | 'content'>;
 
 interface OpenSession {
   key: number;
-  last: Buffer | null;
+  last: string | null;
   isSourced: boolean;
   /** Undefined once content has gone, when it must be made anew. */
   summary: Summary | undefined;
@@ -64,8 +66,8 @@ export class Chain {
 
   /** The id of a session's latest event. */
   lastIn(session: string): string | null {
-    const last = this.sessions.has(session) ? this.sessions.get(session)?.last : sessionNamed(this.db, session)?.last;
-    return last ? bufferOf(last).toString('hex') : null;
+    const open = this.sessions.get(session);
+    return open ? open.last : hexOf(sessionNamed(this.db, session)?.last);
   }
 
   /** Returns the event's id. */
@@ -75,31 +77,28 @@ export class Chain {
     const session = this.open(fields.session, fields.agent);
     const salt = nextSalt();
     const body = Buffer.from(JSON.stringify(content));
-    const previous = session.last?.toString('hex') ?? null;
+    const previous = session.last;
     const header: Header = { v: FORMAT_VERSION, position, previous, content: digestOf(salt, body), ...fields };
     const bytes = encodeHeader(header);
     const id = leafHash(bytes);
 
-    db.run('INSERT INTO events VALUES (?, ?, ?)', position, id, bytes);
-    db.run('INSERT INTO contents VALUES (?, ?, ?)', position, salt, body);
+    db.insert('events', position, id, bytes);
+    db.insert('contents', position, salt, body);
     saveNodes(db, this.frontier.append(id));
     const { kind, time, place, edited } = listedAs(header, content);
     const slot =
       fields.supersedes === undefined ? position : this.destroy(fields.session, fields.supersedes, 'superseded');
-    db.run(
-      'INSERT INTO listing VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
-      ...[position, session.key, slot, kind, time, fields.detection === 'failed' ? 'unscanned' : 'scanned'],
-      ...[this.places.of(place), this.places.of(edited)],
-    );
+    const state = fields.detection === 'failed' ? 'unscanned' : 'scanned';
+    db.insert('listing', position, session.key, slot, kind, time, state, this.places.of(place), this.places.of(edited));
     this.unindexed.set(position, { kind: fields.kind, origin: fields.origin, text: content.text, data: content.data });
 
     if (fields.origin === 'source' && !session.isSourced) {
       db.run('UPDATE sessions SET is_sourced = 1, agent = ? WHERE key = ?', fields.agent, session.key);
       session.isSourced = true;
     }
-    session.last = id;
+    session.last = id.toString('hex');
     if (session.summary) addToSummary(session.summary, header, content);
-    return id.toString('hex');
+    return session.last;
   }
 
   /** Adds an event in the ledger's own words, which need no scan. */
@@ -132,7 +131,7 @@ export class Chain {
         const { key, last, is_sourced, summary } = row;
         return {
           key,
-          last: last && bufferOf(last),
+          last: hexOf(last),
           isSourced: is_sourced === 1,
           summary: JSON.parse(summary as string),
         };
@@ -152,7 +151,7 @@ export class Chain {
     for (const { key, last, summary: kept } of this.sessions.values()) {
       const { started, ended, summary } = columnsOf(kept ?? summarise(db, key));
       db.run(
-        'UPDATE sessions SET last = ?, started = ?, ended = ?, summary = ? WHERE key = ?',
+        'UPDATE sessions SET last = unhex(?), started = ?, ended = ?, summary = ? WHERE key = ?',
         last,
         started,
         ended,

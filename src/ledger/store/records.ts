@@ -1,6 +1,6 @@
 // Which records the ledger has had, by fingerprint. It outlives erasure, so that erased content does not come back.
 import type { Database } from '../../platform/sqlite.ts';
-import { VERSION_BYTES } from '../fingerprints.ts';
+import { identityIn, VERSION_BYTES } from '../fingerprints.ts';
 
 const LAST_VERSION = 'ff'.repeat(VERSION_BYTES);
 
@@ -51,6 +51,27 @@ export function findIdentity(db: Database, identity: string): string | undefined
   return db.value<string>(sql, identity, identity + LAST_VERSION);
 }
 
-export function saveRecord(db: Database, fingerprint: string, occurrence: number, position: number): void {
-  db.run('INSERT INTO records VALUES (unhex(?), ?, ?)', fingerprint, occurrence, position);
+/** The records of one batch, for one transaction. Most are new, and one query for all of them shows which. */
+export class Arrivals {
+  private readonly identities: Set<string>;
+
+  constructor(
+    private readonly db: Database,
+    fingerprints: string[],
+  ) {
+    const sql = `SELECT value FROM json_each(?) WHERE EXISTS
+      (SELECT 1 FROM records WHERE fingerprint BETWEEN unhex(value) AND unhex(value || '${LAST_VERSION}'))`;
+    const found = db.all<{ value: string }>(sql, JSON.stringify(fingerprints.map(identityIn)));
+    this.identities = new Set(found.map(({ value }) => value));
+  }
+
+  /** Whether the ledger has had no version of this record. */
+  isNew(fingerprint: string): boolean {
+    return !this.identities.has(identityIn(fingerprint));
+  }
+
+  save(fingerprint: string, occurrence: number, position: number): void {
+    this.db.insert('records', Buffer.from(fingerprint, 'hex'), occurrence, position);
+    this.identities.add(identityIn(fingerprint));
+  }
 }
