@@ -81,5 +81,6 @@ export function restore(patch: Chunk[], before: Evidence, after: Evidence): Omit
     });
     return ofMarked(restored, newStart);
   });
-  return { ...joined(differences), extra: isInferred ? { indentInferred: true } : undefined };
+  const { hunks, isCoarse } = joined(differences);
+  return { hunks, isCoarse, extra: isInferred ? { indentInferred: true } : undefined };
 }

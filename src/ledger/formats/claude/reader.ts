@@ -4,7 +4,7 @@ import type { Draft, Reader, ReaderContext, Setting } from '../format.ts';
 import { editPart } from '../shared/edit.ts';
 import { countOf, digest, idOf, listOf, objectOf, stringOf, timeOf } from '../shared/json.ts';
 import { Earlier, pushRecent, takeFirst } from '../shared/memory.ts';
-import { isUsed, type KeyedPart, readContent, toolResult, usagePart } from '../shared/parts.ts';
+import { filled, isUsed, type KeyedPart, readContent, toolResult, usagePart } from '../shared/parts.ts';
 import { changeOf, EDIT_TOOLS, toolOfResult } from './edits.ts';
 import { assistantPart, userParts } from './messages.ts';
 import { asidePart, attachmentParts, isBookkeeping, isLinked, noticeParts, unknownPart } from './records.ts';
@@ -109,21 +109,17 @@ export class ClaudeReader implements Reader {
   private linked(record: JsonObject, range: Range, place: Place): Draft[] {
     const links = this.linksOf(record, range, place);
     if (links.length === 0) links.push(unknownPart(record));
-    const model = record.type === 'assistant' ? idOf(objectOf(record.message).model) : undefined;
+    const stated = record.type === 'assistant' ? idOf(objectOf(record.message).model) : undefined;
+    const model = stated === '<synthetic>' ? undefined : stated;
     const { session, setting } = place;
-    const common = {
-      session,
-      setting,
-      time: timeOf(record.timestamp),
-      model: model === '<synthetic>' ? undefined : model,
-    };
+    const time = timeOf(record.timestamp);
     const drafts: Draft[] = [];
     let parent = this.parentOf(record);
     for (const [index, link] of links.entries()) {
       const id = index === links.length - 1 ? String(record.uuid) : `${record.uuid}:${index}`;
       const { kind, text, data, capture, usage, version, edit } = link;
-      drafts.push({ kind, text, data, capture, usage, version, id, parent, ...common });
-      if (edit) drafts.push({ ...edit, ...common, id: `${id}:edit`, parent: id });
+      drafts.push({ kind, text, data, capture, usage, version, id, parent, session, setting, time, model });
+      if (edit) drafts.push(filled(edit, { id: `${id}:edit`, parent: id, session, setting, time, model }));
       parent = id;
     }
     return drafts;
@@ -151,7 +147,7 @@ export class ClaudeReader implements Reader {
   }
 
   private assistant(record: JsonObject, blocks: Json[], range: Range): Link[] {
-    const links: Link[] = blocks.map((block) => ({ ...assistantPart(record, block), version: digest(block) }));
+    const links: Link[] = blocks.map((block) => filled(assistantPart(record, block), { version: digest(block) }));
     for (const { kind, data } of links) {
       if (kind !== 'tool-call' || !(EDIT_TOOLS.has(data.tool) || SPAWN_TOOLS.has(data.tool))) continue;
       takeFirst(this.now.calls, ([id]) => id === data.callId);
@@ -201,12 +197,12 @@ export class ClaudeReader implements Reader {
     const isCut = details.truncated === true || Boolean(details.persistedOutputPath) || CUT.test(content.text);
     const agent = idOf(details.agentId) ?? (SPAWN_TOOLS.has(call.name) ? agentIn(content.text) : undefined);
     const child = agent && `${setting.parentSession ?? session}/${agent}`;
-    const link: Link = { ...toolResult(content, { callId, isError, isCut, child }), version: digest(block) };
+    const link: Link = filled(toolResult(content, { callId, isError, isCut, child }), { version: digest(block) });
 
     const tool = EDIT_TOOLS.has(call.name) ? String(call.name) : toolOfResult(details);
     const change = tool && !isError && changeOf(tool, objectOf(call.input), details, content.text);
     // A side chain's copy of the record lacks `details`, so they are no part of the version.
-    if (change) link.edit = { ...editPart(change, tool, callId, setting.cwd), version: link.version };
+    if (change) link.edit = filled(editPart(change, tool, callId, setting.cwd), { version: link.version });
     return link;
   }
 }

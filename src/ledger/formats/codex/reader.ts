@@ -3,7 +3,7 @@ import type { Range } from '../../../spool/frames.ts';
 import type { Draft, Reader, ReaderContext, Setting } from '../format.ts';
 import { countOf, digest, idOf, objectOf, stringOf, without } from '../shared/json.ts';
 import { Earlier, pushRecent, takeFirst } from '../shared/memory.ts';
-import { attached, type KeyedPart, other, type Part, part, system, title, usagePart } from '../shared/parts.ts';
+import { attached, filled, type KeyedPart, other, type Part, part, system, title, usagePart } from '../shared/parts.ts';
 import { Calls, type OpenPatch } from './calls.ts';
 import { endsTurn, type Line, lineOf, parentOf, turnOf } from './line.ts';
 import { cwdIn, type Message, messageOf, wordingOf } from './messages.ts';
@@ -66,7 +66,9 @@ export class CodexReader implements Reader {
     const parts = this.partsOf(value, line, range);
     if (parts.length === 0) return [];
     const { setting, model } = this.facts();
-    return parts.map((each) => ({ ...each, session: this.now.session, time: each.time ?? line.time, model, setting }));
+    return parts.map((each) =>
+      filled(each, { session: this.now.session, time: each.time ?? line.time, model, setting }),
+    );
   }
 
   private partsOf(value: unknown, line: Line, range: Range): KeyedPart[] {
@@ -115,7 +117,7 @@ export class CodexReader implements Reader {
   }
 
   private versioned(said: Part, identity: unknown): KeyedPart {
-    return { ...said, version: digest([this.now.scope, identity]) };
+    return filled(said, { version: digest([this.now.scope, identity]) });
   }
 
   private start(session: string, { body, time }: Line, record: JsonObject, range: Range): KeyedPart {

@@ -8,6 +8,7 @@ import {
   attached,
   type Content,
   callKey,
+  filled,
   isUsed,
   other,
   type Part,
@@ -145,5 +146,5 @@ export function piecesOf(value: unknown, around: Surroundings): Piece[] {
     ...listOf(message.toolCalls).flatMap((call) => callPieces(call, String(message.id), around)),
   ];
   const model = idOf(message.model);
-  return pieces.map((piece) => ({ ...piece, time: piece.time ?? time, model }));
+  return pieces.map((piece) => filled(piece, { time: piece.time ?? time, model }));
 }

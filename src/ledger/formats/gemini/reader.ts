@@ -5,7 +5,7 @@ import type { Draft, Reader, ReaderContext } from '../format.ts';
 import { projectFolderOf } from '../project-hash.ts';
 import { idOf, isObject, listOf, objectOf, stringOf, timeOf } from '../shared/json.ts';
 import { Earlier, pushRecent } from '../shared/memory.ts';
-import { readContent, system, title } from '../shared/parts.ts';
+import { filled, readContent, system, title } from '../shared/parts.ts';
 import { keyed, type Piece, piecesOf, type Surroundings } from './messages.ts';
 
 interface State {
@@ -90,7 +90,7 @@ export class GeminiReader implements Reader {
     }
     const pieces = this.piecesOf(value, range);
     const setting = { cwd: this.cwd, projectHash: this.now.projectHash, parentSession: this.parentSession };
-    return pieces.map((piece) => ({ ...piece, session: this.now.session, setting }));
+    return pieces.map((piece) => filled(piece, { session: this.now.session, setting }));
   }
 
   private workspaceIn(record: JsonObject): string | undefined {

@@ -1,5 +1,5 @@
 // Images, documents, signatures and encrypted text are large and cannot be searched. Their size and hash are kept.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Json, JsonObject } from '../../../protocol/event.ts';
 import { isObject, MAX_DEPTH, stringOf } from './json.ts';
 
@@ -13,7 +13,7 @@ const OPAQUE_KEYS = new Set(['encrypted_content', 'thoughtSignature', 'thought_s
 const MIN_SIGNATURE_LENGTH = 100;
 
 export function fingerprint(bytes: Buffer, mediaType?: string): Fingerprint {
-  const sha256 = createHash('sha256').update(bytes).digest('hex');
+  const sha256 = hash('sha256', bytes);
   return { bytes: bytes.length, sha256, ...(mediaType ? { mediaType } : {}) };
 }
 

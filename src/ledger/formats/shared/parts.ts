@@ -37,6 +37,10 @@ export function plainPart(kind: EventKind, text: string, data: JsonObject): Part
   return draft;
 }
 
+/** Fills in fields of a part that nothing else holds. On the common paths, a copy by spread costs too much. */
+export const filled = <Given extends Part, More extends Partial<Draft>>(fresh: Given, more: More): Given & More =>
+  Object.assign(fresh, more);
+
 function partial(of: Part, why: string | undefined): Part {
   return why === undefined ? of : { ...of, capture: { state: 'partial', why } };
 }
