@@ -395,3 +395,9 @@ test("the one-pass search for keywords agrees with each rule's own pattern", () 
   }
   expect(() => new Keywords(['ab?c'])).toThrow('3 plain characters');
 });
+
+test('a keyword is found across the pieces in which a long text is read', () => {
+  const finder = new Keywords(['secret']);
+  for (const filling of ['.', '語'])
+    for (let at = 2 ** 14 - 8; at < 2 ** 14 + 2; at++) expect(finder.foundIn(`${filling.repeat(at)}secret`)).toBe(1);
+});

@@ -62,7 +62,7 @@ export class Detector {
     const hits = new Map<string, Hit[]>();
     for (const text of texts) {
       const isShort = text.length <= REMEMBERED_LENGTH;
-      if (isShort && this.clean.has(text)) continue;
+      if ((isShort && this.clean.has(text)) || (hits.size > 0 && hits.has(text))) continue;
       for (const reading of readingsOf(text)) {
         const held = this.keywords.foundIn(reading.text);
         this.groups.forEach(({ kind, keywords, rules }, at) => {

@@ -5,8 +5,8 @@ import type { Json, JsonObject } from '../../protocol/event.ts';
 const MAX_DEPTH = 200_000;
 
 export interface Strings {
-  /** Each distinct key and string. */
-  texts: Set<string>;
+  /** Each key and string. A set would have to hash every long text. */
+  texts: string[];
   properties: [name: string, value: string][];
   /** Arrays of nothing but strings, which may be the lines of one text. */
   lists: string[][];
@@ -16,9 +16,9 @@ export interface Strings {
 const isString = (value: unknown): value is string => typeof value === 'string';
 
 export function stringsOf(root: Json): Strings {
-  const strings: Strings = { texts: new Set(), properties: [], lists: [], length: 0 };
+  const strings: Strings = { texts: [], properties: [], lists: [], length: 0 };
   const add = (text: string): void => {
-    strings.texts.add(text);
+    strings.texts.push(text);
     strings.length += text.length;
   };
   const pending: [value: Json | undefined, name: string | undefined, depth: number][] = [[root, undefined, 0]];

@@ -21,12 +21,11 @@ function openingsOf(rest: string, start = ''): string[] {
   return choices.flatMap((choice) => openingsOf(rest.slice(atom.length), start + choice));
 }
 
-/** A piece of the text at hand, as the low byte of each character. Bytes are read several times as fast as a string. */
-const piece = Buffer.alloc(1 << 14);
-
 export class Keywords {
   /** For each window of characters, a bit for each pattern that could start with it. */
   private readonly starts = new Uint8Array(MASK + 1);
+  /** A piece of the text at hand, as the low byte of each character. Bytes are faster to read than a string. */
+  private readonly piece = Buffer.alloc(1 << 14);
   private readonly patterns: RegExp[];
 
   /** At most eight patterns, read without regard to case. */
@@ -42,12 +41,13 @@ export class Keywords {
 
   /** A bit for each pattern that the text holds. */
   foundIn(text: string): number {
-    const { starts } = this;
+    const { starts, piece } = this;
     let found = 0;
     for (let from = 0, window = 0; from < text.length; from += piece.length) {
       const length = piece.write(text.slice(from, from + piece.length), 'latin1');
       for (let at = 0; at < length; at++) {
         window = roll(window, piece[at] as number);
+        if (starts[window] === 0) continue;
         const candidates = (starts[window] as number) & ~found;
         if (candidates !== 0) found |= this.matchingAt(text, Math.max(0, from + at + 1 - OPENING), candidates);
       }

@@ -59,7 +59,7 @@ function redactOnce(detector: Detector, value: Json, strings: Strings, placed: H
   const search = searchFor([...needles.keys()]);
   const replacements = new Map<string, string>();
   const secrets = new Map<string, Hit>();
-  for (const text of strings.texts) {
+  for (const text of new Set(strings.texts)) {
     const copies = readingsOf(text).flatMap((reading) => {
       const found = search(reading.text).map(({ start, end, needle }) => ({
         ...(needles.get(needle) as Hit),
