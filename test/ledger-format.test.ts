@@ -6,7 +6,8 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import canonicalize from 'canonicalize';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { encodeHeader } from '../src/ledger/header.ts';
+import { utf8 } from '../src/ledger/bytes.ts';
+import { digestOf, encodeHeader, timeText } from '../src/ledger/header.ts';
 import { PROJECT } from './support/build.ts';
 import { eventsOf, note, prompts, writeRecords } from './support/history.ts';
 import { withLedgerFile } from './support/ledger.ts';
@@ -129,5 +130,25 @@ test('a header is encoded as a general RFC 8785 encoder would', () => {
   fc.assert(
     fc.property(fc.record(fields), (header) => encodeHeader(header).toString() === canonicalize(header)),
     { seed: 8785 },
+  );
+});
+
+test('a time is written as `toISOString` writes it', () => {
+  const agrees = (ms) => timeText(ms) === new Date(ms).toISOString();
+  const start = fc.integer({ min: -8e15, max: 8e15 });
+  fc.assert(
+    fc.property(start, fc.nat(4e6), (ms, later) => [ms, ms + later, later + 0.5].every(agrees)),
+    { seed: 8601 },
+  );
+});
+
+test('content of any size keeps its bytes and its digest while more is encoded', () => {
+  const texts = ['', 'a', '語', '😀', '\ud800'].flatMap((unit) =>
+    [1, 5000, 21_845, 21_846, 65_520, 65_521].map((count) => unit.repeat(count)),
+  );
+  const salt = Buffer.alloc(16, 7);
+  const all = [...texts, ...texts, ...texts];
+  expect(all.map(utf8).map((bytes) => digestOf(salt, bytes))).toEqual(
+    all.map((text) => createHash('sha256').update(salt).update(text).digest('hex')),
   );
 });

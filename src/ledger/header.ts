@@ -1,6 +1,6 @@
 // The permanent part of an event, and what is hashed. docs/ledger-format.md specifies it; it can only be added to.
-import { hash } from 'node:crypto';
 import type { Capture, Detection, EventKind, EventSource, Origin, Withholding } from '../protocol/event.ts';
+import { sha256, utf8 } from './bytes.ts';
 
 export const FORMAT_VERSION = 1;
 
@@ -44,7 +44,7 @@ export function encodeHeader(header: Header): Buffer {
   const source =
     from &&
     `{"fingerprint":"${from.fingerprint}","generation":${from.generation},"id":${JSON.stringify(from.id)},"length":${from.length},"offset":${from.offset}}`;
-  return Buffer.from(
+  return utf8(
     `{"agent":"${header.agent}","capture":"${header.capture}","content":"${header.content}",` +
       `"detection":"${header.detection}",` +
       (erases ? `"erases":${JSON.stringify(erases)},` : '') +
@@ -55,6 +55,19 @@ export function encodeHeader(header: Header): Buffer {
   );
 }
 
+const HOUR_MS = 3_600_000;
+let hour = { start: Number.NaN, text: '' };
+
+/** As `toISOString`, which is slow enough to be asked only when the hour changes. */
+export function timeText(ms: number): string {
+  const whole = Math.trunc(ms);
+  const start = Math.floor(whole / HOUR_MS) * HOUR_MS;
+  if (start !== hour.start) hour = { start, text: new Date(start).toISOString().slice(0, -'00:00.000Z'.length) };
+  const digits = (unitMs: number, limit: number, width: number): string =>
+    String(Math.floor((whole - start) / unitMs) % limit).padStart(width, '0');
+  return `${hour.text}${digits(60_000, 60, 2)}:${digits(1000, 60, 2)}.${digits(1, 1000, 3)}Z`;
+}
+
 export function digestOf(salt: Uint8Array, content: Uint8Array): string {
-  return hash('sha256', Buffer.concat([salt, content]));
+  return sha256('hex', [salt, content]);
 }

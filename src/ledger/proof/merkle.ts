@@ -1,6 +1,6 @@
 // The Merkle tree of RFC 6962, over hashes that the caller stores.
 // Sizes may pass 2^32, where JavaScript's bit operators wrap, so positions are worked out by arithmetic.
-import { hash } from 'node:crypto';
+import { sha256 as hashOf } from '../bytes.ts';
 
 export const HASH_BYTES = 32;
 
@@ -23,8 +23,7 @@ const LEAF_PREFIX = Buffer.of(0);
 const NODE_PREFIX = Buffer.of(1);
 
 // Through a string, since a buffer that native code makes costs more than the hash.
-const sha256 = (...parts: Uint8Array[]): Buffer =>
-  Buffer.from(hash('sha256', Buffer.concat(parts), 'binary'), 'binary');
+const sha256 = (...parts: Uint8Array[]): Buffer => Buffer.from(hashOf('binary', parts), 'binary');
 const isCount = (value: number): boolean => Number.isSafeInteger(value) && value >= 0;
 const isLeafOf = (index: number, size: number): boolean => isCount(index) && isCount(size) && index < size;
 const areHashes = (hashes: Buffer[]): boolean => hashes.every((each) => each.length === HASH_BYTES);

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { remember } from '../../platform/collections.ts';
 import { bufferOf, type Database } from '../../platform/sqlite.ts';
 import type { JsonObject } from '../../protocol/event.ts';
+import { utf8 } from '../bytes.ts';
 import type { Content } from '../content.ts';
 import { digestOf, encodeHeader, FORMAT_VERSION, type Header, type Run, SALT_BYTES } from '../header.ts';
 import { Frontier, leafHash } from '../proof/merkle.ts';
@@ -14,13 +15,13 @@ import { addToSummary, columnsOf, emptySummary, type Summary, sessionNamed, summ
 import { saveNodes, sizeOf, subtreesOf } from './tree.ts';
 
 let salts = Buffer.alloc(0);
+let drawn = 0;
 
 /** Drawn many at a time, because each call for random bytes has a fixed cost. */
 function nextSalt(): Buffer {
-  if (salts.length === 0) salts = randomBytes(SALT_BYTES * 256);
-  const salt = salts.subarray(0, SALT_BYTES);
-  salts = salts.subarray(SALT_BYTES);
-  return salt;
+  if (drawn === salts.length) [salts, drawn] = [randomBytes(SALT_BYTES * 256), 0];
+  drawn += SALT_BYTES;
+  return salts.subarray(drawn - SALT_BYTES, drawn);
 }
 
 const hexOf = (id: Uint8Array | null | undefined): string | null => (id ? bufferOf(id).toString('hex') : null);
@@ -76,7 +77,7 @@ export class Chain {
     const position = this.nextPosition;
     const session = this.open(fields.session, fields.agent);
     const salt = nextSalt();
-    const body = Buffer.from(JSON.stringify(content));
+    const body = utf8(JSON.stringify(content));
     const previous = session.last;
     const header: Header = { v: FORMAT_VERSION, position, previous, content: digestOf(salt, body), ...fields };
     const bytes = encodeHeader(header);

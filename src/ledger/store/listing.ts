@@ -22,15 +22,21 @@ export interface Listed {
   edited: string | null;
 }
 
+/** Most events are where the one before them was. */
+let latest: Place & { text: string } = { text: '{}' };
+
 /** The path finds a repository that has since gone. The hash is needed only where nothing else is known. */
 function placeText(
   repository: RepositoryId | undefined,
   path: string | undefined,
   projectHash?: string,
 ): string | null {
-  if (repository || path !== undefined)
-    return JSON.stringify({ root: repository?.root, remote: repository?.remote, path });
-  return projectHash ? JSON.stringify({ projectHash }) : null;
+  if (!repository && path === undefined) return projectHash ? JSON.stringify({ projectHash }) : null;
+  const root = repository?.root;
+  const remote = repository?.remote;
+  if (root !== latest.root || remote !== latest.remote || path !== latest.path)
+    latest = { root, remote, path, text: JSON.stringify({ root, remote, path }) };
+  return latest.text;
 }
 
 export function listedAs({ kind, time, origin }: Header, content: Content | undefined): Listed {
