@@ -1,6 +1,6 @@
 // Checks a whole ledger: every hash, and that every table that answers questions says what the events say.
 import { isDeepStrictEqual } from 'node:util';
-import { append } from '../platform/collections.ts';
+import { append, remember } from '../platform/collections.ts';
 import { bufferOf, type Database } from '../platform/sqlite.ts';
 import type { VerifyResult } from '../protocol/ledger-results.ts';
 import type { Progress } from '../protocol/receipt.ts';
@@ -9,11 +9,11 @@ import type { Content, StoredFinding } from './content.ts';
 import type { Header } from './header.ts';
 import type { TreeHead } from './proof/checkpoint.ts';
 import { Frontier, leafHash } from './proof/merkle.ts';
-import { type EventRow, eventAt, positions, rowAt } from './store/events.ts';
+import { type EventRow, positions, rowAt, storedOf } from './store/events.ts';
 import { damaged } from './store/file.ts';
 import { readFindings } from './store/findings.ts';
 import { listedAs } from './store/listing.ts';
-import { columnsOf, type SessionRow, summarise } from './store/sessions.ts';
+import { addToSummary, columnsOf, emptySummary, type SessionRow, type Summary, summarise } from './store/sessions.ts';
 import { LOWEST_STORED_LEVEL, sizeOf, storedNode, tampered } from './store/tree.ts';
 
 const PROGRESS_EVENTS = 1000;
@@ -32,6 +32,8 @@ class Verifier {
   private readonly owners = new Map<string, Owner>();
   /** Of the events that supersede another. */
   private readonly slots = new Map<number, number>();
+  /** Null for a session that shows its events in another order than they are met in. */
+  private readonly summaries = new Map<string, Summary | null>();
   erased = 0;
 
   constructor(private readonly db: Database) {
@@ -71,7 +73,10 @@ class Verifier {
       const { id, key, last, first, agent, is_sourced, started, ended, summary } = row;
       const stored = last && bufferOf(last).toString('hex');
       if (stored !== audit.lastIn(id)) throw tampered(`Event ${stored}, the last of session ${id}, is missing.`);
-      const isTrue = isDeepStrictEqual({ started, ended, summary }, columnsOf(summarise(db, key)));
+      const isTrue = isDeepStrictEqual(
+        { started, ended, summary },
+        columnsOf(this.summaries.get(id) ?? summarise(db, key)),
+      );
       const owner = this.owners.get(id);
       const isOwned = owner?.first === first && Number(owner.isSourced) === is_sourced && owner.agent === agent;
       if (!isTrue || !isOwned)
@@ -92,9 +97,10 @@ class Verifier {
     const nodes = this.tree.append(leaf).filter(({ level }) => level >= LOWEST_STORED_LEVEL);
     if (nodes.some(({ level, index, hash }) => !storedNode(this.db, level, index)?.equals(hash)))
       return 'completes a part of the tree that is not what was recorded';
-    const { content } = eventAt(this.db, row.position);
+    const { content } = storedOf(row);
     if (!row.body) this.erased++;
     this.meetOwner(header);
+    this.meetSummary(header, content);
     return this.faultOfIndexes(header, content);
   }
 
@@ -104,6 +110,12 @@ class Verifier {
     const isSourced = origin === 'source';
     if (!known || (isSourced && !known.isSourced))
       this.owners.set(session, { first: known?.first ?? position, isSourced, agent });
+  }
+
+  private meetSummary(header: Header, content: Content | undefined): void {
+    if (header.supersedes !== undefined) this.summaries.set(header.session, null);
+    const summary = remember(this.summaries, header.session, emptySummary);
+    if (summary) addToSummary(summary, header, content);
   }
 
   private faultOfIndexes(header: Header, content: Content | undefined): string | undefined {

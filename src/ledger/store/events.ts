@@ -44,6 +44,11 @@ export function rowAt(db: Database, position: number): EventRow | undefined {
 export function eventAt(db: Database, position: number): Stored {
   const row = rowAt(db, position);
   if (!row) throw tampered(`The event at position ${position} is missing.`);
+  return storedOf(row);
+}
+
+export function storedOf(row: EventRow): Stored {
+  const { position } = row;
   const id = bufferOf(row.id).toString('hex');
   try {
     const header = JSON.parse(bufferOf(row.header).toString());
