@@ -700,3 +700,40 @@ describe('sources', () => {
     expect(await command(new Sandbox(), ['record', ...args])).toMatchObject({ status, error: { code } });
   });
 });
+
+describe('small transcripts that share a commit', () => {
+  const threeIn = (box) => {
+    const [a, c] = ['a', 'c'].map((id) => lines(claudeSession(id, '/shop', `${id}1`, `${id}2`)));
+    return box.folder({ 'a.jsonl': a, 'b.jsonl': a, 'c.jsonl': c }).path;
+  };
+
+  test('are recorded in order, and a copy among them is known', async () => {
+    const box = new Sandbox();
+    const ledger = box.ledger();
+    expect((await ledger.record(threeIn(box))).result).toMatchObject({ added: 4, known: 2 });
+    expect(await textsIn(ledger)).toEqual(['a1', 'a2', 'c1', 'c2']);
+    await expectVerified(ledger);
+  });
+
+  test('are recorded once by two replayers in step', async () => {
+    const box = new Sandbox();
+    const [folder, ledger, other] = [threeIn(box), box.ledger(), box.ledger()];
+    const replies = await Promise.all([ledger, other].map((each) => each.record(folder)));
+    expect(replies.reduce((sum, { result }) => sum + result.added, 0)).toBe(4);
+    expect((await ledger.sources()).result.items.map(({ state }) => state)).toEqual(['current', 'current', 'current']);
+    await expectVerified(ledger);
+  });
+
+  test('keep no checkpoint if the commit fails', async () => {
+    const box = new Sandbox();
+    const [folder, ledger] = [threeIn(box), box.ledger()];
+    await ledger.record(box.folder({}).path);
+    const before = stateOf(box);
+    const failing = "WHEN new.position = 3 BEGIN SELECT RAISE(ABORT, 'disk I/O error'); END";
+    sql(box, `CREATE TRIGGER fails BEFORE INSERT ON contents ${failing}`);
+    await expect(ledger.record(folder)).rejects.toMatchObject({ code: 'ledger-unavailable' });
+    expect(stateOf(box)).toEqual(before);
+    sql(box, 'DROP TRIGGER fails');
+    expect((await ledger.record(folder)).result).toMatchObject({ added: 4, known: 2 });
+  });
+});

@@ -7,6 +7,7 @@ import { contentOf, type Said } from './content.ts';
 import type { Ledger } from './context.ts';
 import { identityIn } from './fingerprints.ts';
 import type { Draft } from './formats/format.ts';
+import { timeText } from './header.ts';
 import { faultOfName } from './names.ts';
 import type { EntryPoint } from './report.ts';
 import { type Scanned, Screen } from './screen.ts';
@@ -50,6 +51,11 @@ export interface Appended {
   position: number;
 }
 
+export interface BatchOutcome {
+  events: Appended[];
+  quarantined: number;
+}
+
 /** The scope of a fingerprint. A key for `log` means the same through every front end. */
 export const scopeOf = (format: string | undefined): string => format ?? 'log';
 
@@ -57,26 +63,47 @@ export function fingerprintOfLine({ fingerprints }: Screen, { why, text, length 
   return fingerprints.line(text || `${length} ${why}`);
 }
 
-export async function append(ledger: Ledger, batch: Batch): Promise<{ events: Appended[]; quarantined: number }> {
-  const screen = new Screen(ledger, batch.entryPoint);
-  const scanned = await screen.scan(batch.items.map(({ said, draft }) => ({ value: said, secrets: draft.secrets })));
-  const scannedLines = await screen.scan(batch.bad.map(({ text }) => ({ value: text })));
+export async function append(ledger: Ledger, batch: Batch): Promise<BatchOutcome> {
+  const [stored] = await appendAll(ledger, [batch]);
+  return stored as BatchOutcome;
+}
+
+/** All the batches commit together, in their order. */
+export async function appendAll(ledger: Ledger, batches: Batch[]): Promise<BatchOutcome[]> {
+  const screened: ScannedBatch[] = [];
+  for (const batch of batches) screened.push(await scan(ledger, batch));
   const { failedScans } = ledger.remarks;
   try {
-    return Chain.extend(ledger.db, (chain) => {
-      const writer = new Writer(chain, screen, batch, batch.begin(chain));
-      const events = batch.items.map((item, at) =>
-        writer.add(item, writer.fingerprints[at] as string, scanned[at] as Scanned<Said>),
-      );
-      const added = batch.bad.filter((line, at) => writer.quarantine(line, scannedLines[at] as Scanned<string>));
-      writer.finish();
-      return { events, quarantined: added.length };
-    });
+    return Chain.extend(ledger.db, (chain) => screened.map((each) => store(chain, each)));
   } catch (error) {
-    // Nothing of the batch was stored, and so no failed scan was.
+    // Nothing of the batches was stored, and so no failed scan was.
     ledger.remarks.failedScans = failedScans;
     throw error;
   }
+}
+
+interface ScannedBatch {
+  batch: Batch;
+  screen: Screen;
+  items: Scanned<Said>[];
+  lines: Scanned<string>[];
+}
+
+async function scan(ledger: Ledger, batch: Batch): Promise<ScannedBatch> {
+  const screen = new Screen(ledger, batch.entryPoint);
+  const items = await screen.scan(batch.items.map(({ said, draft }) => ({ value: said, secrets: draft.secrets })));
+  const lines = await screen.scan(batch.bad.map(({ text }) => ({ value: text })));
+  return { batch, screen, items, lines };
+}
+
+function store(chain: Chain, { batch, screen, items, lines }: ScannedBatch): BatchOutcome {
+  const writer = new Writer(chain, screen, batch, batch.begin(chain));
+  const events = batch.items.map((item, at) =>
+    writer.add(item, writer.fingerprints[at] as string, items[at] as Scanned<Said>),
+  );
+  const added = batch.bad.filter((line, at) => writer.quarantine(line, lines[at] as Scanned<string>));
+  writer.finish();
+  return { events, quarantined: added.length };
 }
 
 class Writer {
@@ -129,7 +156,7 @@ class Writer {
       {
         session,
         kind: draft.kind,
-        time: new Date(time).toISOString(),
+        time: timeText(time),
         origin: this.origin,
         agent: this.batch.agent,
         source:

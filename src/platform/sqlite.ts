@@ -32,8 +32,8 @@ export class Database {
 
   /**
    * Adds a whole row within `transaction`, at about half the cost of `run`, because rows share a statement. They are
-   * written before any SQL that names their table runs, so the table must have no view, trigger or foreign key. A row
-   * that is refused ends the transaction, with an error from whichever call wrote it.
+   * written before any SQL that names their table runs, so no view, trigger or foreign key may read the table. A
+   * row that is refused ends the transaction, with an error from whichever call wrote it.
    */
   insert(table: string, ...row: Parameter[]): void {
     const waiting = this.waiting.get(table);

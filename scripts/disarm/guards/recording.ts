@@ -16,12 +16,24 @@ export const RECORDING: Guard[] = [
     edits: [
       {
         file: 'src/ledger/record/pass.ts',
-        find: '          if (rewrite) noteGeneration(',
-        replace: "          chain.db.exec('COMMIT; BEGIN IMMEDIATE');\n          if (rewrite) noteGeneration(",
+        find: '      if (rewrite) noteGeneration(',
+        replace: "      chain.db.exec('COMMIT; BEGIN IMMEDIATE');\n      if (rewrite) noteGeneration(",
       },
     ],
     test: { file: REPLAY, title: 'a failed write to quarantine stores nothing of the batch' },
     message: 'part of the batch was stored',
+  },
+  {
+    name: 'waiting-rows',
+    edits: [{ file: 'src/platform/sqlite.ts', find: 'sql.includes(table)', replace: 'false' }],
+    test: { file: 'test/sqlite.test.ts', title: '31 waiting rows are seen by a query' },
+    message: 'a query missed waiting rows',
+  },
+  {
+    name: 'refused-row',
+    edits: [{ file: 'src/platform/sqlite.ts', find: 'this.rollBack();\n      throw error;', replace: 'throw error;' }],
+    test: { file: 'test/sqlite.test.ts', title: 'a refused row ends the transaction' },
+    message: 'it committed without the row',
   },
   {
     name: 'two-replayers',

@@ -57,16 +57,13 @@ async function recordAll(
   const passed: SourceRow[] = [];
   if (due.length === 0) return { passed, unread: [] };
   // Loaded only now: most catch-ups find nothing new.
-  const { pass } = await import('./pass.ts');
+  const { passes, sizeOf } = await import('./passes.ts');
   const excludes = await exclusionsOf(ledger);
-  const sizeOf = ({ stats }: Due): number => stats?.size ?? 0;
   const total = due.reduce((sum, each) => sum + sizeOf(each), 0);
   let done = 0;
-  for (const target of due) {
-    if (shouldStop()) break;
-    const onRead = (bytes: number): void =>
-      ledger.onProgress({ done: Math.min(total, done + bytes), total, of: 'bytes' });
-    const { source, checkMs } = await pass({ ledger, excludes, totals, shouldStop, onRead }, target);
+  const onRead = (bytes: number): void =>
+    ledger.onProgress({ done: Math.min(total, done + bytes), total, of: 'bytes' });
+  for await (const [target, { source, checkMs }] of passes({ ledger, excludes, totals, shouldStop, onRead }, due)) {
     const hasFailed = source.stamp === null && checkMs === 0;
     pacing?.set(target.path, performance.now() + (hasFailed ? FAILURE_SPACING_MS : checkMs * TAIL_SPACING));
     passed.push(source);

@@ -6,23 +6,24 @@ import { type Database, sqliteFailure } from '../../platform/sqlite.ts';
 import type { RecordTotals } from '../../protocol/ledger-results.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { Spool } from '../../spool/spool.ts';
-import { append, type BadLine, type Item } from '../append.ts';
+import { append, type BadLine, type Batch, type BatchOutcome, type Item } from '../append.ts';
 import type { Ledger } from '../context.ts';
 import type { Excludes } from '../exclusions.ts';
 import { reportFailure } from '../report.ts';
 import { situate } from '../situate.ts';
+import type { Chain } from '../store/chain.ts';
 import { write } from '../store/file.ts';
 import { leaveCopy, type SourceRow, saveReplay, saveSource, sourceAt, sourceNamed } from '../store/sources.ts';
 import type { Target } from './discover.ts';
 import { noteGeneration } from './generations.ts';
-import { identify, type Ready } from './identify.ts';
-import { dropPlaceholder, newSource } from './placeholders.ts';
+import { identify, type Plan, type Ready } from './identify.ts';
+import { dropPlaceholder, isPlaceholder, newSource } from './placeholders.ts';
 import { Reading, timeOf } from './reading.ts';
 import { Sieve } from './sieve.ts';
 
 /** Large enough to spread the cost of a commit, small enough to keep memory low and other writers' waits short. */
-const BATCH_BYTES = 4 << 20;
-const BATCH_ITEMS = 4000;
+export const BATCH_BYTES = 8 << 20;
+export const BATCH_ITEMS = 4000;
 const LONGEST_BACKOFF_MS = 2000;
 
 export interface Run {
@@ -38,6 +39,15 @@ export interface Passed {
   source: SourceRow;
   /** The time spent on bytes that were recorded already. */
   checkMs: number;
+}
+
+/** A batch that has been read, and is yet to be stored. */
+export interface Step {
+  batch: Batch;
+  bytes: number;
+  isLast: boolean;
+  /** Once the batch has committed. */
+  adopt(outcome: BatchOutcome): SourceRow;
 }
 
 /** Another process moved the source on. Nothing of the batch is stored. */
@@ -72,70 +82,83 @@ class Basis {
 /** Nothing of an excluded place is kept, not even a finding. */
 const asExcluded = ({ offset, length, why, time }: BadLine): BadLine => ({ offset, length, why, time, text: '' });
 
+function count(totals: RecordTotals, { events, quarantined }: BatchOutcome, excluded: number): void {
+  totals.quarantined += quarantined;
+  totals.excluded += excluded;
+  for (const { outcome } of events) {
+    if (outcome !== 'repeated') totals[outcome === 'known' ? 'known' : 'added']++;
+    if (outcome === 'conflict') totals.conflicts++;
+  }
+}
+
 class Pass {
   private readonly reading: Reading;
   private readonly sieve: Sieve;
+  private source: SourceRow;
+  private rewrite: string | undefined;
   private time: number | undefined;
 
   constructor(
     private readonly run: Run,
     private readonly spool: Spool,
     private readonly plan: Ready,
+    private readonly basis: Basis,
   ) {
     this.reading =
       plan.reader === undefined && plan.source.offset > 0
         ? Reading.recover(run.ledger, spool, plan.source)
         : new Reading(run.ledger, spool, plan.format, plan.source, plan.reader);
     this.sieve = new Sieve(run.ledger, run.excludes, plan.sieve);
+    this.source = plan.source;
+    this.rewrite = plan.rewrite;
     this.time = plan.time;
   }
 
-  async toEnd(basis: Basis): Promise<SourceRow> {
-    const { run, plan, spool } = this;
-    const { replay, format } = plan;
-    let { source, rewrite } = plan;
+  async toEnd(): Promise<SourceRow> {
     for (;;) {
-      const { items, bad, excluded, isLast } = await this.gather();
-      const checkpoint = replay.checkpoint();
-      const why = isLast ? (replay.heldBack ?? null) : 'it has not been read to its end yet';
-      const stamp = isLast ? JSON.stringify(spool.stamp) : null;
-      const { events, quarantined } = await append(run.ledger, {
-        entryPoint: format.kind,
-        agent: format.name,
-        items,
-        bad,
-        begin: (chain) => {
-          source = basis.save({
-            ...source,
-            offset: checkpoint.offset,
-            state: why ? 'behind' : 'current',
-            why,
-            is_gap: Number(why !== null),
-            stamp,
-          });
-          saveReplay(chain.db, source.key, {
-            checkpoint,
-            reader: this.reading.state,
-            sieve: this.sieve.state,
-            time: this.time,
-          });
-          if (rewrite) noteGeneration(chain, source, `its agent rewrote it: ${rewrite}`);
-          return source;
-        },
-      });
-      basis.adopt(source);
-      rewrite = undefined;
-      const { totals } = run;
-      totals.quarantined += quarantined;
-      totals.excluded += excluded;
-      for (const { outcome } of events) {
-        if (outcome !== 'repeated') totals[outcome === 'known' ? 'known' : 'added']++;
-        if (outcome === 'conflict') totals.conflicts++;
-      }
-      run.onRead(replay.fileBytesRead);
+      const step = await this.next();
+      const source = step.adopt(await append(this.run.ledger, step.batch));
       await breathe();
-      if (isLast || run.shouldStop()) return source;
+      if (step.isLast || this.run.shouldStop()) return source;
     }
+  }
+
+  /** The step before it must have been adopted. */
+  async next(): Promise<Step> {
+    const { run, basis, spool, rewrite } = this;
+    const { replay, format } = this.plan;
+    const { items, bad, excluded, isLast } = await this.gather();
+    const checkpoint = replay.checkpoint();
+    const why = isLast ? (replay.heldBack ?? null) : 'it has not been read to its end yet';
+    const stamp = isLast ? JSON.stringify(spool.stamp) : null;
+    let { source } = this;
+    const begin = (chain: Chain): SourceRow => {
+      source = basis.save({
+        ...source,
+        offset: checkpoint.offset,
+        state: why ? 'behind' : 'current',
+        why,
+        is_gap: Number(why !== null),
+        stamp,
+      });
+      saveReplay(chain.db, source.key, {
+        checkpoint,
+        reader: this.reading.state,
+        sieve: this.sieve.state,
+        time: this.time,
+      });
+      if (rewrite) noteGeneration(chain, source, `its agent rewrote it: ${rewrite}`);
+      return source;
+    };
+    const adopt = (outcome: BatchOutcome): SourceRow => {
+      this.source = basis.adopt(source);
+      this.rewrite = undefined;
+      count(run.totals, outcome, excluded);
+      run.onRead(replay.fileBytesRead);
+      return source;
+    };
+    const batch = { entryPoint: format.kind, agent: format.name, items, bad, begin };
+    return { batch, bytes: checkpoint.offset - source.offset, isLast, adopt };
   }
 
   private async gather(): Promise<{ items: Item[]; bad: BadLine[]; excluded: number; isLast: boolean }> {
@@ -183,19 +206,37 @@ function noteCopy(db: Database, path: string, { stamp }: Spool): void {
   });
 }
 
+function planFor(db: Database, spool: Spool, target: Target): { atPath: SourceRow | undefined; plan: Plan } {
+  return db.snapshot(() => {
+    const atPath = sourceAt(db, target.path);
+    const isForgotten = atPath?.is_followed === 0 && !target.isNamed;
+    return { atPath, plan: isForgotten ? { is: 'foreign', source: atPath } : identify(db, spool, target, atPath) };
+  });
+}
+
+/** All of a file as one step, if it is a transcript that fits and is a new source. It writes nothing. */
+export async function readWhole(run: Run, target: Target): Promise<Step | undefined> {
+  const { db } = run.ledger;
+  if (sourceAt(db, target.path)?.offset) return undefined;
+  const spool = Spool.open(target.path);
+  try {
+    const { atPath, plan } = planFor(db, spool, target);
+    const isNew = plan.is === 'ready' && (!plan.stored || isPlaceholder(plan.stored));
+    // Whether a spool is a copy depends on the spools before it, which must therefore have been stored.
+    if (!isNew || plan.format.kind !== 'transcript') return undefined;
+    const step = await new Pass(run, spool, plan, new Basis(db, atPath, plan.stored)).next();
+    return step.isLast ? step : undefined;
+  } finally {
+    spool.close();
+  }
+}
+
 async function attempt(run: Run, target: Target): Promise<Passed> {
   const { db, remarks } = run.ledger;
   const startMs = performance.now();
   const spool = Spool.open(target.path);
   try {
-    const { atPath, plan } = db.snapshot(() => {
-      const atPath = sourceAt(db, target.path);
-      const isForgotten = atPath?.is_followed === 0 && !target.isNamed;
-      return {
-        atPath,
-        plan: isForgotten ? ({ is: 'foreign', source: atPath } as const) : identify(db, spool, target, atPath),
-      };
-    });
+    const { atPath, plan } = planFor(db, spool, target);
     const checkMs = performance.now() - startMs;
     // A file that is refused is not followed from then on.
     if (plan.is === 'foreign' && target.isNamed) write(db, () => dropPlaceholder(db, target.path));
@@ -203,7 +244,7 @@ async function attempt(run: Run, target: Target): Promise<Passed> {
     if (plan.is === 'foreign' || plan.is === 'copy') return { source: plan.source, checkMs };
     const basis = new Basis(db, atPath, plan.stored);
     if (plan.is === 'stopped') return { source: write(db, () => basis.save(plan.source)), checkMs };
-    const source = await new Pass(run, spool, plan).toEnd(basis);
+    const source = await new Pass(run, spool, plan, basis).toEnd();
     const left = plan.stored?.path ?? source.path;
     if (left !== source.path && existsSync(left))
       remarks.notes.push(`source ${source.id} is now followed at ${source.path}, and no longer at ${left}`);
@@ -230,13 +271,15 @@ function markUnreadable({ ledger }: Run, { path, format, sourceId }: Target, err
   });
 }
 
+export const isLedgerTrouble = (error: unknown): boolean => error instanceof Problem || Boolean(sqliteFailure(error));
+
 /** Trouble with the file becomes its source's state. Trouble with the ledger is thrown, since it would stop any source. */
 export async function pass(run: Run, target: Target): Promise<Passed> {
   for (let backoffMs = 20; ; backoffMs = Math.min(backoffMs * 2, LONGEST_BACKOFF_MS)) {
     try {
       return await attempt(run, target);
     } catch (error) {
-      if (error instanceof Problem || sqliteFailure(error)) throw error;
+      if (isLedgerTrouble(error)) throw error;
       if (!(error instanceof Overtaken)) return { source: markUnreadable(run, target, error), checkMs: 0 };
     }
     const source = run.shouldStop() && sourceAt(run.ledger.db, target.path);
