@@ -25,7 +25,7 @@ function reachedFrom(start, avoided) {
 test('there is one failure reporter, and a failed scan can only be stored through it', () => {
   expect(filesWith(/function reportFailure\b/)).toEqual(['ledger/report.ts']);
   expect(filesWith(/'ledger\.log'/), 'who knows the log').toEqual(['ledger/report.ts']);
-  expect(filesWith(/INSERT INTO events\b/), 'who stores events').toEqual(['ledger/store/chain.ts']);
+  expect(filesWith(/(INTO |\.insert\(')events\b/), 'who stores events').toEqual(['ledger/store/chain.ts']);
   expect(filesWith(/\bchain\.add\(/), "who adds users' text").toEqual(['ledger/append.ts', 'ledger/supersede.ts']);
   expect(filesWith(/\bdetection: '(failed|found)'/), 'who decides how a scan ended').toEqual(['ledger/screen.ts']);
 
