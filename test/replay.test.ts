@@ -726,8 +726,9 @@ describe('small transcripts that share a commit', () => {
 
   test('keep no checkpoint if the commit fails', async () => {
     const box = new Sandbox();
-    const [folder, ledger] = [threeIn(box), box.ledger()];
+    const ledger = box.ledger();
     await ledger.record(box.folder({}).path);
+    const folder = threeIn(box);
     const before = stateOf(box);
     const failing = "WHEN new.position = 3 BEGIN SELECT RAISE(ABORT, 'disk I/O error'); END";
     sql(box, `CREATE TRIGGER fails BEFORE INSERT ON contents ${failing}`);
