@@ -3,9 +3,20 @@
 /**
  * For a collection of values V, perhaps under keys K: `value` is a V; `values`, `keys` and `entries` are lists of V,
  * K and both; `items` is a list of what a loop over it gives. `mapped` holds what a callback returns, and `flattened`
- * what that holds.
+ * what that holds. `first` and `second` are those of a pair.
  */
-export type Gives = 'itself' | 'value' | 'values' | 'keys' | 'entries' | 'items' | 'mapped' | 'flattened' | 'builtin';
+export type Gives =
+  | 'itself'
+  | 'value'
+  | 'values'
+  | 'keys'
+  | 'entries'
+  | 'items'
+  | 'mapped'
+  | 'flattened'
+  | 'first'
+  | 'second'
+  | 'builtin';
 
 export interface Natives {
   methods: ReadonlyMap<string, Gives>;

@@ -46,6 +46,9 @@ export function given(gives: Gives | undefined, of: Container, natives: Natives 
       return [of.shape === 'tuple' ? container('list', () => valuesIn(of)) : of];
     case 'value':
       return valuesIn(of);
+    case 'first':
+    case 'second':
+      return itemAt(of, gives === 'first' ? 0 : 1, natives);
     case 'values':
       return alike(() => valuesIn(of));
     case 'keys':

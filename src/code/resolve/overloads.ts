@@ -39,7 +39,10 @@ export class Overloads {
       : found;
     const exact = isOverloaded && args?.items ? this.matchingExactly(visible, args.unit, args.items) : [];
     return (exact.length > 0 ? exact : visible).flatMap((each) => {
-      const bodies = this.bodiesOf(each.def);
+      const all = this.bodiesOf(each.def);
+      // A body that is in sight is the one that the program is built with.
+      const inSight = all.filter((def) => found.some((other) => other.def === def && !other.doubtful));
+      const bodies = inSight.length > 0 ? inSight : all;
       return bodies.length > 0 ? bodies.map((def) => ({ ...each, def })) : each;
     });
   }
@@ -61,7 +64,7 @@ export class Overloads {
       if (isCallable(body) !== isCallable(symbol) || body.kind === 'macro' || !(body.space & symbol.space))
         return false;
       if (has(body, Flag.included) && !has(symbol, Flag.included) && home !== unit) return false;
-      return isBodyOf(body, symbol, written);
+      return isBodyOf(body, symbol, written) && (!has(symbol, Flag.member) || this.mayBeIn(home, body, def));
     });
     const own = bodies.filter((body) => body.unit === unit);
     const near = has(symbol, Flag.included) && own.length > 0 ? own : bodies;
@@ -69,6 +72,13 @@ export class Overloads {
     // A type may be spelled in two ways.
     const count = this.typesOf(def)?.length;
     return alike.length > 0 ? alike : near.filter((body) => this.typesOf(body)?.length === count);
+  }
+
+  /** Whether a body stands in the class of a prototype, and not in another of the same name. */
+  private mayBeIn(home: Unit, { parent }: SymbolFact, { symbol }: Def): boolean {
+    if (!parent || !has(parent, Flag.extension)) return parent === symbol.parent;
+    const classes = parent.bases.flatMap((base) => this.evaluate(home, base));
+    return classes.some((each) => each.is !== 'static' || each.def.symbol === symbol.parent);
   }
 
   /** An overload whose types are the arguments' own is preferred to any that needs a conversion. */

@@ -35,9 +35,7 @@ export class Packages {
     if (sure.length === 0) return within('maybe').map((def) => ({ def, doubtful: true }));
     // Of rivals that cannot be in one program, the file's own is the one that it is built with.
     const own = sure.filter(({ unit, symbol }) => unit === from && !has(symbol, Flag.prototype));
-    const isSettledHere =
-      own.length > 0 &&
-      !(from.language.overloads && own.some(({ symbol }) => symbol.parameters && !has(symbol, Flag.included)));
+    const isSettledHere = own.length > 0 && !(from.language.overloads && own.some(({ symbol }) => symbol.parameters));
     return (isSettledHere ? own : sure).map((def) => ({ def, doubtful: false }));
   }
 

@@ -143,6 +143,7 @@ export class Resolver {
     }
     const isRival = (def: Def): boolean =>
       has(def.symbol, Flag.member) &&
+      !has(def.symbol, Flag.constructs) &&
       def.unit.language === from.language &&
       !found.some((each) => each.is === 'definition' && each.def === def);
     const rivals = mayBeHidden && space !== Space.type && this.sources.definitionsOf(name).some(isRival);
@@ -153,13 +154,16 @@ export class Resolver {
   }
 
   /** A name that nothing in scope declares. */
-  private undeclared({ from, name }: Asked, packages: string[]): Referent[] {
+  private undeclared({ from, name, space }: Asked, packages: string[]): Referent[] {
     const { language } = from;
     if (language.isGlobal?.(name)) return [{ is: 'outside', global: name }];
     const module = language.namesMayBeModules ? this.modules.named(from, name) : [];
     if (module.some(({ is }) => is !== 'open')) return module;
     // The build may put more in scope than the file says, so any namesake that it could see is left possible.
-    const isInSight = (def: Def): boolean => has(def.symbol, Flag.packaged) && this.packages.reach(from, def) !== 'no';
+    const isInSight = (def: Def): boolean =>
+      has(def.symbol, Flag.packaged) &&
+      (space !== Space.type || def.symbol.space !== Space.value) &&
+      this.packages.reach(from, def) !== 'no';
     if (packages.length === 0 || this.sources.definitionsOf(name).some(isInSight)) return [open(name, 'global')];
     return [{ is: 'outside', packages: packages.map((each) => joinNames(each, name)) }];
   }
