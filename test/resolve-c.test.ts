@@ -72,6 +72,9 @@ int c(void) { return rate(1); }
 static int rate(int kind) { return 0; }
 === src/undeclared.c
 int d(void) { return rate(1); } // possible
+=== src/declaring.c
+#include "all.h"
+DECLARE(int, rate(int)); // possible
 === app/main.cpp
 extern "C" {
 #include "../include/shop/tax.h"

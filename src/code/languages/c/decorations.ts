@@ -11,7 +11,7 @@ const KEYWORDS = words(`
 const OTHER_DECLARATIONS = words('concept namespace private protected public requires static_assert using');
 /** A statement that a macro makes with no `;`, such as a loop, up to the space before what follows. */
 const MACRO_STATEMENT =
-  /^([ \t]+(?:[A-Z_]{3}[A-Z\d_]*|\w*(?:foreach|for_each)\w*) ?\((?:[^();{}]|\([^();{}]*\))*\))(?:[ \t](?=\{)|(\s*\n\s*)[ \t](?=[\w{]))/gm;
+  /^([ \t]+(?:[A-Z_]{3}[A-Z\d_]*|\w*(?:foreach|for_each)\w*) ?\((?:[^();{}]|\([^();{}]*\))*\))(?:[ \t](?=\{)|([ \t\r]*\n\s*)[ \t](?=[\w{]))/gm;
 /** As in `(WINAPI *f)(`, `char *RESTRICT s,` and `char *s UNUSED)`, and the type that `va_arg` takes. */
 const INSIDE_PARENTHESES = [
   /(?<=\()[A-Z_]{3,}(?=\s*\*\s*\w*\)\s*\()/g,
@@ -106,8 +106,10 @@ function decorationsIn(head: Head, code: string): Aside[] {
   if (!name) return [];
   // In `int CALLBACK(read)(char *)`, the macro holds the name.
   const before = items[at - 1];
-  if (name.word === '(' && before?.parentheses && isMacro(before) && !code.startsWith('(*', name.start))
-    return [...besideType(items.slice(0, at - 1), false, code), aside(before.start, before.parentheses)];
+  if (name.word === '(' && before?.parentheses && !code.startsWith('(*', name.start))
+    return isMacro(before)
+      ? [...besideType(items.slice(0, at - 1), false, code), aside(before.start, before.parentheses)]
+      : [];
   const trailing = all.slice(at + 1, all[stop]?.word === '[' ? stop + 2 : items.length);
   // `f OF((int))` is an old way to write `f(int)`.
   const wrapsParameters = (item: Item): boolean =>

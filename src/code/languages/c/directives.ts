@@ -15,7 +15,8 @@ const KEYWORDS = words(`
   float for goto if inline int long new return short signed sizeof static struct switch typedef union unsigned void
   volatile while`);
 
-function walkLoose({ start, end }: Omit<Aside, 'is'>, walker: Walker, isDoubtful = false): void {
+/** Names from the offset `doubtfulFrom` on are never more than possible. */
+function walkLoose({ start, end }: Omit<Aside, 'is'>, walker: Walker, doubtfulFrom: number = end): void {
   const { text } = walker.out.lines;
   // What a name means in a macro or a cut branch may depend on a class around it.
   const levels = fileOf(walker).isCpp ? listExpr([...(itemsOf(walker.levels) ?? []), UNKNOWN]) : walker.levels;
@@ -31,7 +32,7 @@ function walkLoose({ start, end }: Omit<Aside, 'is'>, walker: Walker, isDoubtful
     const meaning = !isTag && walker.localNamed(word.name) ? walker.meaning(word.name) : lookupExpr(levels, word.name);
     const space = isTag ? Space.type : usage.call ? Space.value : Space.both;
     // `->` gives a member of what is pointed to, which a loose chain does not follow.
-    const used = walker.use(isDoubtful ? orElse(meaning, UNKNOWN) : meaning, word, { ...usage, space });
+    const used = walker.use(word.start >= doubtfulFrom ? orElse(meaning, UNKNOWN) : meaning, word, { ...usage, space });
     return next === '->' ? UNKNOWN : used;
   };
   walkLooseCode({ start, end, head }, walker);
@@ -68,6 +69,7 @@ export function walkAsides(before: number, walker: Walker): void {
   for (let aside = asides.at(-1); aside && aside.start < before; aside = asides.at(-1)) {
     asides.pop();
     if (aside.is === 'directive') walkDirective(aside, walker);
-    else walkLoose(aside, walker, aside.is === 'doubtful');
+    // A macro that declares something may do anything with its arguments.
+    else walkLoose(aside, walker, aside.is === 'macro' ? aside.start + 1 : aside.start);
   }
 }

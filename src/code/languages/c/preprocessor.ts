@@ -16,7 +16,7 @@ export interface Prepared {
 
 const COMMENT_OR_LITERAL =
   /\/\/(?:\\\r?\n|.)*|\/\*[\s\S]*?(?:\*\/|$)|\b(?:u8|[uUL])?R"([^\s()\\]{0,16})\([\s\S]*?\)\1"|"(?:\\\r?[\s\S]|[^"\\\n])*"|\b\d[\w']*|'(?:\\.|[^'\\\n])+'/g;
-const DIRECTIVE = /(?<=^[ \t\f\ufeff]*)#[ \t]*(\w*)(?:\\\r?\n|.)*/gm;
+const DIRECTIVE = /#(?<=^[ \t\f\ufeff]*#)[ \t]*(\w*)(?:\\\r?\n|.)*/gm;
 
 export const blank = (text: string): string => text.replace(/[^\r\n]/g, ' ');
 

@@ -11,7 +11,9 @@ function withLeadingMacros(node: SyntaxNode, walker: Walker): SyntaxNode {
   if (!/^(declaration|field_declaration|function_definition)$/.test(node.type)) return node;
   const { lines } = walker.out;
   const lineStart = lines.startOf(lines.lineAt(node.start));
-  const next = fileOf(walker).asides.findLast(({ start }) => start >= lineStart);
+  const { asides, code } = fileOf(walker);
+  const from = lineStart + code.slice(lineStart, node.start).trimEnd().length;
+  const next = asides.findLast(({ start }) => start >= from);
   return next && next.start < node.start ? { ...node, start: next.start } : node;
 }
 
