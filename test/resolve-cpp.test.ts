@@ -185,3 +185,15 @@ void b(Cart c) {
 }
 class Half : {
 `));
+
+test("a base's overload that fits better is not certain, because an heir's hides it", () =>
+  checkSites(`
+=== a.cpp
+struct Base {
+  void put(int) {}
+};
+struct Heir : Base {
+  void put(double) {} // def
+};
+void use(Heir heir, int count) { heir.put(count); } // possible
+`));

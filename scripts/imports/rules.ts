@@ -42,7 +42,9 @@ function oneDriverModule({ from, to }: Import): string | undefined {
 
 function separateLanguages({ from, to }: Import): string | undefined {
   const [own, other] = [languageOf(from), to.kind === 'file' && languageOf(to.path)];
-  return own && other && own !== other ? `the language ${own} imports the language ${other}` : undefined;
+  return own && other && own !== other && other !== 'common'
+    ? `the language ${own} imports the language ${other}`
+    : undefined;
 }
 
 function knownTarget({ to }: Import): string | undefined {

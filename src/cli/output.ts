@@ -7,13 +7,15 @@ import { inert } from '../protocol/render/words.ts';
 
 const EXIT = { answered: 0, failed: 1, badUsage: 2, incomplete: 3 } as const;
 
-function print(text: string): void {
+export function write(text: string): void {
   process.stdout.on('error', (error) => {
     // `candor … | head` has all that it wants.
     if (errorCode(error) !== 'EPIPE') throw error;
   });
-  process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+  process.stdout.write(text);
 }
+
+const print = (text: string): void => write(text.endsWith('\n') ? text : `${text}\n`);
 
 /** JSON escapes ASCII controls but not the others that a terminal acts on. Its `\u` form suits both. */
 const toJson = (reply: Reply): string => inert(JSON.stringify(reply));

@@ -8,7 +8,7 @@ import { hasScope, type OperationName, operation, operationNames } from '../prot
 import type { Parameter } from '../protocol/parameters.ts';
 import { Problem, toFailure } from '../protocol/problem.ts';
 import { argumentOf, COMMON_FLAGS, flagOf, GROUPS, isFromStdin, MCP_COMMAND } from './flags.ts';
-import { printFailure, printReply } from './output.ts';
+import { printFailure, printReply, write } from './output.ts';
 import { progressBar } from './progress.ts';
 
 interface Common {
@@ -92,7 +92,7 @@ function createProgram(serveMcp: ServeMcp): Command {
     )
     .version(build.id)
     .exitOverride()
-    .configureOutput({ outputError: () => undefined })
+    .configureOutput({ writeOut: write, outputError: () => undefined })
     .configureHelp({ showGlobalOptions: true })
     .addHelpText('after', examples(['callers checkout', 'record', 'search retry', 'help callers']));
   for (const [flag, about] of Object.entries(COMMON_FLAGS)) program.option(flag, about);

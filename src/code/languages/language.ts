@@ -36,6 +36,8 @@ export interface Semantics {
   separateStatics?: boolean;
   /** Whether functions of one name are told apart by their parameters. */
   overloads?: boolean;
+  /** Whether the overloads of a base class compete on equal terms with a class's own. */
+  inheritsOverloads?: boolean;
   /** Whether any type with the right methods satisfies an interface, even one from outside the tree. */
   implicitInterfaces?: boolean;
   /** Where the members of a type may be declared, besides its body. */

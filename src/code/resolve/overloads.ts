@@ -38,7 +38,13 @@ export class Overloads {
       ? found.filter(({ def }, at) => !found.slice(0, at).some((earlier) => overrides(earlier.def, def)))
       : found;
     const exact = isOverloaded && args?.items ? this.matchingExactly(visible, args.unit, args.items) : [];
-    return (exact.length > 0 ? exact : visible).flatMap((each) => {
+    // Elsewhere, an heir's overloads may hide a base's that fits better.
+    const nearest = visible[0]?.def;
+    const isChosen = exact.some(
+      ({ def: { unit, symbol } }) =>
+        unit.language.inheritsOverloads || !has(symbol, Flag.member) || symbol.parent === nearest?.symbol.parent,
+    );
+    return (isChosen ? exact : visible).flatMap((each) => {
       const all = this.bodiesOf(each.def);
       // A body that is in sight is the one that the program is built with.
       const inSight = all.filter((def) => found.some((other) => other.def === def && !other.doubtful));
