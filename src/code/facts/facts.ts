@@ -194,6 +194,8 @@ export const UNARY_OPS = [
   'subclass',
   /** What that class inherits, for instances. */
   'super',
+  /** What stands before `::`: a module, or a type or any of its subtypes, and never a value of that name. */
+  'qualifier',
   'await',
   /** What a subscript gives, what a loop gives, and a key. */
   'element',

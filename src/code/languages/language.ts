@@ -34,6 +34,12 @@ export interface Semantics {
   starsBindNames?: boolean;
   /** Whether a class and its instances have separate members. */
   separateStatics?: boolean;
+  /** Whether a name with arguments is never a property, and one without is never a method. */
+  separateFields?: boolean;
+  /** Whether any type, even an outside one, can be given the methods of an interface. */
+  traits?: boolean;
+  /** Whether namespaces lend their members to classes. A class's `interfaces` are then those that it is extended with. */
+  mixins?: boolean;
   /** Whether functions of one name are told apart by their parameters. */
   overloads?: boolean;
   /** Whether the overloads of a base class compete on equal terms with a class's own. */

@@ -163,6 +163,10 @@ export class Evaluator {
         return [container('tuple', ...(itemsOf(expr.of)?.map(later) ?? [() => UNKNOWN_VALUES]))];
       case 'predicate':
         return [{ is: 'builtin', implies: later(expr.of) }];
+      case 'qualifier':
+        return this.of(unit, expr.of, Space.type).map((value) =>
+          value.is === 'static' ? { ...value, exact: false } : value,
+        );
       case 'instance':
         return this.instancesOf(unit, expr.of);
       case 'this':

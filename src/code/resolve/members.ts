@@ -1,6 +1,6 @@
 // What classes, interfaces, namespaces and objects declare, wherever that is written, and what they inherit.
 import { remember } from '../../platform/collections.ts';
-import { type Expr, Flag, fullName, has, type SymbolFact } from '../facts/facts.ts';
+import { type Expr, Flag, fullName, has, isClass, type SymbolFact } from '../facts/facts.ts';
 import { folderOf } from '../folders.ts';
 import type { Def, Sources, Unit } from './referents.ts';
 
@@ -50,6 +50,9 @@ export class Members {
         this.ancestorsIn(unit, base, symbol, symbol.kind !== 'class' && symbol.kind !== 'function'),
       ),
     );
+    // Mixins come before the superclass, whichever part names it.
+    const isSuperclass = (base: Ancestor): number => Number(typeof base !== 'string' && isClass(base.symbol));
+    if (def.unit.language.mixins) inherited.sort((a, b) => isSuperclass(a) - isSuperclass(b));
     const all = inherited.flatMap((base) => (typeof base === 'string' ? [base] : this.lineage(base)));
     // With several bases, a shared ancestor comes after all of its heirs.
     const lineage = [
@@ -98,6 +101,21 @@ export class Members {
       if (!all && own.some(({ symbol }) => !has(symbol, Flag.assigned))) break;
     }
     return found;
+  }
+
+  /** The mixins that these classes are extended with, or else those that are put before them, marked as `instance`. */
+  lentTo(lineage: Ancestor[], isStatic: boolean): Def[] {
+    const parts = lineage.flatMap((each) => (typeof each === 'string' ? [] : this.partsOf(each)));
+    return parts.flatMap(({ unit, symbol }) =>
+      symbol.interfaces
+        .filter(({ op }) => (op !== 'instance') === isStatic)
+        .flatMap((expr) =>
+          expr.op === 'symbol'
+            ? unit.def(expr.symbol)
+            : this.ancestorsIn(unit, expr.op === 'instance' ? expr.of : expr, symbol, true),
+        )
+        .filter((each) => typeof each !== 'string'),
+    );
   }
 
   partsOf(def: Def): Def[] {

@@ -1,8 +1,9 @@
 // What modules export, through barrels and star imports.
 import { append, remember } from '../../platform/collections.ts';
+import { memberExpr } from '../facts/expressions.ts';
 import { DEFAULT_EXPORT, type Expr, Space, WHOLE_EXPORT } from '../facts/facts.ts';
 import type { Language } from '../languages/language.ts';
-import { doubted, open, type Referent, type Sources, type Unit } from './referents.ts';
+import { doubted, isInTree, open, type Referent, type Sources, type Unit } from './referents.ts';
 
 const LONGEST_CHAIN = 200;
 
@@ -55,6 +56,11 @@ export class Modules {
     const unseen: Referent[] = [];
     const visited = new Set([start]);
     const visit = (unit: Unit, doubtful: boolean): void => {
+      for (const star of unit.language.namesMayBeModules ? unit.facts.stars : []) {
+        // An enum or an inline module can be starred too.
+        if (this.starTarget(unit, star).some(({ is }) => is === 'definition'))
+          found.push(...this.denote(unit, memberExpr(star, name), space).filter(isInTree));
+      }
       for (const module of unit.facts.stars.flatMap((star) => this.starTarget(unit, star))) {
         const next = module.is === 'module' ? this.unitAt(module.path) : undefined;
         if (module.is !== 'module' || !next) {
@@ -72,7 +78,8 @@ export class Modules {
       }
     };
     visit(start, false);
-    return found.length > 0 ? found : unseen;
+    // A star that cannot be seen into must not hide the names of modules, nor what other levels have.
+    return found.length > 0 || start.language.namesMayBeModules ? found : unseen;
   }
 
   /** The path of a star import may itself be looked for among the file's star imports. */

@@ -14,7 +14,7 @@ import {
 import { given, valuesIn } from './containers.ts';
 import type { Ancestor, Found } from './members.ts';
 import { type Arguments, suits } from './overloads.ts';
-import { type Def, doubted, open, type Referent, type Unit } from './referents.ts';
+import { type Def, doubted, isInTree, open, type Referent, type Unit } from './referents.ts';
 import type { Resolver } from './resolver.ts';
 import { type Container, type Declared, UNKNOWN_VALUES, type Value } from './values.ts';
 
@@ -42,7 +42,7 @@ export class Receivers {
     const receivers = values.concrete(values.of(from, receiver, space));
     const found = receivers.map((value) => this.memberOf(value, asked));
     // Of a union, only the types that have the member can be meant.
-    const someHasIt = found.length > 1 && found.some((each) => each.some(({ is }) => is === 'definition'));
+    const someHasIt = found.length > 1 && found.some((each) => each.some(isInTree));
     const access = receiver.op === 'module' ? 'import' : 'member';
     const referents = receivers.flatMap((value, at) => {
       const own = found[at] ?? [];
@@ -63,7 +63,9 @@ export class Receivers {
       case 'module':
         return receiver.language.foldersAreModules
           ? among(packages.inFolder(from, receiver.path.slice(0, -1), name, space))
-          : modules.exported(receiver.path, receiver.language, name, space);
+          : modules
+              .exported(receiver.path, receiver.language, name, space)
+              .map((each) => (this.mayBePrivate(from, each) ? doubted(each) : each));
       case 'super':
       case 'static':
       case 'instance':
@@ -77,6 +79,15 @@ export class Receivers {
   isFullyKnown(receiver: Value): boolean {
     if (receiver.is === 'static' || receiver.is === 'instance') return !this.lineageOf(receiver).includes('unknown');
     return receiver.is !== 'unknown';
+  }
+
+  /** A star import passes over what the importer may not see. */
+  private mayBePrivate(from: Unit, referent: Referent): boolean {
+    return (
+      referent.is === 'definition' &&
+      has(referent.def.symbol, Flag.included) &&
+      this.resolver.packages.reach(from, referent.def) !== 'sure'
+    );
   }
 
   private memberOf(receiver: Value, asked: Asked): Referent[] {
@@ -115,7 +126,8 @@ export class Receivers {
       ? given(field, receiver, natives, () => UNKNOWN_VALUES)
       : [{ is: 'native', name, on: receiver }];
     if (receiver.shape === 'iterable' && !field && !natives?.methods.has(name)) return [];
-    return [opaque(name, holds, receiver.shape === 'map' || from.language.overloads)];
+    const { overloads, traits } = from.language;
+    return [opaque(name, holds, traits ? receiver.shape !== 'list' : receiver.shape === 'map' || overloads)];
   }
 
   /** A CommonJS module is whatever was assigned to it. */
@@ -134,21 +146,29 @@ export class Receivers {
   private declaredInClass(receiver: Owner, asked: Asked): Referent[] {
     const { members, overloads, packages, values } = this.resolver;
     const { from, name, space, args } = asked;
-    const { separateStatics, overloads: isOverloaded, extensions } = receiver.def.unit.language;
+    const { separateStatics, separateFields, mixins, overloads: isOverloaded, extensions } = receiver.def.unit.language;
+    const isNamed = (member: SymbolFact): boolean =>
+      (member.space & space) !== 0 && !(separateFields && member.kind === (args ? 'property' : 'method'));
     const matches = (member: SymbolFact): boolean =>
-      (member.space & space) !== 0 &&
+      isNamed(member) &&
       (!separateStatics ||
         has(member, Flag.static) === (receiver.is === 'static') ||
-        (!!extensions && !isCallable(member) && !has(member, Flag.assigned))) &&
+        (!!extensions && !separateFields && !isCallable(member) && !has(member, Flag.assigned))) &&
       // In a class, its own name means the class.
       !(has(member, Flag.constructs) && member.name === member.parent?.name);
     const lineage = this.lineageOf(receiver);
     // A field and a method may share a name.
     const isTyped = args !== undefined || receiver.def.unit.language.sharesNames || extensions;
-    const suited = isTyped
-      ? members.find(lineage, name, (each) => matches(each) && suits(each, args), isOverloaded && !!args)
-      : [];
-    const all = suited.length > 0 ? suited : members.find(lineage, name, matches);
+    const suited =
+      isTyped && !separateFields
+        ? members.find(lineage, name, (each) => matches(each) && suits(each, args), isOverloaded && !!args)
+        : [];
+    const isLent = (member: SymbolFact): boolean => isNamed(member) && !has(member, Flag.static);
+    const lent = mixins ? members.lentTo(lineage, receiver.is === 'static') : [];
+    const all = [
+      ...(suited.length > 0 ? suited : members.find(lineage, name, matches)),
+      ...lent.flatMap((mixin) => members.find(members.lineage(mixin), name, isLent)),
+    ];
     const found = overloads.choose(
       all.length > 1 ? all.filter(({ def }) => packages.reach(from, def) !== 'no') : all,
       args,
@@ -172,13 +192,16 @@ export class Receivers {
     if (indexed.length > 0) return [opaque(name, this.resolver.values.heldBy(indexed)), open(name, 'member')];
     // Only a base outside the tree is left to declare it, unless a subclass may.
     const lineage = this.lineageOf(receiver);
-    const isClosed = receiver.is === 'super' || receiver.exact;
+    const takesMixins = receiver.is === 'static' && receiver.def.unit.language.mixins;
+    const isClosed = receiver.is === 'super' || (receiver.exact && !takesMixins);
     return isClosed && lineage.includes('outside') && !lineage.includes('unknown') ? [opaque(name)] : [];
   }
 
   private cannotHave(receiver: Value, found: Referent[], { from: { language, path }, name }: Asked): boolean {
     if (receiver.is === 'builtin' || (receiver.is === 'container' && receiver.shape !== 'record'))
       return language.isBuiltinMember?.(name) === false && language.checksTypes?.(path) === true;
+    // A file may belong to either of two crates.
+    if (receiver.is === 'module') return found.length === 0 && language.namesMayBeModules === true;
     if (found.length > 0 || (receiver.is !== 'static' && receiver.is !== 'instance')) return false;
     return language.checksTypes?.(path) === true && this.lineageOf(receiver).every((each) => typeof each !== 'string');
   }

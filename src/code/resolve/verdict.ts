@@ -1,7 +1,7 @@
 // The one place that decides whether a use is certain, possible, or known to go elsewhere.
 import type { Site } from '../../protocol/results.ts';
 import { type Expr, Flag, has, isCallable, Space } from '../facts/facts.ts';
-import { areOne } from './members.ts';
+import { type Ancestor, areOne } from './members.ts';
 import type { Access, Def, Definition, Outside, Referent, Unit } from './referents.ts';
 import type { Resolver } from './resolver.ts';
 
@@ -69,6 +69,10 @@ function mayStandIn(resolver: Resolver, { unit, symbol }: Def, outside: Outside)
   if (has(symbol, Flag.patches) || (has(symbol, Flag.global) && !outside.holds)) return true;
   const owner = has(symbol, Flag.member) && symbol.parent && unit.def(symbol.parent);
   if (!owner) return false;
+  // A trait's own method can run on any value, and an implementation behind any outside path, as in `Display::fmt`.
+  if (unit.language.traits && isCallable(symbol)) {
+    if (owner.symbol.kind === 'interface' || (!outside.holds && owner.symbol.interfaces.length > 0)) return true;
+  }
   if (outside.overridable && (unit.language.implicitInterfaces || resolver.members.supertypes(owner).has('outside')))
     return true;
   // An extension may be of a type that the tree does not declare.
@@ -92,7 +96,15 @@ function mayReplace(resolver: Resolver, def: Def, { def: declared, through }: De
   const owner = has(symbol, Flag.member) ? symbol.parent : undefined;
   // A class, an object or a module can have the shape of an interface without naming it.
   if (has(through.symbol, Flag.structural) && owner?.kind !== 'interface') return has(symbol, REACHED_AS_MEMBER);
-  const sameSide = has(symbol, Flag.static) === has(declared.symbol, Flag.static) && owner !== declared.symbol.parent;
+  if (unit.language.mixins && owner?.kind === 'namespace' && !has(symbol, Flag.static) && isCallable(symbol)) {
+    // Any subclass may mix it in, unless it is known to be behind already.
+    const isBehind = (each: Ancestor): boolean => typeof each !== 'string' && areOne(each, unit.def(owner));
+    return !resolver.members.lineage(through).some(isBehind);
+  }
+  const sameSide =
+    (has(symbol, Flag.static) === has(declared.symbol, Flag.static) ||
+      (unit.language.mixins === true && through.symbol.kind === 'namespace')) &&
+    owner !== declared.symbol.parent;
   return owner !== undefined && sameSide && resolver.members.mayInherit(unit.def(owner), through);
 }
 

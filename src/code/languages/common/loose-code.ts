@@ -5,7 +5,7 @@ import type { Expr } from '../../facts/facts.ts';
 import type { Usage, Walker } from './walker.ts';
 
 const TOKEN =
-  /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\[\s\S]|[^"\\])*"|'(?:\\.[^']*|[^'\\])'|\d[\w]*|(?<word>[\p{ID_Start}_$][\p{ID_Continue}$]*)|\.\.+=?|->|::|\S/gu;
+  /\/\/.*|\/\*[\s\S]*?\*\/|b?r(?<hashes>#+)"[\s\S]*?"\k<hashes>|"(?:\\[\s\S]|[^"\\])*"|'(?:\\.[^']*|[^'\\])'|\d[\w]*|(?<word>[\p{ID_Start}_$][\p{ID_Continue}$]*)|\.\.+=?|->|::|\S/gu;
 
 export interface Word {
   name: string;
@@ -17,9 +17,11 @@ export interface LooseCode {
   end: number;
   /** Records the use of a name that starts a chain, and returns its value. `next` is the token after it. */
   head(word: Word, usage: Usage, next: string): Expr;
+  /** The same for a name after `.`, `->` or `::`, where that is not just a member of the chain. */
+  member?(chain: Expr, separator: string, word: Word, usage: Usage, next: string): Expr;
 }
 
-export function walkLooseCode({ start, end, head }: LooseCode, walker: Walker): void {
+export function walkLooseCode({ start, end, head, member }: LooseCode, walker: Walker): void {
   const tokens = [...walker.out.lines.text.slice(start, end).matchAll(TOKEN)].filter(([text]) => !/^\/[/*]/.test(text));
   /** For each open bracket, what the chain will hold when it closes. */
   const afterClosing: Expr[] = [];
@@ -30,7 +32,8 @@ export function walkLooseCode({ start, end, head }: LooseCode, walker: Walker): 
       const word = { name: text, start: start + index };
       const isCall = next === '(' || (next === '::' && tokens[at + 2]?.[0] === '<');
       const usage = isCall ? { call: true, args: UNKNOWN } : {};
-      chain = /^(\.|->|::)$/.test(previous) ? walker.member(chain, word, usage) : head(word, usage, next);
+      if (!/^(\.|->|::)$/.test(previous)) chain = head(word, usage, next);
+      else chain = member ? member(chain, previous, word, usage, next) : walker.member(chain, word, usage);
     } else if (/^[([{]$/.test(text)) {
       afterClosing.push(text === '(' ? callExpr(chain) : UNKNOWN);
       chain = UNKNOWN;
