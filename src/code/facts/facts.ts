@@ -261,6 +261,11 @@ export function itemsOf(list: Expr | undefined): Expr[] | undefined {
   return rest?.op === 'nothing' ? items : undefined;
 }
 
+/** How many type parameters it has. */
+export function arityOf({ generics }: SymbolFact): number {
+  return itemsOf(generics)?.length ?? 0;
+}
+
 export function isCallable({ kind }: SymbolFact): boolean {
   return kind === 'function' || kind === 'method' || kind === 'constructor' || kind === 'macro';
 }

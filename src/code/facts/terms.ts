@@ -52,9 +52,14 @@ export function termsOf(facts: Facts, specifiers: string[], text: string): strin
   return terms.join(' ');
 }
 
+/** C# lets `[Route]` stand for `RouteAttribute`. */
+export function writtenAs(name: string): string[] {
+  return /.Attribute$/.test(name) ? [name, name.slice(0, -'Attribute'.length)] : [name];
+}
+
 /** Matches text in which any of the names could stand as a word. It errs towards matching. */
 export function wordPattern(names: string[], { withEscapes = false } = {}): RegExp {
-  const escaped = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const escaped = names.flatMap(writtenAs).map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   // A name may be spelled with escapes, as `s\u0061ve` is.
   const spelledOut = names.some((name) => /\P{ASCII}/u.test(name)) ? '\\\\u' : '\\\\u(?:00[4-7]|\\{)';
   return new RegExp(`(?<![A-Za-z])(?:${escaped.join('|')})(?![A-Za-z])${withEscapes ? `|${spelledOut}` : ''}`);

@@ -44,6 +44,8 @@ export interface Semantics {
   overloads?: boolean;
   /** Whether the overloads of a base class compete on equal terms with a class's own. */
   inheritsOverloads?: boolean;
+  /** Whether `Result` and `Result<T>` are two types. */
+  countsTypeArguments?: boolean;
   /** Whether any type with the right methods satisfies an interface, even one from outside the tree. */
   implicitInterfaces?: boolean;
   /** Where the members of a type may be declared, besides its body. */

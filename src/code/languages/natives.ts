@@ -2,8 +2,8 @@
 
 /**
  * For a collection of values V, perhaps under keys K: `value` is a V; `values`, `keys` and `entries` are lists of V,
- * K and both; `items` is a list of what a loop over it gives. `mapped` holds what a callback returns, and `flattened`
- * what that holds. `first` and `second` are those of a pair.
+ * K and both; `item` is what a loop over it gives, and `items` a list of those. `mapped` holds what a callback returns,
+ * and `flattened` what that holds. `first` and `second` are those of a pair.
  */
 export type Gives =
   | 'itself'
@@ -11,6 +11,7 @@ export type Gives =
   | 'values'
   | 'keys'
   | 'entries'
+  | 'item'
   | 'items'
   | 'mapped'
   | 'flattened'

@@ -10,7 +10,7 @@ import { compareText, decodeText, Lines } from '../../platform/text.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Progress } from '../../protocol/receipt.ts';
 import type { Analyser } from '../analyser.ts';
-import { type TermKind, wordPattern } from '../facts/terms.ts';
+import { type TermKind, wordPattern, writtenAs } from '../facts/terms.ts';
 import { fileNameOf, folderOf, isUnder } from '../folders.ts';
 import type { Language, ModuleTarget } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
@@ -253,7 +253,9 @@ export class View implements Sources {
     for (const name of fresh) this.scanned.add(searchKey(name, folder));
     if (fresh.length === 0) return;
     const files = folder === undefined ? this.pending() : this.setting.catalogue.pendingIn(folder);
-    await this.require(await this.containing(files, wordPattern(fresh, { withEscapes: true }), [...fresh, '\\u']));
+    await this.require(
+      await this.containing(files, wordPattern(fresh, { withEscapes: true }), [...fresh.flatMap(writtenAs), '\\u']),
+    );
   }
 
   private isScanned(name: string, folder: string | undefined): boolean {

@@ -55,6 +55,8 @@ export function given(gives: Gives | undefined, of: Container, natives: Natives 
       return alike(() => keysIn(of));
     case 'entries':
       return alike(() => entryOf(of));
+    case 'item':
+      return itemsIn(of, natives);
     case 'items':
       return alike(() => itemsIn(of, natives));
     case 'mapped':

@@ -1,6 +1,6 @@
 // What classes, interfaces, namespaces and objects declare, wherever that is written, and what they inherit.
 import { remember } from '../../platform/collections.ts';
-import { type Expr, Flag, fullName, has, isClass, type SymbolFact } from '../facts/facts.ts';
+import { arityOf, type Expr, Flag, fullName, has, isClass, type SymbolFact } from '../facts/facts.ts';
 import { folderOf } from '../folders.ts';
 import type { Def, Sources, Unit } from './referents.ts';
 
@@ -18,7 +18,7 @@ export function areOne(a: Def, b: Def): boolean {
   if (a === b) return true;
   const [x, y] = [a.symbol, b.symbol];
   if (x.name !== y.name || a.unit.language !== b.unit.language) return false;
-  if (has(x, Flag.partial) && has(y, Flag.partial)) return fullName(x) === fullName(y);
+  if (has(x, Flag.partial) && has(y, Flag.partial)) return fullName(x) === fullName(y) && arityOf(x) === arityOf(y);
   return (
     a.unit === b.unit &&
     has(x, Flag.merges) &&
@@ -68,6 +68,14 @@ export class Members {
     for (const each of this.supertypes(heir))
       if (each === 'unknown' || (each !== 'outside' && areOne(each, base))) return true;
     return false;
+  }
+
+  /** Whether it inherits members that the tree does not show, and that may hold the tree's own types. */
+  extendsOutsideGeneric(def: Def): boolean {
+    const isGeneric = ({ symbol }: Def): boolean => symbol.bases[0]?.op === 'generic';
+    return this.lineage(def).some(
+      (each) => typeof each !== 'string' && this.lineage(each)[1] === 'outside' && this.partsOf(each).some(isGeneric),
+    );
   }
 
   /** A class's lineage, and the interfaces that any class in it promises. */

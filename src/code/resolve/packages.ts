@@ -1,6 +1,6 @@
 // Definitions that are found by their package and name, with no import that names their file.
 import { remember } from '../../platform/collections.ts';
-import { Flag, fullName, has, joinNames, type Space } from '../facts/facts.ts';
+import { Flag, fullName, has, joinNames, type Space, type SymbolFact } from '../facts/facts.ts';
 import type { Reach } from '../languages/language.ts';
 import type { Found } from './members.ts';
 import type { Def, Sources, Unit } from './referents.ts';
@@ -11,9 +11,10 @@ export class Packages {
   constructor(private readonly sources: Sources) {}
 
   /** What any of these packages defines under a name. */
-  named(from: Unit, packages: string[], name: string, space: Space): Found[] {
+  named(from: Unit, packages: string[], name: string, space: Space, fits?: (symbol: SymbolFact) => boolean): Found[] {
     const wanted = packages.map((each) => joinNames(each, name));
-    const isThere = ({ symbol }: Def): boolean => has(symbol, Flag.packaged) && wanted.includes(fullName(symbol));
+    const isThere = ({ symbol }: Def): boolean =>
+      has(symbol, Flag.packaged) && wanted.includes(fullName(symbol)) && fits?.(symbol) !== false;
     return this.reachable(from, this.sources.definitionsOf(name).filter(isThere), space);
   }
 

@@ -1,5 +1,6 @@
 // The member of a receiver, for each kind of value that a receiver can hold.
 import {
+  arityOf,
   DEFAULT_EXPORT,
   type Expr,
   Flag,
@@ -24,6 +25,13 @@ export interface Asked {
   name: string;
   space: Space;
   args?: Arguments;
+  /** How many type arguments it is given. */
+  arity?: number;
+}
+
+function fitsArity(symbol: SymbolFact, { from, arity = 0 }: Asked): boolean {
+  // A function's type arguments may be left to be inferred.
+  return !from.language.countsTypeArguments || arityOf(symbol) === arity || (arity === 0 && isCallable(symbol));
 }
 
 type Owner = Declared | { is: 'super'; def: Def };
@@ -59,7 +67,9 @@ export class Receivers {
     const among = (found: Found[]): Referent[] => this.denote(this.resolver.fitting(found, args), asked);
     switch (receiver.is) {
       case 'outside':
-        return receiver.packages ? among(packages.named(from, receiver.packages, name, space)) : [];
+        return receiver.packages
+          ? among(packages.named(from, receiver.packages, name, space, (each) => fitsArity(each, asked)))
+          : [];
       case 'module':
         return receiver.language.foldersAreModules
           ? among(packages.inFolder(from, receiver.path.slice(0, -1), name, space))
@@ -151,6 +161,7 @@ export class Receivers {
       (member.space & space) !== 0 && !(separateFields && member.kind === (args ? 'property' : 'method'));
     const matches = (member: SymbolFact): boolean =>
       isNamed(member) &&
+      fitsArity(member, asked) &&
       (!separateStatics ||
         has(member, Flag.static) === (receiver.is === 'static') ||
         (!!extensions && !separateFields && !isCallable(member) && !has(member, Flag.assigned))) &&
@@ -186,7 +197,7 @@ export class Receivers {
     if (receiver.is === 'static' && isCallable(symbol) && /^(call|apply|bind)$/.test(name))
       return [opaque(name, name === 'bind' ? UNKNOWN_VALUES : [receiver])];
     const indexed =
-      receiver.is === 'instance' && name !== UNNAMED.index
+      receiver.is === 'instance' && name !== UNNAMED.index && !asked.from.language.overloads
         ? this.declared(receiver, { ...asked, name: UNNAMED.index })
         : [];
     if (indexed.length > 0) return [opaque(name, this.resolver.values.heldBy(indexed)), open(name, 'member')];

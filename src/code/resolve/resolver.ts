@@ -76,7 +76,7 @@ export class Resolver {
     });
   }
 
-  denote(unit: Unit, expr: Expr, space: Space, args?: Arguments): Referent[] {
+  denote(unit: Unit, expr: Expr, space: Space, args?: Arguments, arity?: number): Referent[] {
     switch (expr.op) {
       case 'symbol':
         return this.denoteSymbol(unit.def(expr.symbol), space, args);
@@ -91,12 +91,12 @@ export class Resolver {
       case 'either':
         return [...this.denote(unit, expr.of, space, args), ...this.denote(unit, expr.other, space, args)];
       case 'generic':
-        return this.denote(unit, expr.of, space, args);
+        return this.denote(unit, expr.of, space, args, itemsOf(expr.other)?.length);
       case 'fitting':
-        return this.denote(unit, expr.of, space, { unit, items: itemsOf(expr.other) });
+        return this.denote(unit, expr.of, space, { unit, items: itemsOf(expr.other) }, arity);
       case 'member':
       case 'lookup': {
-        const asked = { from: unit, name: expr.name, space, args };
+        const asked = { from: unit, name: expr.name, space, args, arity };
         const look = (): Referent[] =>
           expr.op === 'member' ? this.receivers.member(expr.of, asked) : this.lookUp(expr.of, asked);
         return deeper(look, [open(expr.name, 'member'), open(expr.name, 'import')]);
@@ -131,6 +131,7 @@ export class Resolver {
     const { from, name, space } = asked;
     const packages: string[] = [];
     let mayBeHidden = false;
+    let mayBeInherited = false;
     let found: Referent[] = [];
     for (const level of itemsOf(levels) ?? []) {
       const receivers = this.values.concrete(this.values.of(from, level, space));
@@ -139,6 +140,7 @@ export class Resolver {
       for (const receiver of receivers) {
         if (receiver.is === 'outside') packages.push(...(receiver.packages ?? []));
         mayBeHidden ||= !this.receivers.isFullyKnown(receiver);
+        mayBeInherited ||= receiver.is === 'instance' && this.members.extendsOutsideGeneric(receiver.def);
       }
     }
     const isRival = (def: Def): boolean =>
@@ -146,7 +148,9 @@ export class Resolver {
       !has(def.symbol, Flag.constructs) &&
       def.unit.language === from.language &&
       !found.some((each) => each.is === 'definition' && each.def === def);
-    const rivals = mayBeHidden && space !== Space.type && this.sources.definitionsOf(name).some(isRival);
+    const rivals =
+      space !== Space.type &&
+      ((mayBeInherited && found.length === 0) || (mayBeHidden && this.sources.definitionsOf(name).some(isRival)));
     return [
       ...(found.length > 0 ? found : this.undeclared(asked, packages)),
       ...(rivals ? [open(name, 'member')] : []),

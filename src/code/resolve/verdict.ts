@@ -35,6 +35,7 @@ export function judge(
 ): Confidence | undefined {
   const shared = space & target.def.symbol.space;
   if (shared === 0 || unit.language !== target.def.unit.language) return undefined;
+  if (unit.language.separateFields && isOtherSort(expr, target.def)) return undefined;
   const referents = resolver.referents(unit, expr, shared & Space.value ? Space.value : Space.type);
   const meant = [target.def, ...resolver.overloads.bodiesOf(target.def)];
   if (referents.some((each) => each.is === 'definition' && meant.some((def) => areOne(each.def, def)))) {
@@ -46,6 +47,11 @@ export function judge(
     return couldBe(resolver, unit, referent, target) && resolver.packages.reach(unit, target.def) !== 'no';
   });
   return mayBe ? 'possible' : undefined;
+}
+
+/** Whether the use is of a field and the target is a method, or the other way round. */
+function isOtherSort(expr: Expr, { symbol }: Def): boolean {
+  return symbol.kind === 'method' ? expr.op === 'member' : symbol.kind === 'property' && expr.op === 'fitting';
 }
 
 /** Whether a referent that is not the target could still turn out to be it at run time. */
