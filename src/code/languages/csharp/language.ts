@@ -1,7 +1,15 @@
 import type { Language } from '../language.ts';
+import { NATIVES } from './natives.ts';
 
 export const csharp: Language = {
-  dialects: {},
-  dialectOf: () => undefined,
-  loadExtractor: () => Promise.reject(new Error('no file has this language')),
+  dialects: { csharp: 'csharp' },
+  dialectOf: (fileName) => (/\.csx?$/.test(fileName) ? 'csharp' : undefined),
+  isBuiltinType: () => true,
+  checksTypes: () => true,
+  natives: NATIVES,
+  overloads: true,
+  countsTypeArguments: true,
+  extensions: 'tree',
+  sharesNames: true,
+  loadExtractor: async () => (await import('./extract.ts')).load(),
 };
