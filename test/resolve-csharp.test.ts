@@ -120,6 +120,7 @@ class Bill { public void Pay() { } public Cart Cart { get; } }
 class Box<T> { public T Get() => default; public T this[int at] => default; }
 partial class Till { Cart current; Task<Cart> Load() => null; }
 delegate void Visit(Cart cart);
+class View : Page<Cart> { void F() => Model.Pay(); } // possible
 === Till.cs
 partial class Till {
   void Each(Visit visit, Func<Bill, int> other) { }

@@ -91,7 +91,7 @@ require $folder . '/d.php';
 === app/d.php
 `);
     const { result } = await box.index(box.folder(files)).deps('app/main.php');
-    expect(result.items.map(({ path }) => path).sort()).toEqual(['app/a.php', 'app/c.php', 'b.php']);
+    expect(result.items.map(({ target }) => target).sort()).toEqual(['app/a.php', 'app/c.php', 'b.php']);
   });
 });
 
