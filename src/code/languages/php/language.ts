@@ -8,7 +8,7 @@ export const php: Language = {
   // Only a function or a constant is looked up, and one that is in neither of its two places is outside the tree.
   isGlobal: () => true,
   isBuiltinType: (name) => name === '',
-  separateMethods: true,
+  separateFields: true,
   sharesNames: true,
   loadExtractor: async () => (await import('./extract.ts')).load(),
   modules: phpModules,
