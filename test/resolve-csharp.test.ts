@@ -245,3 +245,24 @@ class Use {
   void B() { var x = ; if ( }
 }
 `));
+
+test('a method may be reached through an interface that only an heir names, or through an outside variable', () =>
+  checkSites(`
+=== A.cs
+class Base : Outside.Control {
+  public void Refresh() {} // def
+}
+=== B.cs
+interface IView { void Refresh(); }
+interface IOther { void Refresh(); }
+class Middle : Base {}
+=== C.cs
+class Heir : Middle, IView {}
+class User : Outside.Form {
+  void Use(IView view, IOther other) {
+    view.Refresh(); // possible
+    other.Refresh();
+    Owner.Refresh(); // possible
+  }
+}
+`));

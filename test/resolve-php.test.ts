@@ -178,7 +178,7 @@ trait Logs {
 }
 trait Mute { function log() {} }
 class Base { function log() {} }
-class A extends Base { use Logs; function f() { $this->log(); } } // certain
+class A extends Base implements Logger { use Logs; function f() { $this->log(); } } // certain
 class B { use Mute, Logs { Logs::log insteadof Mute; Logs::log as write; } }
 === b.php
 <?php

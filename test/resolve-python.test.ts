@@ -338,3 +338,22 @@ def use(carts: dict[str, Cart], keyed: dict[Set, Cart]):
     second.add() # certain
     with Cart() as held: held.add() # certain
 `));
+
+test('a mixin that a subclass puts first is possible', () =>
+  checkSites(`
+=== mixin.py
+class Loud:
+    def speak(self): pass # def
+=== base.py
+class Base:
+    def speak(self): pass
+    def run(self): self.speak() # possible
+class Quiet:
+    def speak(self): pass
+    def run(self): self.speak()
+=== heirs.py
+from base import Base, Quiet
+from mixin import Loud
+class First(Loud, Base): pass
+class Last(Quiet, Loud): pass
+`));

@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { remember } from '../../src/platform/collections.ts';
 import { git, run } from '../command.ts';
 import { cachedFolder } from '../folders.ts';
 import { installedAt, npmInstall } from '../npm.ts';
@@ -28,7 +29,7 @@ interface Module {
 
 interface Location {
   uri: string;
-  range: { start: { line: number } };
+  range: { start: { line: number; character: number } };
 }
 
 interface Declaration {
@@ -83,9 +84,16 @@ async function check(root: string): Promise<Findings> {
   for (const { path, functions } of modules)
     for (const { line, ...traits } of functions)
       definitions.set(`${path}:${line}`, { id: `${path}:${line}`, ...traits });
+  const texts = new Map<string, string[]>();
+  const linesOf = (path: string): string[] =>
+    remember(texts, path, () => readFileSync(join(root, path), 'utf8').split('\n'));
   const declarationAt = ({ uri, range }: Location): Declaration => {
     const path = relative(root, fileURLToPath(uri));
-    return { isInTree: judged.has(path), definition: definitions.get(`${path}:${range.start.line + 1}`) };
+    const { line, character } = range.start;
+    const definition = definitions.get(`${path}:${line + 1}`);
+    // A function's parameters are declared on its line too.
+    const isName = definition && /\bdef\s+$/.test(linesOf(path)[line]?.slice(0, character) ?? '');
+    return { isInTree: judged.has(path), definition: isName ? definition : undefined };
   };
 
   writeFileSync(join(root, 'pyrightconfig.json'), JSON.stringify(SETTINGS));

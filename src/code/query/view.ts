@@ -192,10 +192,15 @@ export class View implements Sources {
 
   definitionsOf(name: string, folder?: string): Def[] {
     return remember(this.definitions, searchKey(name, folder), () => {
-      if (!this.isScanned(name, folder) && this.pending().length > 0) append(this.wantedNames, folder, name);
+      this.want(name, folder);
       const files = this.filesUnder('defines', [name]);
       return files.flatMap(({ path }) => (isIn(folder, path) && this.load(path)?.named(name)) || []);
     });
+  }
+
+  usersOf(name: string): Unit[] {
+    this.want(name, undefined);
+    return this.filesUnder('mentions', [name]).flatMap(({ path }) => this.load(path) ?? []);
   }
 
   resolveModule(from: Unit, specifier: string): ModuleTarget {
@@ -256,6 +261,11 @@ export class View implements Sources {
     await this.require(
       await this.containing(files, wordPattern(fresh, { withEscapes: true }), [...fresh.flatMap(writtenAs), '\\u']),
     );
+  }
+
+  /** Has the files that hold a name analysed before the next round. */
+  private want(name: string, folder: string | undefined): void {
+    if (!this.isScanned(name, folder) && this.pending().length > 0) append(this.wantedNames, folder, name);
   }
 
   private isScanned(name: string, folder: string | undefined): boolean {

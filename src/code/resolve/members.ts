@@ -32,6 +32,7 @@ export function areOne(a: Def, b: Def): boolean {
 export class Members {
   private readonly lineages = new Map<Def, Ancestor[]>();
   private readonly promised = new Map<Def, Set<Ancestor>>();
+  private readonly heirs = new Map<Def, Def[]>();
   private readonly parts = new Map<Def, Def[]>();
 
   constructor(
@@ -76,6 +77,22 @@ export class Members {
     return this.lineage(def).some(
       (each) => typeof each !== 'string' && this.lineage(each)[1] === 'outside' && this.partsOf(each).some(isGeneric),
     );
+  }
+
+  /** The classes that extend this one, or mix it in, at any depth. */
+  heirsOf(base: Def): Def[] {
+    return remember(this.heirs, base, () => {
+      const family = new Set([base]);
+      for (const { unit: home, symbol } of family) {
+        for (const unit of symbol.name ? new Set([home, ...this.sources.usersOf(symbol.name)]) : []) {
+          const heirs =
+            unit.language === home.language ? unit.facts.symbols.filter((each) => each.bases.length > 0) : [];
+          for (const heir of heirs.map((each) => unit.def(each)))
+            if (this.lineage(heir).some((each) => typeof each !== 'string' && areOne(each, base))) family.add(heir);
+        }
+      }
+      return [...family].slice(1);
+    });
   }
 
   /** A class's lineage, and the interfaces that any class in it promises. */

@@ -117,7 +117,15 @@ export class Receivers {
         return this.memberOfContainer(receiver, asked);
       case 'outside':
         if (receiver.global) return GLOBAL_OBJECT.test(receiver.global) ? [open(name, 'global')] : [opaque(name)];
-        return [{ is: 'outside', member: name, packages: receiver.packages?.map((each) => joinNames(each, name)) }];
+        return [
+          {
+            is: 'outside',
+            member: name,
+            packages: receiver.packages?.map((each) => joinNames(each, name)),
+            // It may be a variable of some outside type, and no module.
+            overridable: asked.from.language.isBuiltinType?.('') && Boolean(receiver.member ?? receiver.packages),
+          },
+        ];
       case 'module':
         return this.memberOfWhole(receiver, asked);
       case 'super':

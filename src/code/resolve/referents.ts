@@ -11,6 +11,8 @@ export interface Sources {
   unit(path: string): Unit | undefined;
   /** The definitions of a name in the whole tree, or directly in one folder, as far as they are known yet. */
   definitionsOf(name: string, folder?: string): Def[];
+  /** The files that use a name, as far as they are known yet. */
+  usersOf(name: string): Unit[];
   resolveModule(from: Unit, specifier: string): ModuleTarget;
   submodule(language: Language, path: string, name: string): string | undefined;
 }

@@ -1,6 +1,6 @@
 // The one place that decides whether a use is certain, possible, or known to go elsewhere.
 import type { Site } from '../../protocol/results.ts';
-import { type Expr, Flag, has, isCallable, Space } from '../facts/facts.ts';
+import { type Expr, Flag, has, isCallable, Space, type SymbolFact } from '../facts/facts.ts';
 import { type Ancestor, areOne } from './members.ts';
 import type { Access, Def, Definition, Outside, Referent, Unit } from './referents.ts';
 import type { Resolver } from './resolver.ts';
@@ -79,7 +79,11 @@ function mayStandIn(resolver: Resolver, { unit, symbol }: Def, outside: Outside)
   if (unit.language.traits && isCallable(symbol)) {
     if (owner.symbol.kind === 'interface' || (!outside.holds && owner.symbol.interfaces.length > 0)) return true;
   }
-  if (outside.overridable && (unit.language.implicitInterfaces || resolver.members.supertypes(owner).has('outside')))
+  if (
+    outside.overridable &&
+    !has(symbol, Flag.static | Flag.packaged) &&
+    (unit.language.implicitInterfaces || resolver.members.supertypes(owner).has('outside'))
+  )
     return true;
   // An extension may be of a type that the tree does not declare.
   const extended = has(owner.symbol, Flag.extension) ? resolver.members.lineage(owner)[1] : undefined;
@@ -111,7 +115,28 @@ function mayReplace(resolver: Resolver, def: Def, { def: declared, through }: De
     (has(symbol, Flag.static) === has(declared.symbol, Flag.static) ||
       (unit.language.mixins === true && through.symbol.kind === 'namespace')) &&
     owner !== declared.symbol.parent;
-  return owner !== undefined && sameSide && resolver.members.mayInherit(unit.def(owner), through);
+  if (owner === undefined || !sameSide) return false;
+  return resolver.members.mayInherit(unit.def(owner), through) || isLentByHeir(resolver, unit.def(owner), def, through);
+}
+
+/** Whether some class is a `through` and takes this member from another base, as in `class B extends A implements I`. */
+function isLentByHeir({ members }: Resolver, owner: Def, { symbol }: Def, through: Def): boolean {
+  if (
+    has(owner.symbol, Flag.final | Flag.extension) ||
+    has(through.symbol, Flag.final) ||
+    members.mayInherit(through, owner)
+  )
+    return false;
+  const isNamesake = (member: SymbolFact): boolean => member.parent?.kind !== 'interface' || member === symbol;
+  return members
+    .heirsOf(owner)
+    .some(
+      (heir) =>
+        members.mayInherit(heir, through) &&
+        members
+          .find(members.lineage(heir), symbol.name, isNamesake, owner.unit.language.overloads)
+          .some(({ def }) => def.symbol === symbol),
+    );
 }
 
 function isReachable({ symbol, unit }: Def, access: Access, from: Unit): boolean {

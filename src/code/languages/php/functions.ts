@@ -5,7 +5,7 @@ import type { Visitors, Walker } from '../common/walker.ts';
 import { child, childOfType, type SyntaxNode } from '../tree-sitter.ts';
 import { defineProperty, memberFlags } from './classes.ts';
 import { docBefore, docType } from './doc-types.ts';
-import { inNamespace, traits } from './names.ts';
+import { inNamespace } from './names.ts';
 import { bestType } from './types.ts';
 import { variableNamed, withoutReference } from './variables.ts';
 
@@ -49,10 +49,10 @@ export const functionVisitors: Visitors = {
     return walkFunction(node, symbol, walker);
   },
   method_declaration(node, walker) {
-    const [id, { owner }] = [child(node, 'name'), walker.frame];
+    const id = child(node, 'name');
     const constructs = walker.text(id).toLowerCase() === '__construct';
-    // A class that uses a trait may put its methods behind any interface or superclass.
-    const role = constructs ? Flag.constructs : owner && traits.has(owner) ? Flag.patches : 0;
+
+    const role = constructs ? Flag.constructs : 0;
     const symbol =
       id &&
       walker.define(id, node, constructs ? 'constructor' : 'method', memberFlags(node) | role, { space: Space.value });
