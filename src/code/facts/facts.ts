@@ -157,7 +157,7 @@ export type Expr =
 export const POSITION_OPS = [
   /** That item of a tuple or a list. */
   'item',
-  /** What the call `of` expects as that argument. */
+  /** What the call `of` expects as that argument. -1 is its last parameter. */
   'argument',
   /** What a function of the type `of` is given as that parameter. */
   'parameter',

@@ -20,15 +20,19 @@ export function addLostUses(facts: Facts, original: Lines, mended: Lines, unpars
   for (let line = 1; line <= original.count; line++) if (original.slice(line) !== mended.slice(line)) suspect.add(line);
   const guess = guessedUses(facts);
   const known = new Set([
-    ...facts.uses.map(({ line, expr }) => `${line} ${nameOf(expr)}`),
-    ...namedIn(facts).map(({ line, name }) => `${line} ${name}`),
+    ...facts.uses.flatMap(({ line, expr, call }) => keysOf(line, nameOf(expr), call)),
+    ...namedIn(facts).flatMap(({ line, name }) => keysOf(line, name, true)),
   ]);
   for (const line of suspect) {
     for (const [, name = '', call] of original.slice(line).matchAll(WORD_AND_CALL)) {
-      if (!known.has(`${line} ${name}`)) guess(name, line, call !== undefined);
+      if (!known.has(`${line} ${name}${call ? '(' : ''}`)) guess(name, line, call !== undefined);
     }
   }
 }
+
+/** A call that was cut short may have been read as a plain name, which does not account for it. */
+const keysOf = (line: number, name: string | undefined, call: boolean): string[] =>
+  call ? [`${line} ${name}`, `${line} ${name}(`] : [`${line} ${name}`];
 
 const namedIn = ({ symbols }: Facts): SymbolFact[] =>
   symbols.filter((symbol) => has(symbol, Flag.definition | Flag.alias));

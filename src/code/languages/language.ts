@@ -29,6 +29,8 @@ export interface Semantics {
   isBuiltinMember?(name: string): boolean;
   /** Whether a compiler refuses, in this file, a member that a value's type does not have. */
   checksTypes?(path: string): boolean;
+  /** The collection that an outside type of this name is. With it, no outside type passes for what it wraps. */
+  shapeOf?(typeName: string): 'list' | 'map' | undefined;
   natives?: Natives;
   /** Whether a star import puts names in scope, as well as passing them on. */
   starsBindNames?: boolean;
@@ -46,6 +48,8 @@ export interface Semantics {
   inheritsOverloads?: boolean;
   /** Whether `Result` and `Result<T>` are two types. */
   countsTypeArguments?: boolean;
+  /** Whether a lookup passes over what is out of reach or does not suit the use, as a field does not suit a call. */
+  skipsMisfits?: boolean;
   /** Whether any type with the right methods satisfies an interface, even one from outside the tree. */
   implicitInterfaces?: boolean;
   /** Where the members of a type may be declared, besides its body. */

@@ -59,7 +59,7 @@ export class Calls {
     if (expr.op !== 'call' && expr.op !== 'new') return UNKNOWN_VALUES;
     const call = { ...callOf(unit, expr), isForCallback: true };
     return this.values.concrete(this.values.of(unit, expr.of)).flatMap((callee) => {
-      if (callee.is === 'native') return position === 0 ? [callee] : UNKNOWN_VALUES;
+      if (callee.is === 'native') return position <= 0 ? [callee] : UNKNOWN_VALUES;
       const signatures = this.signaturesOf(callee, call);
       if (signatures.length === 0) return UNKNOWN_VALUES;
       return signatures.flatMap((each) =>
@@ -188,7 +188,7 @@ export class Calls {
   private declaredAt({ unit, symbol }: Def, position: number): Value[] {
     const parameters = itemsOf(symbol.parameters) ?? [];
     const last = parameters.at(-1);
-    return this.values.of(unit, parameters[position] ?? (last?.op === 'rest' ? last : undefined));
+    return this.values.of(unit, parameters.at(position) ?? (last?.op === 'rest' ? last : undefined));
   }
 
   private bindingsFor({ def, bind, makes }: Signature, call: Call): Bindings | undefined {

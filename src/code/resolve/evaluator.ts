@@ -236,8 +236,15 @@ export class Evaluator {
     if (referents.length === 0) return UNKNOWN_VALUES;
     return referents.flatMap((referent): Value[] => {
       if (referent.is === 'outside') {
+        const { isBuiltinType, shapeOf } = unit.language;
+        const shape = shapeOf?.(nameOf(type) ?? '');
+        const part =
+          (at: number): Lazy =>
+          () =>
+            this.of(unit, typeArguments?.[at]);
+        if (shape) return [container(shape, ...(shape === 'map' ? [0, 1] : [0]).map(part))];
         // The tree's own classes may implement an outside interface, and a wrapper may pass for what it wraps.
-        const isBuiltin = unit.language.isBuiltinType?.(referent.global ?? '') && (referent.global || !typeArguments);
+        const isBuiltin = isBuiltinType?.(referent.global ?? '') && (referent.global || !typeArguments || shapeOf);
         return [isBuiltin ? { is: 'builtin', overridable: true, named: nameOf(type) } : UNKNOWN_VALUE];
       }
       if (referent.is !== 'definition') return UNKNOWN_VALUES;

@@ -13,6 +13,8 @@ export interface Found {
   doubtful: boolean;
 }
 
+type Matches = (member: SymbolFact, unit: Unit) => boolean;
+
 /** Whether two declarations are parts of one thing, such as a class and its namespace, or a getter and its setter. */
 export function areOne(a: Def, b: Def): boolean {
   if (a === b) return true;
@@ -112,7 +114,7 @@ export class Members {
   }
 
   /** The members that a lookup in these classes finds: those of the first that has any, or with `all`, of each. */
-  find(lineage: Ancestor[], name: string, matches: (member: SymbolFact) => boolean, all = false): Found[] {
+  find(lineage: Ancestor[], name: string, matches: Matches, all = false): Found[] {
     const found: Found[] = [];
     let doubtful = false;
     for (const ancestor of lineage) {
@@ -152,10 +154,11 @@ export class Members {
     });
   }
 
-  private declaredBy(owner: Def, name: string, matches: (member: SymbolFact) => boolean): Def[] {
+  private declaredBy(owner: Def, name: string, matches: Matches): Def[] {
     const own: Def[] = [];
     for (const { unit, symbol } of this.partsOf(owner)) {
-      for (const member of symbol.members) if (member.name === name && matches(member)) own.push(unit.def(member));
+      for (const member of symbol.members)
+        if (member.name === name && matches(member, unit)) own.push(unit.def(member));
     }
     const { extensions } = owner.unit.language;
     if (own.length > 0 || !extensions || !owner.symbol.name) return own;
@@ -163,7 +166,8 @@ export class Members {
     return namesakes.filter(({ unit, symbol }) => {
       const { parent } = symbol;
       if (!parent || !has(parent, Flag.extension) || !has(symbol, Flag.member)) return false;
-      if (parent.name !== owner.symbol.name || unit.language !== owner.unit.language || !matches(symbol)) return false;
+      if (parent.name !== owner.symbol.name || unit.language !== owner.unit.language || !matches(symbol, unit))
+        return false;
       const extended = parent.bases.flatMap((base) => this.ancestorsIn(unit, base, parent, true));
       return extended.some((each) => typeof each !== 'string' && areOne(each, owner));
     });

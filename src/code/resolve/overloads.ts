@@ -23,6 +23,13 @@ export function suits(symbol: SymbolFact, args: Arguments | undefined): boolean 
   return args ? isCallable(symbol) && takes(symbol, args.items?.length) : !isCallable(symbol);
 }
 
+/** Whether a symbol cannot be what is meant, if anything else could be. */
+export function isMisfit(symbol: SymbolFact, args: Arguments | undefined): boolean {
+  if (isCallable(symbol)) return !suits(symbol, args);
+  const holdsFunction = symbol.value?.op === 'symbol' && isCallable(symbol.value.symbol);
+  return args?.items !== undefined && (symbol.kind === 'property' || symbol.kind === 'variable') && !holdsFunction;
+}
+
 export class Overloads {
   constructor(
     private readonly sources: Sources,
@@ -31,11 +38,9 @@ export class Overloads {
 
   /** Those that a call may run. They are in the order of lookup, so an override comes before what it overrides. */
   choose(found: Found[], args: Arguments | undefined): Found[] {
-    const overrides = (heir: Def, base: Def): boolean =>
-      heir.symbol.parent !== base.symbol.parent && has(heir.symbol, Flag.member) && this.areAlike(heir, base);
     const isOverloaded = found.length > 1 && found[0]?.def.unit.language.overloads;
     const visible = isOverloaded
-      ? found.filter(({ def }, at) => !found.slice(0, at).some((earlier) => overrides(earlier.def, def)))
+      ? found.filter(({ def }, at) => !found.slice(0, at).some((earlier) => this.overrides(earlier.def, def)))
       : found;
     const exact = isOverloaded && args?.items ? this.matchingExactly(visible, args.unit, args.items) : [];
     // Elsewhere, an heir's overloads may hide a base's that fits better.
@@ -51,6 +56,11 @@ export class Overloads {
       const bodies = inSight.length > 0 ? inSight : all;
       return bodies.length > 0 ? bodies.map((def) => ({ ...each, def })) : each;
     });
+  }
+
+  /** Whether `heir` is in another class than `base`, and could override it. */
+  overrides(heir: Def, base: Def): boolean {
+    return heir.symbol.parent !== base.symbol.parent && has(heir.symbol, Flag.member) && this.areAlike(heir, base);
   }
 
   /** Whether nothing that is known of their parameters tells them apart. */

@@ -1,6 +1,6 @@
 // Definitions that are found by their package and name, with no import that names their file.
 import { remember } from '../../platform/collections.ts';
-import { Flag, fullName, has, joinNames, type Space, type SymbolFact } from '../facts/facts.ts';
+import { Flag, fullName, has, joinNames, packageOf, type Space, type SymbolFact } from '../facts/facts.ts';
 import type { Reach } from '../languages/language.ts';
 import type { Found } from './members.ts';
 import type { Def, Sources, Unit } from './referents.ts';
@@ -14,7 +14,12 @@ export class Packages {
   named(from: Unit, packages: string[], name: string, space: Space, fits?: (symbol: SymbolFact) => boolean): Found[] {
     const wanted = packages.map((each) => joinNames(each, name));
     const isThere = ({ symbol }: Def): boolean =>
-      has(symbol, Flag.packaged) && wanted.includes(fullName(symbol)) && fits?.(symbol) !== false;
+      has(symbol, Flag.packaged) &&
+      fits?.(symbol) !== false &&
+      // An extension function is in its package under its own name, as well as in its receiver.
+      wanted.includes(
+        symbol.parent && has(symbol.parent, Flag.extension) ? joinNames(packageOf(symbol), name) : fullName(symbol),
+      );
     return this.reachable(from, this.sources.definitionsOf(name).filter(isThere), space);
   }
 

@@ -14,7 +14,7 @@ import {
 } from '../facts/facts.ts';
 import { given, valuesIn } from './containers.ts';
 import type { Ancestor, Found } from './members.ts';
-import { type Arguments, suits } from './overloads.ts';
+import { type Arguments, isMisfit, suits } from './overloads.ts';
 import { type Def, doubted, isInTree, open, type Referent, type Unit } from './referents.ts';
 import type { Resolver } from './resolver.ts';
 import { type Container, type Declared, UNKNOWN_VALUES, type Value } from './values.ts';
@@ -49,6 +49,9 @@ export class Receivers {
     const { from, name, space } = asked;
     const receivers = values.concrete(values.of(from, receiver, space));
     const found = receivers.map((value) => this.memberOf(value, asked));
+    // What seemed to be a package or an inherited field is a package, if the tree has this name in it.
+    const inPackage = found.find((each, at) => receivers[at]?.is === 'outside' && each[0]?.is === 'definition');
+    if (inPackage && from.language.skipsMisfits) return inPackage;
     // Of a union, only the types that have the member can be meant.
     const someHasIt = found.length > 1 && found.some((each) => each.some(isInTree));
     const access = receiver.op === 'module' ? 'import' : 'member';
@@ -165,11 +168,13 @@ export class Receivers {
     const { members, overloads, packages, values } = this.resolver;
     const { from, name, space, args } = asked;
     const { separateStatics, separateFields, mixins, overloads: isOverloaded, extensions } = receiver.def.unit.language;
+    const { skipsMisfits } = receiver.def.unit.language;
     const isNamed = (member: SymbolFact): boolean =>
       (member.space & space) !== 0 && !(separateFields && member.kind === (args ? 'property' : 'method'));
-    const matches = (member: SymbolFact): boolean =>
+    const matches = (member: SymbolFact, unit: Unit): boolean =>
       isNamed(member) &&
       fitsArity(member, asked) &&
+      (!skipsMisfits || packages.reach(from, unit.def(member)) !== 'no') &&
       (!separateStatics ||
         has(member, Flag.static) === (receiver.is === 'static') ||
         (!!extensions && !separateFields && !isCallable(member) && !has(member, Flag.assigned))) &&
@@ -180,8 +185,18 @@ export class Receivers {
     const isTyped = args !== undefined || receiver.def.unit.language.sharesNames || extensions;
     const suited =
       isTyped && !separateFields
-        ? members.find(lineage, name, (each) => matches(each) && suits(each, args), isOverloaded && !!args)
+        ? members.find(lineage, name, (each, unit) => matches(each, unit) && suits(each, args), isOverloaded && !!args)
         : [];
+    // An override has the default arguments of what it overrides, so they need not be counted again.
+    const [base] = args && skipsMisfits ? suited : [];
+    const inherits = (each: SymbolFact, unit: Unit): boolean =>
+      !!base &&
+      matches(each, unit) &&
+      isCallable(each) &&
+      !suits(each, args) &&
+      overloads.overrides(unit.def(each), base.def);
+    const heirs = base ? members.find(lineage, name, inherits) : [];
+    suited.unshift(...heirs);
     const isLent = (member: SymbolFact): boolean => isNamed(member) && !has(member, Flag.static);
     const lent = mixins ? members.lentTo(lineage, receiver.is === 'static') : [];
     const all = [
@@ -194,7 +209,8 @@ export class Receivers {
     );
     if (found.length === 0) return [];
     const bind = receiver.is === 'super' ? undefined : values.bindingsOf(receiver);
-    return this.denote(found, asked).map((each) =>
+    const counted = heirs.length > 0 ? { ...asked, args: { unit: from, items: undefined } } : asked;
+    return this.denote(found, counted).map((each) =>
       each.is === 'definition' ? { ...each, bind, through: throughOf(receiver, each.def) } : each,
     );
   }
@@ -233,7 +249,9 @@ export class Receivers {
   private denote(found: Found[], { space, args }: Asked): Referent[] {
     return found.flatMap(({ def, doubtful }) => {
       const referents = this.resolver.denoteSymbol(def, space, args);
-      return doubtful ? referents.map(doubted) : referents;
+      const isUnfit = (each: Referent): boolean =>
+        each.is === 'definition' && !!args && !!each.def.unit.language.skipsMisfits && isMisfit(each.def.symbol, args);
+      return referents.map((each) => (doubtful || isUnfit(each) ? doubted(each) : each));
     });
   }
 }

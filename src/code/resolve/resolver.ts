@@ -1,15 +1,24 @@
 // Which definitions the names in facts refer to. What their receivers hold is the evaluator's business.
 // It is synchronous and lives for one query. Whatever it cannot follow becomes `open`.
 import { remember } from '../../platform/collections.ts';
-import { type Expr, Flag, has, itemsOf, joinNames, Space, type SymbolFact } from '../facts/facts.ts';
+import { type Expr, Flag, has, isClass, itemsOf, joinNames, Space, type SymbolFact } from '../facts/facts.ts';
 import { Evaluator } from './evaluator.ts';
 import { areOne, type Found, Members } from './members.ts';
 import { Modules } from './modules.ts';
-import { type Arguments, Overloads, suits } from './overloads.ts';
+import { type Arguments, isMisfit, Overloads, suits } from './overloads.ts';
 import { Packages } from './packages.ts';
 import { type Asked, Receivers } from './receivers.ts';
-import { type Def, doubted, isInTree, open, type Referent, type Sources, type Unit } from './referents.ts';
-import { DEEPEST, deeper } from './values.ts';
+import {
+  type Def,
+  doubted,
+  isInTree,
+  type Outside,
+  open,
+  type Referent,
+  type Sources,
+  type Unit,
+} from './referents.ts';
+import { DEEPEST, deeper, UNKNOWN_VALUE } from './values.ts';
 
 export class Resolver {
   readonly values: Evaluator = new Evaluator(this);
@@ -62,7 +71,10 @@ export class Resolver {
 
   /** Of namesakes, those that suit how the name is used, or all if none does. */
   fitting(found: Found[], args: Arguments | undefined): Found[] {
-    const suited = found.length > 1 ? found.filter(({ def }) => suits(def.symbol, args)) : found;
+    // A function may have the name of a class whose constructor suits as well.
+    const isSuited = ({ def: { unit, symbol } }: Found): boolean =>
+      suits(symbol, args) || (isClass(symbol) && unit.language.skipsMisfits === true);
+    const suited = found.length > 1 ? found.filter(isSuited) : found;
     return this.overloads.choose(suited.length > 0 ? suited : found, args);
   }
 
@@ -131,13 +143,25 @@ export class Resolver {
     const { from, name, space } = asked;
     const packages: string[] = [];
     let mayBeHidden = false;
+    let mayBeOutside = false;
+    let hasUnseenMembers = false;
     let mayBeInherited = false;
     let found: Referent[] = [];
+    const misfits: Referent[] = [];
+    const { skipsMisfits } = from.language;
+    const isUnfit = (each: Referent): boolean =>
+      each.is === 'definition' && (!asked.args || !!each.doubtful) && isMisfit(each.def.symbol, asked.args);
     for (const level of itemsOf(levels) ?? []) {
       const receivers = this.values.concrete(this.values.of(from, level, space));
       found = receivers.flatMap((receiver) => this.receivers.declared(receiver, asked));
+      if (skipsMisfits && found.every(isUnfit)) misfits.push(...found.splice(0).map(doubted));
       if (found.length > 0) break;
       for (const receiver of receivers) {
+        mayBeOutside ||= level.op !== 'unknown' && /^(builtin|container|unknown)$/.test(receiver.is);
+        hasUnseenMembers ||=
+          receiver.is === 'instance'
+            ? this.members.lineage(receiver.def).some((each) => typeof each === 'string')
+            : mayBeOutside || receiver.is === 'unknown';
         if (receiver.is === 'outside') packages.push(...(receiver.packages ?? []));
         mayBeHidden ||= !this.receivers.isFullyKnown(receiver);
         mayBeInherited ||= receiver.is === 'instance' && this.members.extendsOutsideGeneric(receiver.def);
@@ -151,14 +175,20 @@ export class Resolver {
     const rivals =
       space !== Space.type &&
       ((mayBeInherited && found.length === 0) || (mayBeHidden && this.sources.definitionsOf(name).some(isRival)));
+    // A receiver of an outside type may have a member of this name, which would hide that of a class around it.
+    const isHidden = (each: Referent): boolean =>
+      each.is === 'definition' &&
+      each.def.symbol.space === Space.value &&
+      !has(each.def.symbol, Flag.packaged | Flag.static);
+    if (skipsMisfits && mayBeOutside) found = found.map((each) => (isHidden(each) ? doubted(each) : each));
     return [
-      ...(found.length > 0 ? found : this.undeclared(asked, packages)),
+      ...(found.length > 0 ? found : [...this.undeclared(asked, packages, hasUnseenMembers), ...misfits]),
       ...(rivals ? [open(name, 'member')] : []),
     ];
   }
 
   /** A name that nothing in scope declares. */
-  private undeclared({ from, name, space }: Asked, packages: string[]): Referent[] {
+  private undeclared({ from, name, space, args }: Asked, packages: string[], hasUnseenMembers: boolean): Referent[] {
     const { language } = from;
     if (language.isGlobal?.(name)) return [{ is: 'outside', global: name }];
     const module = language.namesMayBeModules ? this.modules.named(from, name) : [];
@@ -169,7 +199,11 @@ export class Resolver {
       (space !== Space.type || def.symbol.space !== Space.value) &&
       this.packages.reach(from, def) !== 'no';
     if (packages.length === 0 || this.sources.definitionsOf(name).some(isInSight)) return [open(name, 'global')];
-    return [{ is: 'outside', packages: packages.map((each) => joinNames(each, name)) }];
+    const outside: Outside = { is: 'outside', packages: packages.map((each) => joinNames(each, name)) };
+    if (!language.skipsMisfits || space !== Space.value || !hasUnseenMembers) return [outside];
+    // A member from outside may be overridden or be an extension, and a field may hold something of the tree's.
+    const holds = /^\p{Lu}/u.test(name) ? undefined : [outside, UNKNOWN_VALUE];
+    return [{ ...outside, member: name, overridable: !!args, holds }];
   }
 }
 
