@@ -1,7 +1,18 @@
 import type { Language } from '../language.ts';
+import { reach } from './reach.ts';
+import { NATIVES, shapeOf } from './standard-names.ts';
 
 export const jvm: Language = {
-  dialects: {},
-  dialectOf: () => undefined,
-  loadExtractor: () => Promise.reject(new Error('no file has this language')),
+  dialects: { java: 'java', kotlin: 'kotlin' },
+  dialectOf: (fileName) => (fileName.endsWith('.java') ? 'java' : /\.kts?$/.test(fileName) ? 'kotlin' : undefined),
+  isBuiltinType: () => true,
+  shapeOf,
+  natives: NATIVES,
+  overloads: true,
+  skipsMisfits: true,
+  extensions: 'tree',
+  sharesNames: true,
+  reach,
+  loadExtractor: async (dialect) =>
+    (await (dialect === 'java' ? import('./java/extract.ts') : import('./kotlin/extract.ts'))).load(),
 };

@@ -1,0 +1,18 @@
+import { loadExtractor } from '../../common/extractor.ts';
+import type { Extractor } from '../../language.ts';
+import { PREAMBLE } from '../members.ts';
+import { declarationVisitors } from './declarations.ts';
+import { expressionVisitors } from './expressions.ts';
+import { walkFile } from './file.ts';
+import { statementVisitors } from './statements.ts';
+import { typeVisitors } from './types.ts';
+
+export function load(): Promise<Extractor> {
+  return loadExtractor({
+    grammar: 'java',
+    visitors: { ...declarationVisitors, ...typeVisitors, ...statementVisitors, ...expressionVisitors },
+    walkFile,
+    preamble: PREAMBLE,
+    isLeaf: (type) => type === 'string_literal',
+  });
+}
