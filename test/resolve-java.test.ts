@@ -22,8 +22,8 @@ public class Cart<T> extends Base {
 `,
     [
       'class Cart 4-15: public class Cart<T> extends Base',
-      'property Cart.count 5-5: private int count, limit = 3;',
-      'property Cart.limit 5-5: private int count, limit = 3;',
+      'property Cart.count 5-5: private int count, limit = 3',
+      'property Cart.limit 5-5: private int count, limit = 3',
       'constructor Cart.Cart 6-6: Cart()',
       'method Cart.add 8-11: public void add(T item)',
       'method Cart.add.run 10-10: public void run()',
@@ -33,7 +33,7 @@ public class Cart<T> extends Base {
       'method Cart.Line.cents 13-13: int cents',
       'constructor Cart.Line.Line 13-13: Line',
       'interface Cart.Tag 14-14: @interface Tag',
-      'method Cart.Tag.value 14-14: String value();',
+      'method Cart.Tag.value 14-14: String value()',
     ],
   ));
 
@@ -148,6 +148,23 @@ class Bag extends java.util.ArrayList<String> {
     this.add("a", "b", "c"); // certain
     this.add("a"); // possible
   }
+}
+`));
+
+test('a base from outside may give a field, or a method to override', () =>
+  checkSites(`
+=== a/b/Job.java
+package a.b;
+abstract class Task extends org.far.Worker {
+  void f(Job job) {
+    work(); // possible
+    inherited.work(); // possible
+    new a.b.Job().work(); // certain
+    Far.work();
+  }
+}
+class Job extends Task {
+  void work() {} // def
 }
 `));
 

@@ -162,7 +162,11 @@ class View {
 test('constructors', () =>
   checkSites(`
 === a.kt
-open class Cart(val limit: Int, val name: String = "") { // def
+open class Cart
+constructor( // def
+  val limit: Int,
+  val name: String = "",
+) {
   constructor() : this(1) // certain
 }
 class Big : Cart(9) // certain

@@ -18,6 +18,14 @@ const REWRITES: [RegExp, (found: string) => string][] = [
   [/(?<=[^\s{]) \}/g, () => '\n}'],
   // A primary constructor must be on the line of its class.
   [CONSTRUCTOR_BELOW, (found) => found.replace(/\s/g, ' ')],
+  // After an annotation, `annotation class A` would be an infix call, and `(x)` an operand of one.
+  [/\b(?:annotation|data|enum)(?= (?:class|object)\b)/g, (found) => 'open'.padEnd(found.length)],
+  [
+    /(?<!\w)@(?!file:)[\w.:]+\((?:[^()]|\([^()]*\))+(?<![\s,])\)\s(?!\s*[gs]et\b)/g,
+    (found) => `${found.slice(0, -2)},)`,
+  ],
+  // An array in an annotation cannot be empty.
+  [/(?<== |\()\[\]/g, () => '""'],
   // It is a keyword only in a type, and only for JavaScript.
   [/\bdynamic\b/g, () => 'Dynamic'],
   // `a.b<C>(d)` would be two comparisons. `<*>` cannot be.
