@@ -9,6 +9,7 @@ export const jvm: Language = {
   shapeOf,
   natives: NATIVES,
   overloads: true,
+  inheritsOverloads: true,
   skipsMisfits: true,
   extensions: 'tree',
   sharesNames: true,
