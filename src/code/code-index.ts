@@ -142,6 +142,7 @@ export class CodeIndex {
     if (this.analyser?.index !== index) this.analyser = new Analyser(index, this.pool, this.contents);
     const { analyser, contents } = this;
     const catalogue = this.catalogue(tree, index);
+    this.pool.expect(catalogue.pendingBytes());
     const view = new View({
       tree,
       catalogue,
@@ -194,7 +195,10 @@ export class CodeIndex {
       try {
         const pending = this.isClosed ? [] : catalogue.pending();
         await analyser.analyse(root, pending, false);
-        if (pending.length > 0 && analyser.isIdle && !this.isClosed) analyser.index.compact();
+        if (pending.length > 0 && analyser.isIdle && !this.isClosed) {
+          this.pool.expect(0);
+          analyser.index.compact();
+        }
       } catch (error) {
         if (analyser === this.analyser) this.backlogFailure = errorMessage(error);
       }

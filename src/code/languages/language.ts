@@ -13,6 +13,8 @@ export interface Language extends Semantics {
   isConfig?(fileName: string): boolean;
   /** The names of further files that a config file builds on. */
   configsUsedBy?(text: string): string[];
+  /** Whether its extractor reads a name that is spelled with escapes, as `s\u0061ve` is. */
+  readsEscapes?: boolean;
   /** Loaded in parser processes only. */
   loadExtractor(dialect: string): Promise<Extractor>;
   /** Left out where no import names a file. */

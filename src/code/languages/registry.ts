@@ -34,7 +34,7 @@ export function dialectOf(fileName: string): string | undefined {
 
 export function dialectOfScript(firstLine: string): string | undefined {
   if (!firstLine.startsWith('#!')) return undefined;
-  const shell = /\b(ba|da|z)?sh\b/.test(firstLine) ? UNPARSED.get('sh') : undefined;
+  const shell = /\bzsh\b/.test(firstLine) ? UNPARSED.get('zsh') : undefined;
   return firstAnswer((language) => language.dialectOfScript?.(firstLine)) ?? shell;
 }
 

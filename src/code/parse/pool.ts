@@ -24,7 +24,8 @@ export class ParserPool {
   private readonly processes = new Set<ParserProcess>();
   private queuedBytes = 0;
   private lanes = 0;
-  private spare: ParserProcess | undefined;
+  private expectedLanes = 0;
+  private readonly spares: ParserProcess[] = [];
   private idleTimer: NodeJS.Timeout | undefined;
   private isClosed = false;
 
@@ -33,7 +34,13 @@ export class ParserPool {
   add(job: Job, isUrgent: boolean): void {
     (isUrgent ? this.urgent : this.backlog).add(job);
     this.queuedBytes += job.size;
-    if (this.lanes * BYTES_PER_PROCESS <= this.queuedBytes) this.addLane();
+    if (this.lanes * BYTES_PER_PROCESS <= this.queuedBytes || this.lanes < this.expectedLanes) this.addLane();
+  }
+
+  /** Says how much is still to be parsed. A question that comes first gets all the processes that this will. */
+  expect(bytes: number): void {
+    this.expectedLanes = Math.ceil(bytes / BYTES_PER_PROCESS);
+    this.retireSpares(Math.max(1, this.expectedLanes));
   }
 
   hurry(job: Job): void {
@@ -62,8 +69,7 @@ export class ParserPool {
   }
 
   private async runLane(): Promise<void> {
-    let parser = this.spare;
-    this.spare = undefined;
+    let parser = this.spares.pop();
     const run = (request: ParseRequest, limitMs: number): Promise<Analysis> => {
       if (this.isClosed) throw new Error('the index was closed');
       if (!parser?.isAlive) parser = this.start(parser);
@@ -117,18 +123,15 @@ export class ParserPool {
     return parser;
   }
 
-  /** One warm process is kept for the next edit. */
+  /** A warm process is kept for the next edit, or for the next round of a question. */
   private rest(parser: ParserProcess): void {
-    const retire = (each: ParserProcess): void => void each.stop().then(() => this.processes.delete(each));
-    if (this.spare || this.isClosed) {
-      retire(parser);
-      return;
-    }
-    this.spare = parser;
+    this.spares.push(parser);
+    this.retireSpares(this.isClosed ? 0 : Math.max(1, this.expectedLanes));
     clearTimeout(this.idleTimer);
-    this.idleTimer = setTimeout(() => {
-      if (this.spare) retire(this.spare);
-      this.spare = undefined;
-    }, IDLE_MS).unref();
+    if (!this.isClosed) this.idleTimer = setTimeout(() => this.retireSpares(0), IDLE_MS).unref();
+  }
+
+  private retireSpares(kept: number): void {
+    for (const each of this.spares.splice(kept)) void each.stop().then(() => this.processes.delete(each));
   }
 }

@@ -46,6 +46,10 @@ export class Catalogue {
     return known.pending;
   }
 
+  pendingBytes(): number {
+    return this.pending().reduce((bytes, { stamp }) => bytes + stamp.size, 0);
+  }
+
   /** Whether any file was analysed only in part. */
   hasGaps(): boolean {
     const known = this.known();

@@ -110,7 +110,11 @@ export class Search {
     const home = resolver.members.lineage(unit.def(symbol.parent))[has(symbol.parent, Flag.extension) ? 1 : 0];
     const meant = [def, ...resolver.overloads.bodiesOf(def)];
     const runs = (owner: Def, args?: Arguments): Confidence | undefined => {
-      const all = resolver.constructorsOf(owner, symbol.name === symbol.parent?.name ? undefined : symbol.name, args);
+      const all = resolver.classes.constructorsOf(
+        owner,
+        symbol.name === symbol.parent?.name ? undefined : symbol.name,
+        args,
+      );
       const match = all.find((each) => meant.includes(each.def));
       const hasRivals = (args || !unit.language.overloads) && all.length > 1;
       return match && (match.doubtful || hasRivals ? 'possible' : 'certain');

@@ -258,9 +258,14 @@ export class View implements Sources {
     for (const name of fresh) this.scanned.add(searchKey(name, folder));
     if (fresh.length === 0) return;
     const files = folder === undefined ? this.pending() : this.setting.catalogue.pendingIn(folder);
-    await this.require(
-      await this.containing(files, wordPattern(fresh, { withEscapes: true }), [...fresh.flatMap(writtenAs), '\\u']),
-    );
+    const needles = fresh.flatMap(writtenAs);
+    const holding = (withEscapes: boolean): Promise<ReadableFile[]> =>
+      this.containing(
+        files.filter(({ dialect }) => (languageOf(dialect)?.readsEscapes ?? false) === withEscapes),
+        wordPattern(fresh, { withEscapes }),
+        withEscapes ? [...needles, '\\u'] : needles,
+      );
+    await this.require([...(await holding(true)), ...(await holding(false))]);
   }
 
   /** Has the files that hold a name analysed before the next round. */

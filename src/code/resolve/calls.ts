@@ -170,7 +170,7 @@ export class Calls {
     const { def, bind } = callee;
     if (callee.is === 'static' && makesInstances(callee, isNew)) {
       const inherited = this.values.bindingsOf({ ...callee, is: 'instance' });
-      return this.resolver
+      return this.resolver.classes
         .constructorsOf(def, undefined)
         .flatMap((each) => withOverloads(each.def).map((one) => ({ def: one, bind: inherited, makes: callee })));
     }

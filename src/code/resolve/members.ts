@@ -13,7 +13,7 @@ export interface Found {
   doubtful: boolean;
 }
 
-type Matches = (member: SymbolFact, unit: Unit) => boolean;
+export type Matches = (member: SymbolFact, unit: Unit) => boolean;
 
 /** Whether two declarations are parts of one thing, such as a class and its namespace, or a getter and its setter. */
 export function areOne(a: Def, b: Def): boolean {

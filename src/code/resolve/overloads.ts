@@ -1,5 +1,15 @@
 // Tells functions of one name apart by their parameters, and joins a prototype to its body.
-import { type Expr, Flag, fullName, has, isCallable, itemsOf, qualifiedName, type SymbolFact } from '../facts/facts.ts';
+import {
+  type Expr,
+  Flag,
+  fullName,
+  has,
+  isCallable,
+  isClass,
+  itemsOf,
+  qualifiedName,
+  type SymbolFact,
+} from '../facts/facts.ts';
 import type { Found } from './members.ts';
 import type { Def, Sources, Unit } from './referents.ts';
 import type { Value } from './values.ts';
@@ -35,6 +45,15 @@ export class Overloads {
     private readonly sources: Sources,
     private readonly evaluate: (unit: Unit, expr: Expr) => Value[],
   ) {}
+
+  /** Of namesakes, those that suit how the name is used, or all if none does. */
+  fitting(found: Found[], args: Arguments | undefined): Found[] {
+    // A function may have the name of a class whose constructor suits as well.
+    const isSuited = ({ def: { unit, symbol } }: Found): boolean =>
+      suits(symbol, args) || (isClass(symbol) && unit.language.skipsMisfits === true);
+    const suited = found.length > 1 ? found.filter(isSuited) : found;
+    return this.choose(suited.length > 0 ? suited : found, args);
+  }
 
   /** Those that a call may run. They are in the order of lookup, so an override comes before what it overrides. */
   choose(found: Found[], args: Arguments | undefined): Found[] {

@@ -88,6 +88,11 @@ export function open(name: string, access: Access): Referent {
   return { is: 'open', name, access };
 }
 
+/** A member of an outside object. */
+export function opaque(member: string, holds: Value[], overridable?: boolean): Referent {
+  return { is: 'outside', member, holds, overridable };
+}
+
 export function doubted<Each extends Referent>(referent: Each): Each {
   return referent.is === 'definition' || referent.is === 'module' ? { ...referent, doubtful: true } : referent;
 }

@@ -1,24 +1,18 @@
 // Which definitions the names in facts refer to. What their receivers hold is the evaluator's business.
 // It is synchronous and lives for one query. Whatever it cannot follow becomes `open`.
 import { remember } from '../../platform/collections.ts';
-import { type Expr, Flag, has, isClass, itemsOf, joinNames, Space, type SymbolFact } from '../facts/facts.ts';
+import { type Expr, Flag, has, itemsOf, Space } from '../facts/facts.ts';
+import type { Asked } from './asked.ts';
+import { ClassMembers } from './class-members.ts';
 import { Evaluator } from './evaluator.ts';
+import { lookUp } from './lookup.ts';
 import { areOne, type Found, Members } from './members.ts';
 import { Modules } from './modules.ts';
-import { type Arguments, isMisfit, Overloads, suits } from './overloads.ts';
+import { type Arguments, isMisfit, Overloads } from './overloads.ts';
 import { Packages } from './packages.ts';
-import { type Asked, Receivers } from './receivers.ts';
-import {
-  type Def,
-  doubted,
-  isInTree,
-  type Outside,
-  open,
-  type Referent,
-  type Sources,
-  type Unit,
-} from './referents.ts';
-import { DEEPEST, deeper, UNKNOWN_VALUE } from './values.ts';
+import { Receivers } from './receivers.ts';
+import { type Def, doubted, isInTree, open, type Referent, type Sources, type Unit } from './referents.ts';
+import { DEEPEST, deeper } from './values.ts';
 
 export class Resolver {
   readonly values: Evaluator = new Evaluator(this);
@@ -27,6 +21,7 @@ export class Resolver {
   readonly overloads: Overloads;
   readonly modules: Modules;
   readonly receivers: Receivers = new Receivers(this);
+  readonly classes: ClassMembers = new ClassMembers(this);
   private readonly aliasesUnderWay = new Set<Def>();
   private readonly settled = [new Map<Unit, Map<Expr, Referent[]>>(), new Map<Unit, Map<Expr, Referent[]>>()] as const;
 
@@ -48,34 +43,6 @@ export class Resolver {
   /** The same, for use in the middle of a lookup, which may see only a part of an import cycle. */
   meanings(unit: Unit, expr: Expr, space: Space): Referent[] {
     return distinct(this.unwrap(this.denote(unit, expr, space), space));
-  }
-
-  /** The constructors that run when a class is instantiated. Where they are named after the class, `name` is any. */
-  constructorsOf(def: Def, name: string | undefined, args?: Arguments): Found[] {
-    const matches = (member: SymbolFact): boolean => has(member, Flag.constructs) && (!name || member.name === name);
-    let doubtful = false;
-    for (const ancestor of this.members.lineage(def)) {
-      if (typeof ancestor === 'string') {
-        doubtful = true;
-        continue;
-      }
-      const own = this.members
-        .partsOf(ancestor)
-        .flatMap(({ unit, symbol }) =>
-          symbol.members.filter(matches).map((member) => ({ def: unit.def(member), doubtful })),
-        );
-      if (own.length > 0) return def.unit.language.overloads ? this.fitting(own, args) : own;
-    }
-    return [];
-  }
-
-  /** Of namesakes, those that suit how the name is used, or all if none does. */
-  fitting(found: Found[], args: Arguments | undefined): Found[] {
-    // A function may have the name of a class whose constructor suits as well.
-    const isSuited = ({ def: { unit, symbol } }: Found): boolean =>
-      suits(symbol, args) || (isClass(symbol) && unit.language.skipsMisfits === true);
-    const suited = found.length > 1 ? found.filter(isSuited) : found;
-    return this.overloads.choose(suited.length > 0 ? suited : found, args);
   }
 
   /** A module that was assigned as a whole stands for what it was assigned. */
@@ -110,7 +77,7 @@ export class Resolver {
       case 'lookup': {
         const asked = { from: unit, name: expr.name, space, args, arity };
         const look = (): Referent[] =>
-          expr.op === 'member' ? this.receivers.member(expr.of, asked) : this.lookUp(expr.of, asked);
+          expr.op === 'member' ? this.receivers.member(expr.of, asked) : lookUp(this, expr.of, asked);
         return deeper(look, [open(expr.name, 'member'), open(expr.name, 'import')]);
       }
       default:
@@ -118,7 +85,16 @@ export class Resolver {
     }
   }
 
-  denoteSymbol(def: Def, space: Space, args?: Arguments): Referent[] {
+  /** What a search of classes or packages found, with aliases followed. */
+  denoteFound(found: Found[], { space, args }: Asked): Referent[] {
+    const isUnfit = (each: Referent): boolean =>
+      each.is === 'definition' && !!args && !!each.def.unit.language.skipsMisfits && isMisfit(each.def.symbol, args);
+    return found.flatMap(({ def, doubtful }) =>
+      this.denoteSymbol(def, space, args).map((each) => (doubtful || isUnfit(each) ? doubted(each) : each)),
+    );
+  }
+
+  private denoteSymbol(def: Def, space: Space, args?: Arguments): Referent[] {
     const { symbol } = def;
     const doubtful = has(symbol, Flag.rebound);
     if (!has(symbol, Flag.alias) || !symbol.value) return [{ is: 'definition', def, doubtful }];
@@ -136,74 +112,6 @@ export class Resolver {
     if (starred.some(isInTree)) return starred;
     if (unit.language.isGlobal?.(name)) return [{ is: 'outside', global: name }];
     return starred.length > 0 ? starred : [open(name, 'global')];
-  }
-
-  /** A bare name, in the classes, modules and packages around it. */
-  private lookUp(levels: Expr, asked: Asked): Referent[] {
-    const { from, name, space } = asked;
-    const packages: string[] = [];
-    let mayBeHidden = false;
-    let mayBeOutside = false;
-    let hasUnseenMembers = false;
-    let mayBeInherited = false;
-    let found: Referent[] = [];
-    const misfits: Referent[] = [];
-    const { skipsMisfits } = from.language;
-    const isUnfit = (each: Referent): boolean =>
-      each.is === 'definition' && (!asked.args || !!each.doubtful) && isMisfit(each.def.symbol, asked.args);
-    for (const level of itemsOf(levels) ?? []) {
-      const receivers = this.values.concrete(this.values.of(from, level, space));
-      found = receivers.flatMap((receiver) => this.receivers.declared(receiver, asked));
-      if (skipsMisfits && found.every(isUnfit)) misfits.push(...found.splice(0).map(doubted));
-      if (found.length > 0) break;
-      for (const receiver of receivers) {
-        mayBeOutside ||= level.op !== 'unknown' && /^(builtin|container|unknown)$/.test(receiver.is);
-        hasUnseenMembers ||=
-          receiver.is === 'instance'
-            ? this.members.lineage(receiver.def).some((each) => typeof each === 'string')
-            : mayBeOutside || receiver.is === 'unknown';
-        if (receiver.is === 'outside') packages.push(...(receiver.packages ?? []));
-        mayBeHidden ||= !this.receivers.isFullyKnown(receiver);
-        mayBeInherited ||= receiver.is === 'instance' && this.members.extendsOutsideGeneric(receiver.def);
-      }
-    }
-    const isRival = (def: Def): boolean =>
-      has(def.symbol, Flag.member) &&
-      !has(def.symbol, Flag.constructs) &&
-      def.unit.language === from.language &&
-      !found.some((each) => each.is === 'definition' && each.def === def);
-    const rivals =
-      space !== Space.type &&
-      ((mayBeInherited && found.length === 0) || (mayBeHidden && this.sources.definitionsOf(name).some(isRival)));
-    // A receiver of an outside type may have a member of this name, which would hide that of a class around it.
-    const isHidden = (each: Referent): boolean =>
-      each.is === 'definition' &&
-      each.def.symbol.space === Space.value &&
-      !has(each.def.symbol, Flag.packaged | Flag.static);
-    if (skipsMisfits && mayBeOutside) found = found.map((each) => (isHidden(each) ? doubted(each) : each));
-    return [
-      ...(found.length > 0 ? found : [...this.undeclared(asked, packages, hasUnseenMembers), ...misfits]),
-      ...(rivals ? [open(name, 'member')] : []),
-    ];
-  }
-
-  /** A name that nothing in scope declares. */
-  private undeclared({ from, name, space, args }: Asked, packages: string[], hasUnseenMembers: boolean): Referent[] {
-    const { language } = from;
-    if (language.isGlobal?.(name)) return [{ is: 'outside', global: name }];
-    const module = language.namesMayBeModules ? this.modules.named(from, name) : [];
-    if (module.some(({ is }) => is !== 'open')) return module;
-    // The build may put more in scope than the file says, so any namesake that it could see is left possible.
-    const isInSight = (def: Def): boolean =>
-      has(def.symbol, Flag.packaged) &&
-      (space !== Space.type || def.symbol.space !== Space.value) &&
-      this.packages.reach(from, def) !== 'no';
-    if (packages.length === 0 || this.sources.definitionsOf(name).some(isInSight)) return [open(name, 'global')];
-    const outside: Outside = { is: 'outside', packages: packages.map((each) => joinNames(each, name)) };
-    if (!language.skipsMisfits || space !== Space.value || !hasUnseenMembers) return [outside];
-    // A member from outside may be overridden or be an extension, and a field may hold something of the tree's.
-    const holds = /^\p{Lu}/u.test(name) ? undefined : [outside, UNKNOWN_VALUE];
-    return [{ ...outside, member: name, overridable: !!args, holds }];
   }
 }
 

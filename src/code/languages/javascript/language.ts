@@ -61,6 +61,7 @@ export const javascript: Language = {
     mapsPassValues: true,
   }),
   separateStatics: true,
+  readsEscapes: true,
   loadExtractor: async () => (await import('./extract.ts')).extract,
   modules: (tree) => new JavaScriptModules(tree),
 };
