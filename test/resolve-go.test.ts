@@ -186,3 +186,32 @@ var d = map[string]int{Name: 1}
       'refs',
     ));
 });
+
+test('a cold tree finds a declaration however it is laid out', () =>
+  checkSites(`${MODULE}
+=== add.go
+package shop
+func (c Cart) Add() {} // def
+=== cart.go
+package shop
+type (
+	Other struct{}
+	Cart struct{}
+)
+=== vars.go
+package shop
+var ( unused int; first, second Cart )
+=== more.go
+package shop
+func /* why */ load[T any]() Cart { return Cart{} }
+=== method.go
+package shop
+func (o *Other) cart() Cart { return Cart{} }
+=== use.go
+package shop
+func f(o Other) {
+	second.Add() // certain
+	load().Add() // certain
+	o.cart().Add() // certain
+}
+`));

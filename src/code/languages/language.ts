@@ -15,6 +15,8 @@ export interface Language extends Semantics {
   configsUsedBy?(text: string): string[];
   /** Whether its extractor reads a name that is spelled with escapes, as `s\u0061ve` is. */
   readsEscapes?: boolean;
+  /** Where a folder is a module: matches any text that declares one of these names there, or a method of that name. */
+  declarationPattern?(names: string[]): RegExp;
   /** Loaded in parser processes only. */
   loadExtractor(dialect: string): Promise<Extractor>;
   /** Left out where no import names a file. */

@@ -6,11 +6,11 @@ import { append, remember, unique } from '../../platform/collections.ts';
 import { unlessMissing } from '../../platform/errors.ts';
 import { breathe, finishesBy, sliceIsUp } from '../../platform/pace.ts';
 import { isUnchanged } from '../../platform/stamp.ts';
-import { compareText, decodeText, Lines } from '../../platform/text.ts';
+import { compareText, Lines } from '../../platform/text.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Progress } from '../../protocol/receipt.ts';
 import type { Analyser } from '../analyser.ts';
-import { type TermKind, wordPattern, writtenAs } from '../facts/terms.ts';
+import { type TermKind, wordPattern } from '../facts/terms.ts';
 import { fileNameOf, folderOf, isUnder } from '../folders.ts';
 import type { Language, ModuleTarget } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
@@ -22,6 +22,7 @@ import { couldContain } from '../tree/large-files.ts';
 import type { Tree } from '../tree/worktree.ts';
 import { Account } from './account.ts';
 import type { Catalogue } from './catalogue.ts';
+import { holding, matching } from './cold-scan.ts';
 
 interface Setting {
   tree: Tree;
@@ -38,8 +39,6 @@ interface Setting {
 const TOO_LATE = 'not analysed in the time allowed; ask again, or run `candor index`';
 /** Files that were analysed just in time are still examined. */
 const GRACE_MS = 10_000;
-
-const MOST_NEEDLES = 8;
 
 const searchKey = (name: string, folder: string | undefined): string =>
   folder === undefined ? name : `${name}\0${folder}`;
@@ -61,6 +60,7 @@ export class View implements Sources {
   private readonly cited = new Set<ReadableFile>();
   private readonly scanned = new Set<string>();
 
+  private readonly search = (file: ReadableFile): Buffer => this.bytes(file, { isOnlySearched: true });
   private readonly progress: Progress = { done: 0, total: 0 };
 
   constructor(private readonly setting: Setting) {
@@ -143,7 +143,7 @@ export class View implements Sources {
     // `.` and `..` hold no word to search for, and come from the same package's folder or below.
     if (keys.includes('')) {
       const near = this.pending().filter((file) => isUnder(folderOf(folderOf(path)), file.path));
-      await this.require(await this.containing(near, /['"`](\.\.?\/)*\.\.?\/?['"`]/));
+      await this.require(await matching(near, /['"`](\.\.?\/)*\.\.?\/?['"`]/, this.search));
     }
     return keys.length > 0 ? this.unitsWith('imports', keys) : [];
   }
@@ -258,14 +258,7 @@ export class View implements Sources {
     for (const name of fresh) this.scanned.add(searchKey(name, folder));
     if (fresh.length === 0) return;
     const files = folder === undefined ? this.pending() : this.setting.catalogue.pendingIn(folder);
-    const needles = fresh.flatMap(writtenAs);
-    const holding = (withEscapes: boolean): Promise<ReadableFile[]> =>
-      this.containing(
-        files.filter(({ dialect }) => (languageOf(dialect)?.readsEscapes ?? false) === withEscapes),
-        wordPattern(fresh, { withEscapes }),
-        withEscapes ? [...needles, '\\u'] : needles,
-      );
-    await this.require([...(await holding(true)), ...(await holding(false))]);
+    await this.require(await holding(files, fresh, this.search, { asDeclarations: folder !== undefined }));
   }
 
   /** Has the files that hold a name analysed before the next round. */
@@ -275,19 +268,6 @@ export class View implements Sources {
 
   private isScanned(name: string, folder: string | undefined): boolean {
     return this.scanned.has(name) || this.scanned.has(searchKey(name, folder));
-  }
-
-  /** Looking in the bytes for `needles`, one of which any match holds, is many times quicker than the pattern. */
-  private async containing(files: ReadableFile[], pattern: RegExp, needles: string[] = []): Promise<ReadableFile[]> {
-    const found: ReadableFile[] = [];
-    const isQuick = needles.length > 0 && needles.length <= MOST_NEEDLES;
-    for (const file of files) {
-      const bytes = this.bytes(file, { isOnlySearched: true });
-      const mayMatch = !isQuick || file.encoded || needles.some((needle) => bytes.includes(needle));
-      if (mayMatch && pattern.test(decodeText(bytes))) found.push(file);
-      if (sliceIsUp()) await breathe();
-    }
-    return found;
   }
 
   private async noteUnread(names: string[]): Promise<void> {

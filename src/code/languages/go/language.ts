@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { declarationPattern } from './declares.ts';
 import { GoModules } from './modules.ts';
 import { reach } from './reach.ts';
 import { BASIC_TYPES, PREDECLARED } from './standard-names.ts';
@@ -15,6 +16,7 @@ export const go: Language = {
   foldersAreModules: true,
   sharesNames: true,
   reach,
+  declarationPattern,
   loadExtractor: async () => (await import('./extract.ts')).load(),
   modules: (tree) => new GoModules(tree),
 };
