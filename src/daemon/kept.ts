@@ -1,24 +1,22 @@
 // A long-lived client's connections between its calls. Making one costs as much as answering a simple question.
-import { statSync } from 'node:fs';
+// A daemon hangs up on all of them when it gives up its address.
 import type { Reached } from './launch.ts';
 
-const inodeOf = (socket: string): number | undefined => statSync(socket, { throwIfNoEntry: false })?.ino;
-
 export class KeptConnections {
-  private readonly bySocket = new Map<string, Reached & { inode: number | undefined }>();
+  private readonly bySocket = new Map<string, Reached>();
 
-  /** The connection of the last call, if the same daemon still has the address. */
+  /** The connection of the last call, if its daemon is still there. */
   take(socket: string): Reached | undefined {
     const kept = this.bySocket.get(socket);
     this.bySocket.delete(socket);
-    if (kept?.connection.isQuiet && kept.inode === inodeOf(socket)) return kept;
+    if (kept?.connection.isQuiet) return kept;
     kept?.connection.close();
     return undefined;
   }
 
   keep(socket: string, reached: Reached): void {
     this.bySocket.get(socket)?.connection.close();
-    this.bySocket.set(socket, { inode: inodeOf(socket), ...reached });
+    this.bySocket.set(socket, reached);
   }
 
   close(): void {

@@ -1,18 +1,19 @@
 import { createHash } from 'node:crypto';
-import { realpathSync } from 'node:fs';
+import { lstatSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { errorCode, isMissing } from './errors.ts';
 
 /** One spelling for each place: links are resolved as far as the path exists and can be searched. */
 export function canonical(path: string): string {
   const absolute = resolve(path);
+  const parent = dirname(absolute);
   try {
-    return realpathSync.native(absolute);
+    // Asked first, because an exception costs ten times as much.
+    if (parent === absolute || lstatSync(absolute, { throwIfNoEntry: false })) return realpathSync.native(absolute);
   } catch (error) {
-    const parent = dirname(absolute);
     if (parent === absolute || !(isMissing(error) || errorCode(error) === 'EACCES')) throw error;
-    return join(canonical(parent), basename(absolute));
   }
+  return join(canonical(parent), basename(absolute));
 }
 
 /** `path` relative to `folder` with forward slashes (`''` for the folder itself), or `undefined` if outside it. */

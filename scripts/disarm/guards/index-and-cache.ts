@@ -252,6 +252,18 @@ export const INDEX_AND_CACHE: Guard[] = [
     message: 'a quoted file was stale',
   },
   {
+    name: 'cold-definitions',
+    edits: [{ file: 'src/code/query/view.ts', find: '      this.want(name, folder);\n', replace: '' }],
+    test: { file: 'test/resolve-go.test.ts', title: 'a cold tree finds a declaration however it is laid out' },
+    message: 'to deeply equal',
+  },
+  {
+    name: 'tree-layout',
+    edits: [{ file: 'src/code/languages/tree-memory.ts', find: 'production: 66', replace: 'production: 64' }],
+    test: { file: 'test/syntax-trees.test.ts', title: 'tree-sitter-go.wasm' },
+    message: 'to deeply equal',
+  },
+  {
     name: 'impact-stop',
     edits: [
       {
