@@ -107,7 +107,15 @@ describe('lifecycle', () => {
     rmSync(box.home, { recursive: true });
     for (const [at, args] of questions.entries()) {
       const reply = await box.ask(repo, args);
-      expect(reply).toEqual({ ...alone[at], receipt: { ...alone[at].receipt, daemon: reply.receipt.daemon } });
+      const {
+        daemon,
+        freshness: { checkedBy },
+      } = reply.receipt;
+      const { receipt } = alone[at];
+      expect(reply).toEqual({
+        ...alone[at],
+        receipt: { ...receipt, daemon, freshness: { ...receipt.freshness, checkedBy } },
+      });
     }
   });
 

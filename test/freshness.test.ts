@@ -237,7 +237,7 @@ test.for(CASES)('after edits to %s, an index equals a fresh one, by %s', async (
       const repo = box
         .repo({}, `repo${count++}`)
         .write(Object.fromEntries(Object.entries(EDITS[kind]).map(([path, [first]]) => [path, first])));
-      const edited = box.index(repo);
+      const edited = box.index(repo, { watch: true });
       await edited.index();
       for (const edits of steps) {
         for (const each of edits) repo.write(each);

@@ -229,7 +229,7 @@ test('index parses each content once, and status counts by language', async () =
   expect((await index.status()).result).toEqual({
     files: 5,
     pending: 0,
-    languages: { typescript: 3, go: 1, python: 1 },
+    languages: { typescript: 3, python: 1, zig: 1 },
     skipped: [{ path: 'main.zig', why: 'no extractor for zig' }],
     skippedTotal: 1,
     daemon: { state: 'none' },

@@ -118,6 +118,27 @@ function use(either: Cart | Bag, any: unknown, text: string | Cart) {
 }
 `));
 
+  test('very deep and very tangled families, and a module that holds itself, end', () => {
+    const levels = (count, declare) => Array.from({ length: count }, (_, at) => declare(at + 1, at)).join('\n');
+    return withCart(`
+interface A0 extends Error { cart: Cart }
+interface B0 extends Error {}
+${levels(40, (n, below) => `interface A${n} extends A${below}, B${below} {} interface B${n} extends A${below}, B${below} {}`)}
+class C0 { cart: Cart }
+${levels(5000, (n, below) => `class C${n} extends C${below} {}`)}
+declare const tangled: A40;
+tangled.cart.add(); // possible
+new C5000().cart.add(); // possible
+=== itself.js
+function load() { return require('./itself'); }
+const held = load();
+module.exports = held;
+=== user.js
+require('./itself')().add(); // possible
+require('./itself').add(); // possible
+`);
+  });
+
   test('types that mention themselves end', () =>
     withCart(`
 type Loop<T> = Loop<Loop<T>> | T;

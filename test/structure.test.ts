@@ -255,3 +255,65 @@ test('a fuzzy search ranks by words and their starts', async () => {
   expect(await found('clsoe')).toEqual(['Config.close']);
   expect(await found('zebra')).toEqual([]);
 });
+
+describe('impact --diff', () => {
+  const after = async (files, changes) => {
+    const box = new Sandbox();
+    const repo = box.repo(files).write(changes);
+    const { result, receipt } = await box.index(repo).impact({ diff: 'HEAD' });
+    return { tests: result.tests, gaps: receipt.gaps.map(({ path }) => path) };
+  };
+
+  test('follows a top-level statement that calls nothing', async () => {
+    const config = (debug) => ({ 'config.ts': `export const config = {};\nconfig.debug = ${debug};\n` });
+    const files = { ...config(false), 'a.test.ts': 'import { config } from "./config";\n' };
+    expect(await after(files, config(true))).toEqual({ tests: ['a.test.ts'], gaps: [] });
+  });
+
+  test('credits a deleted line to the overload that had it', async () => {
+    const source = (line) => ({ 'M.java': `class M {\n void f(int a) {\n${line} }\n void f(String a) {}\n}\n` });
+    const user = (name, value) => ({ [`${name}.java`]: `class ${name} { void t(M m) { m.f(${value}); } }` });
+    const files = { ...source('a++;\n'), ...user('IntTest', '1'), ...user('TextTest', '"a"') };
+    expect(await after(files, source(''))).toEqual({ tests: ['IntTest.java'], gaps: [] });
+  });
+
+  test('finds the importers of a deleted file that defined nothing, and names a deleted config', async () => {
+    const files = {
+      'tsconfig.json': '{}',
+      'lib/index.ts': 'export * from "./a";\n',
+      'lib/a.ts': '',
+      'poly.ts': 'globalThis.x = 1;\n',
+      'lib/near.test.ts': 'import ".";\n',
+      'far.test.ts': 'import "./lib";\n',
+      'poly.test.ts': 'import "./poly.js";\n',
+      'other.test.ts': 'import "./nowhere";\n',
+    };
+    expect(await after(files, { 'lib/index.ts': null, 'poly.ts': null, 'tsconfig.json': null })).toEqual({
+      tests: ['far.test.ts', 'lib/near.test.ts', 'poly.test.ts'],
+      gaps: ['tsconfig.json'],
+    });
+  });
+});
+
+test('where files share names, deps follows uses, and names a file that could hold one', async () => {
+  const box = new Sandbox();
+  const index = box.index(
+    box.folder({
+      'alpha.go': 'package a\nfunc Foo() {}\n',
+      'user.go': 'package a\n\nfunc f() { Foo() }\n',
+      'other.go': 'package a\nfunc g(Foo func()) { Foo() }\n',
+      'big.go': `package a\nfunc h() { Foo() }\n${'// padding\n'.repeat(1_600_000)}`,
+    }),
+  );
+  const { result, receipt } = await index.deps('alpha.go');
+  expect(result.items).toEqual([
+    { direction: 'importer', path: 'user.go', line: 3, specifier: 'a.Foo', target: 'alpha.go', confidence: 'certain' },
+  ]);
+  expect(receipt.gaps.map(({ path }) => path)).toEqual(['big.go']);
+});
+
+test('a cold tree finds a definition whose name is not in its text', async () => {
+  const box = new Sandbox();
+  const index = box.index(box.folder({ 'a.js': 'module.exports = function () {};\n' }));
+  expect((await index.find('default')).result.total).toBe(1);
+});

@@ -1,6 +1,6 @@
 // The cases in which trusting the kernel's events would give a stale answer. freshness.test.ts has the usual ones.
 import { execFile, spawnSync } from 'node:child_process';
-import { appendFileSync, existsSync, linkSync, mkdirSync, readFileSync, renameSync, stat } from 'node:fs';
+import { appendFileSync, existsSync, linkSync, mkdirSync, readFileSync, renameSync, stat, watch } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -15,7 +15,7 @@ const define = (name) => `export function ${name}() {}\n`;
 async function watched(files, { plain = false } = {}) {
   const box = new Sandbox();
   const root = plain ? box.folder(files, 'outer/shop') : box.repo(files);
-  const index = box.index(root);
+  const index = box.index(root, { watch: true });
   for (const name of Object.keys(files)) await root.aged(name);
   await index.index();
   await index.status();
@@ -81,6 +81,21 @@ describe.runIf(process.platform === 'linux')('the watcher', () => {
     expect((await index.find('late')).receipt.freshness.checkedBy).toBe('watcher');
   });
 
+  test("a program's own watches cannot hide a write from the library", async () => {
+    const box = new Sandbox();
+    const root = box.repo({ 'src/a.ts': '' });
+    const index = box.index(root);
+    await root.aged('src/a.ts');
+    for (let count = 0; count < 3; count++) await index.index();
+    const logs = box.folder({ '0.log': '', '1.log': '' }, 'logs');
+    const own = watch(logs.path, () => undefined);
+    onTestFinished(() => own.close());
+    const queue = Number(readFileSync('/proc/sys/fs/inotify/max_queued_events', 'utf8'));
+    for (let at = 0; at <= queue; at++) appendFileSync(logs.at(`${at % 2}.log`), 'x');
+    root.write({ 'src/b.ts': define('late') });
+    expect(places(await index.find('late')), "a write lost in another's overflow").toEqual(['src/b.ts:1']);
+  });
+
   test('a write through a link elsewhere is seen in a file that the answer quotes', async () => {
     const { box, root, found } = await watched({ 'a.ts': define('one') });
     linkSync(root.at('a.ts'), box.at('link.ts'));
@@ -108,7 +123,7 @@ describe.runIf(process.platform === 'linux')('the watcher', () => {
       const root = box.folder(Object.fromEntries([...'abcdef'].map((name) => [`${name}/x.ts`, ''])));
       const code = `import { writeFileSync } from 'node:fs';
       import { openIndex } from '${pathToFileURL(join(PROJECT, 'dist/index.js'))}';
-      const index = openIndex();
+      const index = openIndex({ watch: true });
       for (const name of 'abcdef') {
         writeFileSync(name + '/x.ts', 'export const ' + name + ' = 1;');
         const { result, receipt } = await index.find(name);

@@ -8,7 +8,7 @@ export const describeFault = ({ kind, place, called }: Fault): string =>
   `${kind} ${place} -> ${called.name} ${called.id}`;
 
 /** The definitions with the most wrong possible sites. */
-export function noisiest(faults: Fault[]): string[] {
+function noisiest(faults: Fault[]): string[] {
   const counts = new Map<Called, number>();
   for (const { kind, called } of faults) if (kind === 'noisy') counts.set(called, (counts.get(called) ?? 0) + 1);
   return [...counts]

@@ -15,6 +15,8 @@ export interface Score {
   calls: number;
   /** The share of certain sites that are right. */
   precision: number;
+  /** The certain sites that the compiler cannot settle, which `precision` leaves out. */
+  unsettled: number;
   /** The share of true calls that are listed as certain. */
   certainRecall: number;
   /** The same, of the calls of methods. */
@@ -48,7 +50,7 @@ async function sitesOf(index: Index, { id }: Called): Promise<Site[]> {
 export async function score(oracle: Oracle, index: Index): Promise<Score> {
   const judged = new Set(oracle.judged);
   const faults: Fault[] = [];
-  let right = 0;
+  const certainSites = { right: 0, unsettled: 0 };
   for (const called of oracle.definitions) {
     const sites = (await sitesOf(index, called)).filter(({ path }) => judged.has(path));
     const listed = placesOf(sites);
@@ -61,7 +63,7 @@ export async function score(oracle: Oracle, index: Index): Promise<Score> {
     for (const place of listed) {
       const verdict = judge(oracle.mentions[place] ?? [], called);
       if (verdict === 'wrong') faults.push({ kind: certain.has(place) ? 'wrong' : 'noisy', place, called });
-      else if (verdict === 'right' && certain.has(place)) right++;
+      else if (certain.has(place)) certainSites[verdict]++;
     }
   }
   const callsOf = (definitions: Called[]): number => definitions.reduce((sum, { calls }) => sum + calls.length, 0);
@@ -71,7 +73,8 @@ export async function score(oracle: Oracle, index: Index): Promise<Score> {
   const uncertain = of('missed', 'only-possible');
   return {
     calls,
-    precision: right / (right + of('wrong').length),
+    precision: certainSites.right / (certainSites.right + of('wrong').length),
+    unsettled: certainSites.unsettled,
     certainRecall: (calls - uncertain.length) / calls,
     methodRecall: (methodCalls - uncertain.filter(({ called }) => called.isMethod).length) / methodCalls,
     listedRecall: (calls - of('missed').length) / calls,

@@ -13,6 +13,7 @@ type Bounds = Partial<Record<Figure, number>>;
 
 const COLUMNS: { title: string; key: Figure; format(value: number): string; hold: typeof atLeast }[] = [
   { title: 'Precision of certain', key: 'precision', format: percent, hold: atLeast },
+  { title: 'Certain sites not judged', key: 'unsettled', format: String, hold: atMost },
   { title: 'Recall of certain', key: 'certainRecall', format: percent, hold: atLeast },
   { title: 'Recall of certain, methods alone', key: 'methodRecall', format: percent, hold: atLeast },
   { title: 'Recall of listed', key: 'listedRecall', format: percent, hold: atLeast },

@@ -56,7 +56,7 @@ export class CandorInstance implements Instance {
   async openIndex(root: string): Promise<Library.Index> {
     const entry = pathToFileURL(join(this.installed, manifest.exports['.'].default));
     const library: typeof Library = await import(entry.href);
-    return library.openIndex({ root, home: this.home });
+    return library.openIndex({ root, home: this.home, watch: true });
   }
 
   async openChannels(): Promise<ChannelLibrary.Channels> {

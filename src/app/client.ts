@@ -30,6 +30,8 @@ export interface ClientOptions {
   cleansUp: boolean;
   /** Whether it lives on: an index in this process goes on analysing after it has answered, and connections are kept. */
   background: boolean;
+  /** Whether an index in this process may use the watcher, which needs the process's queue of events to itself. */
+  watches?: boolean;
   /** Instead of `CANDOR_HOME`. */
   home?: string;
 }

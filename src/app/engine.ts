@@ -23,11 +23,11 @@ export class Engine {
   constructor(
     private readonly home: Home,
     private readonly db: string,
-    { background }: { background: boolean },
+    private readonly options: { background: boolean; watches?: boolean },
   ) {
     this.claim = new Claim(home, db, SCHEMA_VERSION);
     const own = new Set([home.cache, home.state, db, ...SIDECARS.map((suffix) => db + suffix)]);
-    this.index = new CodeIndex({ place: this.claim, isOwn: (path) => own.has(path), background });
+    this.index = new CodeIndex({ place: this.claim, isOwn: (path) => own.has(path), background: options.background });
   }
 
   /** Never rejects: a failure is an outcome with evidence, like any other. */
@@ -49,7 +49,7 @@ export class Engine {
         user: call.user,
         waitMs: values['index.waitSeconds'] * 1000,
         parseMs: values['index.parseSeconds'] * 1000,
-        mayWatch: values['index.watch'],
+        mayWatch: this.options.watches === true && values['index.watch'],
         onProgress,
         evidence,
         answer: (view) => handler({ view, folder }, input),

@@ -23,7 +23,7 @@ const CallShape: z.ZodMiniType<Call> = z.object({
 const ROOTS_NAMED = 100;
 
 export function indexService(home: Home, db: string): Service {
-  const engine = new Engine(home, db, { background: true });
+  const engine = new Engine(home, db, { background: true, watches: true });
   const roots = new Set<string>();
   let hasNoIndex = false;
   const watch = new RootWatch(home, (root) => {

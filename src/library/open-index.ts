@@ -10,6 +10,11 @@ export interface IndexOptions {
   db?: string;
   /** A folder to use instead of `CANDOR_HOME`. */
   home?: string;
+  /**
+   * On Linux, lets a question pass over folders in which the kernel reports no change. Only for a program that
+   * watches no files itself: its events would share a queue with Candor's, and could push them out unnoticed.
+   */
+  watch?: boolean;
   /** Called as files that a call waits for are analysed. */
   onProgress?(progress: Progress): void;
 }
@@ -32,7 +37,7 @@ export type Index = { [Name in Scoped<'tree'>]: Method<Name> } & {
 };
 
 /** Opens the code index in this process, with no daemon. Nothing is read until the first call. */
-export function openIndex({ root, db, home, onProgress }: IndexOptions = {}): Index {
-  const client = new Client({ useDaemon: false, cleansUp: true, background: false, home });
+export function openIndex({ root, db, home, watch, onProgress }: IndexOptions = {}): Index {
+  const client = new Client({ useDaemon: false, cleansUp: true, background: false, watches: watch, home });
   return clientMethods('tree', client, { root, db, cwd: process.cwd(), onProgress }) as Index;
 }

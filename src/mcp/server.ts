@@ -104,7 +104,12 @@ function logError(error: unknown): void {
 
 /** Serves until the client closes the connection or dies. */
 export async function serveMcp(options: Options): Promise<void> {
-  const client = new Client({ useDaemon: options.useDaemon, cleansUp: options.useDaemon, background: true });
+  const client = new Client({
+    useDaemon: options.useDaemon,
+    cleansUp: options.useDaemon,
+    background: true,
+    watches: true,
+  });
   serveStdio(() => createServer(client, options), {
     onerror: logError,
     transport: new StdioServerTransport(boundedRequests(process.stdin, process.stdout), process.stdout),

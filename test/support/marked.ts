@@ -30,8 +30,8 @@ export async function checkSites(source, operation = 'callers') {
   expect(cold.result.items.map(({ path, line, confidence }) => `${path}:${line} ${confidence}`).sort()).toEqual(
     expected.sort(),
   );
-  const freshness = { ...warm.receipt.freshness, checkedBy: 'sweep' };
-  expect({ ...warm, receipt: { ...warm.receipt, freshness, newIndex: true } }).toEqual(cold);
+
+  expect({ ...warm, receipt: { ...warm.receipt, newIndex: true } }).toEqual(cold);
 }
 
 /** Checks the definitions of one file, each as `kind qualifiedName line-endLine: signature`. */

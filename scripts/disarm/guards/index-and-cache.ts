@@ -252,6 +252,12 @@ export const INDEX_AND_CACHE: Guard[] = [
     message: 'a quoted file was stale',
   },
   {
+    name: 'watcher-own-process',
+    edits: [{ file: 'src/app/engine.ts', find: 'this.options.watches === true && ', replace: '' }],
+    test: { file: 'test/watcher.test.ts', title: "a program's own watches cannot hide a write from the library" },
+    message: "a write lost in another's overflow",
+  },
+  {
     name: 'cold-definitions',
     edits: [{ file: 'src/code/query/view.ts', find: '      this.want(name, folder);\n', replace: '' }],
     test: { file: 'test/resolve-go.test.ts', title: 'a cold tree finds a declaration however it is laid out' },

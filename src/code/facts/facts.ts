@@ -22,6 +22,9 @@ export interface Facts {
 export const Space = { value: 1, type: 2, both: 3 } as const;
 export type Space = (typeof Space)[keyof typeof Space];
 
+/** The space in which to look for a name that may be in either. */
+export const preferred = (space: number): Space => (space & Space.value ? Space.value : Space.type);
+
 export const Flag = {
   /** Listed by `find` and `outline`, unlike locals, imports and anonymous owners. */
   definition: 1 << 0,

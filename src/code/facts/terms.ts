@@ -1,6 +1,6 @@
 // The search terms under which a file's facts are filed. A term only nominates files: every hit is confirmed
 // from the facts, so two names may share a term, but a file must never lack one.
-import { alternativesOf, type Facts, Flag, has, nameOf } from './facts.ts';
+import { alternativesOf, DEFAULT_EXPORT, type Facts, Flag, has, nameOf } from './facts.ts';
 
 export type TermKind = 'mentions' | 'defines' | 'imports';
 
@@ -52,8 +52,9 @@ export function termsOf(facts: Facts, specifiers: string[], text: string): strin
   return terms.join(' ');
 }
 
-/** C# lets `[Route]` stand for `RouteAttribute`. */
+/** C# lets `[Route]` stand for `RouteAttribute`, and `module.exports = …` defines `default`. */
 export function writtenAs(name: string): string[] {
+  if (name === DEFAULT_EXPORT) return [name, 'exports'];
   return /.Attribute$/.test(name) ? [name, name.slice(0, -'Attribute'.length)] : [name];
 }
 

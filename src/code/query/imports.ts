@@ -1,8 +1,9 @@
 // Which file imports which. Like every edge, these are resolved for one question and never stored.
+import { unique } from '../../platform/collections.ts';
 import type { Dependency } from '../../protocol/results.ts';
-import { fullName, type Import, nameOf, Space, type Use } from '../facts/facts.ts';
+import { Flag, fullName, has, type Import, nameOf, preferred, type Use } from '../facts/facts.ts';
 import { importKey } from '../facts/terms.ts';
-import { folderOf } from '../folders.ts';
+import { folderOf, joinPath } from '../folders.ts';
 import type { Unit } from '../resolve/referents.ts';
 import { isSettled } from '../resolve/verdict.ts';
 import { definitionsIn } from './definitions.ts';
@@ -34,7 +35,7 @@ function edgesOf(view: View, unit: Unit, { specifier, line, name }: Import): Edg
 function edgesByUse(view: View, unit: Unit, uses: Use[]): Edge[] {
   const edges = new Map<string, Edge>();
   for (const { expr, space, line } of uses.toSorted((a, b) => a.line - b.line)) {
-    const referents = view.resolver.referents(unit, expr, space & Space.value ? Space.value : Space.type);
+    const referents = view.resolver.referents(unit, expr, preferred(space));
     const confidence = isSettled(referents) ? 'certain' : 'possible';
     for (const referent of referents) {
       if (referent.is !== 'definition' || referent.def.unit === unit) continue;
@@ -60,20 +61,38 @@ export function importsOf(view: View, unit: Unit, names?: ReadonlySet<string>): 
   return [...distinct.values()].sort((a, b) => a.line - b.line);
 }
 
-export async function importersOf(view: View, paths: string[]): Promise<Edge[]> {
+/** The word that an import of this file is likely to end in. */
+function keyOf(path: string): string {
+  const stem = path.replace(/\.\w+$/, '');
+  return importKey(/(^|\/)(index|__init__|mod)$/.test(stem) ? folderOf(stem) : stem);
+}
+
+async function edgesWhere(view: View, paths: string[], isWanted: (edge: Edge) => boolean): Promise<Edge[]> {
   if (paths.length === 0) return [];
-  const wanted = new Set<string | null>(paths);
-  // A file that was not fully analysed may import one of them if it holds the word that would name it.
-  const words = paths.map((path) => {
-    const stem = path.replace(/\.\w+$/, '');
-    return importKey(/(^|\/)(index|__init__)$/.test(stem) ? folderOf(stem) : stem);
-  });
-  await view.unitsWith('mentions', words.filter(Boolean));
   const units = await allUnits(view);
-  const names = new Set(paths.flatMap((path) => definitionsIn(view.load(path))).map(({ symbol }) => symbol.name));
+  const shared = paths.map((path) => view.load(path)).filter((unit) => unit?.language.sharesNames);
+  const names = new Set(shared.flatMap(definitionsIn).map(({ symbol }) => symbol.name));
+  // A file that was not fully analysed may depend on one of them if it holds a word that would name it.
+  const shown = shared.flatMap(definitionsIn).filter(({ symbol }) => has(symbol, Flag.packaged | Flag.exported));
+  await view.unitsWith(
+    'mentions',
+    unique([...paths.map(keyOf), ...shown.map(({ symbol }) => symbol.name)]).filter(Boolean),
+  );
   const edges: Edge[] = [];
   for (const unit of units)
-    if (await view.hasTimeFor(unit))
-      edges.push(...importsOf(view, unit, names).filter(({ target }) => wanted.has(target)));
+    if (await view.hasTimeFor(unit)) edges.push(...importsOf(view, unit, names).filter(isWanted));
   return edges;
+}
+
+export function importersOf(view: View, paths: string[]): Promise<Edge[]> {
+  const wanted = new Set<string | null>(paths);
+  return edgesWhere(view, paths, ({ target }) => wanted.has(target));
+}
+
+/** Imports that lead to no file, and could have named one of these deleted ones. */
+export function formerImportersOf(view: View, paths: string[]): Promise<Edge[]> {
+  const keys = new Set(paths.map(keyOf));
+  const couldName = ({ path, specifier }: Edge): boolean =>
+    keys.has(importKey(specifier) || importKey(joinPath(folderOf(path), specifier))) || keys.has(keyOf(specifier));
+  return edgesWhere(view, paths, (edge) => edge.target === null && couldName(edge));
 }

@@ -226,7 +226,9 @@ export class Evaluator {
 
   /** What a CommonJS module was assigned. */
   wholeOf(module: Value & { is: 'module' }): Value[] {
-    return this.heldBy(this.resolver.unwrap([module], Space.value).filter(({ is }) => is !== 'module'));
+    const whole = this.heldBy(this.resolver.unwrap([module], Space.value).filter(({ is }) => is !== 'module'));
+    // It may hold itself.
+    return whole.map((value) => (value.is === 'module' ? UNKNOWN_VALUE : value));
   }
 
   /** Values of the type that an expression names. */

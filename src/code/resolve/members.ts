@@ -3,6 +3,7 @@ import { remember } from '../../platform/collections.ts';
 import { arityOf, type Expr, Flag, fullName, has, isClass, type SymbolFact } from '../facts/facts.ts';
 import { folderOf } from '../folders.ts';
 import type { Def, Sources, Unit } from './referents.ts';
+import { deeper } from './values.ts';
 
 /** An ancestor, or one that the tree does not show. */
 export type Ancestor = Def | 'outside' | 'unknown';
@@ -56,12 +57,13 @@ export class Members {
     // Mixins come before the superclass, whichever part names it.
     const isSuperclass = (base: Ancestor): number => Number(typeof base !== 'string' && isClass(base.symbol));
     if (def.unit.language.mixins) inherited.sort((a, b) => isSuperclass(a) - isSuperclass(b));
-    const all = inherited.flatMap((base) => (typeof base === 'string' ? [base] : this.lineage(base)));
-    // With several bases, a shared ancestor comes after all of its heirs.
-    const lineage = [
-      def,
-      ...all.filter((each, at) => each !== def && (typeof each === 'string' || all.lastIndexOf(each) === at)),
-    ];
+    const all = inherited.flatMap((base) =>
+      typeof base === 'string' ? [base] : deeper<Ancestor[]>(() => this.lineage(base), ['unknown']),
+    );
+    // With several bases, a shared ancestor comes after all of its heirs. What is not shown hides all that follows it.
+    const places = new Map<Ancestor, number>();
+    for (const [at, each] of all.entries()) if (typeof each !== 'string' || !places.has(each)) places.set(each, at);
+    const lineage = [def, ...all.filter((each, at) => each !== def && places.get(each) === at)];
     this.lineages.set(def, lineage);
     return lineage;
   }

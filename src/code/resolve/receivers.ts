@@ -121,7 +121,7 @@ export class Receivers {
     const whole = resolver.unwrap([{ is: 'module', path, language }], asked.space);
     const others = whole.filter((referent) => referent.is !== 'module' || referent.path !== path);
     return resolver.values.concrete(resolver.values.heldBy(others)).flatMap((value) => {
-      const referents = this.memberOf(value, asked);
+      const referents = value.is === 'module' ? this.declared(value, asked) : this.memberOf(value, asked);
       return referents.length > 0 ? referents : [open(asked.name, 'member')];
     });
   }

@@ -1,6 +1,6 @@
 // The one place that decides whether a use is certain, possible, or known to go elsewhere.
 import type { Site } from '../../protocol/results.ts';
-import { type Expr, Flag, has, isCallable, Space, type SymbolFact } from '../facts/facts.ts';
+import { type Expr, Flag, has, isCallable, preferred, type Space, type SymbolFact } from '../facts/facts.ts';
 import { type Ancestor, areOne } from './members.ts';
 import type { Access, Def, Definition, Outside, Referent, Unit } from './referents.ts';
 import type { Resolver } from './resolver.ts';
@@ -36,7 +36,7 @@ export function judge(
   const shared = space & target.def.symbol.space;
   if (shared === 0 || unit.language !== target.def.unit.language) return undefined;
   if (unit.language.separateFields && isOtherSort(expr, target.def)) return undefined;
-  const referents = resolver.referents(unit, expr, shared & Space.value ? Space.value : Space.type);
+  const referents = resolver.referents(unit, expr, preferred(shared));
   const meant = [target.def, ...resolver.overloads.bodiesOf(target.def)];
   if (referents.some((each) => each.is === 'definition' && meant.some((def) => areOne(each.def, def)))) {
     return hops === 0 && isSettled(referents) ? 'certain' : 'possible';
@@ -79,15 +79,12 @@ function mayStandIn(resolver: Resolver, { unit, symbol }: Def, outside: Outside)
   if (unit.language.traits && isCallable(symbol)) {
     if (owner.symbol.kind === 'interface' || (!outside.holds && owner.symbol.interfaces.length > 0)) return true;
   }
-  if (
-    outside.overridable &&
-    !has(symbol, Flag.static | Flag.packaged) &&
-    (unit.language.implicitInterfaces || resolver.members.supertypes(owner).has('outside'))
-  )
-    return true;
-  // An extension may be of a type that the tree does not declare.
+  // An extension may be of a type that the tree does not declare. Where types take none, that is a namespace.
+  const { extensions, implicitInterfaces } = unit.language;
   const extended = has(owner.symbol, Flag.extension) ? resolver.members.lineage(owner)[1] : undefined;
-  return typeof extended === 'string' && unit.language.extensions === 'tree';
+  if (typeof extended === 'string' && extensions === 'tree') return true;
+  if (!outside.overridable || has(symbol, Flag.static) || (extended === 'outside' && !extensions)) return false;
+  return implicitInterfaces === true || resolver.members.supertypes(owner).has('outside');
 }
 
 /** Whether `def` may run in place of the member that the receiver's declared type has. */

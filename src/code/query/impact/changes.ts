@@ -2,7 +2,16 @@
 import { diffArrays } from 'diff';
 import { unique } from '../../../platform/collections.ts';
 import { decodeText } from '../../../platform/text.ts';
-import { type Expr, emptyFacts, type Facts, Flag, has, qualifiedName, type SymbolFact } from '../../facts/facts.ts';
+import {
+  type Expr,
+  emptyFacts,
+  type Facts,
+  Flag,
+  has,
+  qualifiedName,
+  type SymbolFact,
+  type Use,
+} from '../../facts/facts.ts';
 import type { Def } from '../../resolve/referents.ts';
 import { definitionAround, definitionsIn } from '../definitions.ts';
 import { unitAt } from '../paths.ts';
@@ -74,17 +83,28 @@ function loadedForEffect(facts: Facts): string {
   return specifiers.filter((each) => !bound.some((value) => value.includes(` module ${each} `))).join('\n');
 }
 
+function isImport({ expr, line }: Use, facts: Facts): boolean {
+  if (aliasesIn(facts).some((alias) => alias.line === line) || facts.imports.some((each) => each.line === line))
+    return true;
+  return expr.op === 'member' && expr.of.op === 'module';
+}
+
 export async function changesIn(view: View, { path, dialect, old: bytes }: ChangedFile): Promise<Changes> {
   const unit = await unitAt(view, path);
   const before = bytes && (await view.unitOf(path, dialect, bytes));
   const [old, now] = [before?.facts ?? emptyFacts(), unit?.facts ?? emptyFacts()];
   const { gone, come } = changedLines(bytes ? decodeText(bytes) : '', view.lines(path).text);
 
-  const present = new Map(definitionsIn(unit).map((def) => [qualifiedName(def.symbol), def]));
+  const namesakes = (defs: Def[], { symbol }: Def): Def[] =>
+    defs.filter((each) => each.symbol.name === symbol.name && qualifiedName(each.symbol) === qualifiedName(symbol));
+  const [earlier, present] = [definitionsIn(before), definitionsIn(unit)];
   // A line that went from a definition changes that definition, wherever it now stands.
-  const shrunk = [...gone]
-    .map((line) => definitionAround(before, line))
-    .map((def) => def && present.get(qualifiedName(def.symbol)));
+  const shrunk = unique([...gone].flatMap((line) => definitionAround(before, line) ?? [])).flatMap((def) => {
+    const [were, are] = [namesakes(earlier, def), namesakes(present, def)];
+    // Overloads are matched by their order. If one has come or gone, any of them may now get its calls.
+    return were.length === are.length ? are[were.indexOf(def)] : are;
+  });
+  const names = new Set(present.map(({ symbol }) => qualifiedName(symbol)));
   const users = usersOfRepointed(old, now);
   const changed = [
     ...[...come].map((line) => definitionAround(unit, line)),
@@ -93,13 +113,11 @@ export async function changesIn(view: View, { path, dialect, old: bytes }: Chang
   ];
 
   const runsOn = (facts: Facts, lines: Set<number>): boolean =>
-    facts.uses.some(({ call, within, line }) => call && !within && lines.has(line));
+    facts.uses.some((use) => !use.within && lines.has(use.line) && (use.call || !isImport(use, facts)));
   const stillPassed = new Set(passedOn(now));
   return {
     changed: unique(changed.filter((def) => def !== undefined)),
-    removed: definitionsIn(before)
-      .map(({ symbol }) => symbol)
-      .filter((symbol) => !present.has(qualifiedName(symbol))),
+    removed: earlier.map(({ symbol }) => symbol).filter((symbol) => !names.has(qualifiedName(symbol))),
     affectsImporters:
       runsOn(old, gone) ||
       runsOn(now, come) ||

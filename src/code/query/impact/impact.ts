@@ -9,7 +9,7 @@ import type { ImpactResult } from '../../../protocol/results.ts';
 import { qualifiedName, type SymbolFact } from '../../facts/facts.ts';
 import type { Def } from '../../resolve/referents.ts';
 import { byPlace, lookUpSymbol } from '../definitions.ts';
-import { importersOf } from '../imports.ts';
+import { formerImportersOf, importersOf } from '../imports.ts';
 import type { Asking } from '../paths.ts';
 import type { View } from '../view.ts';
 import { type Changes, changesIn } from './changes.ts';
@@ -47,11 +47,15 @@ async function fromRevision(view: View, revision: string): Promise<Start> {
     }
   }
   const wholly = paths.filter((path) => files.get(path)?.affectsImporters);
+  const deleted = [...files.keys()].filter((path) => !paths.includes(path));
   subjects.push(...wholly.map((path) => ({ path, line: 1, name: null })));
-  for (const edge of await importersOf(view, wholly)) spread.addImporter(edge);
-  for (const path of files.keys())
-    if (!paths.includes(path))
-      view.account.notes.add('the users of a deleted file are found by the names that it defined');
+  // One that defined nothing has no other subject.
+  const bare = deleted.filter((path) => files.get(path)?.removed.length === 0);
+  subjects.push(...bare.map((path) => ({ path, line: 1, name: null, removed: true as const })));
+  for (const edge of [...(await importersOf(view, wholly)), ...(await formerImportersOf(view, deleted))])
+    spread.addImporter(edge);
+  if (deleted.length > 0)
+    view.account.notes.add('the users of a deleted file are found by its name and the names that it defined');
   return { spread, subjects, paths };
 }
 

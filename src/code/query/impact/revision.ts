@@ -8,7 +8,7 @@ import { clip } from '../../../platform/text.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import { Problem } from '../../../protocol/problem.ts';
 import { fileNameOf, isUnder } from '../../folders.ts';
-import { dialectOf } from '../../languages/registry.ts';
+import { dialectOf, isConfig } from '../../languages/registry.ts';
 import { isReadable } from '../../tree/content.ts';
 import type { View } from '../view.ts';
 
@@ -18,6 +18,8 @@ export interface ChangedFile {
   /** Undefined if the revision does not have it. */
   old: Buffer | undefined;
 }
+
+const CHANGED_CONFIG = 'a changed config file, whose effects are not followed';
 
 async function commitOf(root: string, revision: string): Promise<string> {
   let why = 'git does not know it';
@@ -64,8 +66,7 @@ export async function changedSince(view: View, revision: string): Promise<Change
   for (const path of submodules) view.account.gaps.set(path, 'a submodule, whose changes are not compared');
   for (const [path, text] of snapshot.configs) {
     const id = blobs.get(path);
-    if (!id || !isBlob(id, Buffer.from(text)))
-      view.account.gaps.set(path, 'a changed config file, whose effects are not followed');
+    if (!id || !isBlob(id, Buffer.from(text))) view.account.gaps.set(path, CHANGED_CONFIG);
   }
 
   const changed: { path: string; dialect: string }[] = [];
@@ -78,6 +79,7 @@ export async function changedSince(view: View, revision: string): Promise<Change
     if (sliceIsUp()) await breathe();
   }
   for (const path of blobs.keys()) {
+    if (isConfig(fileNameOf(path)) && !snapshot.configs.has(path)) view.account.gaps.set(path, CHANGED_CONFIG);
     const dialect = snapshot.sources.has(path) ? undefined : dialectOf(fileNameOf(path));
     if (dialect) changed.push({ path, dialect });
   }

@@ -9,8 +9,8 @@ import {
   has,
   nameOf,
   ownerOf,
+  preferred,
   qualifiedName,
-  Space,
   type SymbolFact,
   type Use,
 } from '../../facts/facts.ts';
@@ -81,7 +81,7 @@ export class Spread {
         // A member of some unknown value was never a function at the top of a file.
         if (expr.op === 'member' && !has(symbol, Flag.member | Flag.packaged) && importedFrom(expr) === undefined)
           continue;
-        const referents = this.view.resolver.referents(unit, expr, space & Space.value ? Space.value : Space.type);
+        const referents = this.view.resolver.referents(unit, expr, preferred(space));
         // A name that no package of the tree has any more is taken to be from outside.
         const isLost = (each: Referent): boolean =>
           each.is === 'open' || (each.is === 'outside' && each.packages?.includes(fullName(symbol)) === true);
