@@ -266,3 +266,21 @@ class User : Outside.Form {
   }
 }
 `));
+
+test('an `out var` takes its type from the parameter', () =>
+  checkSites(`
+=== A.cs
+class Order {
+  public void Save() {} // def
+}
+class Cart {
+  public void Save() {}
+  bool TryOrder(int id, out Order order) => true;
+  bool TryCart(out Cart cart) => true;
+  void Use() {
+    if (TryOrder(1, out var order)) order.Save(); // certain
+    if (TryCart(out var cart)) cart.Save();
+    if (int.TryParse("1", out var id) && TryOrder(id, out Order other)) other.Save(); // certain
+  }
+}
+`));

@@ -26,6 +26,8 @@ function walkArguments(nodes: SyntaxNode[], call: Expr, walker: Walker): Expr {
     const expected = { value: isInOrder ? atPosition('argument', call, at) : UNKNOWN };
     const parts = argument.type.endsWith('argument') ? argument.children.filter(({ field }) => !field) : [argument];
     const given = parts.map((each) => visitAs(each, expected, walker))[0];
+    // `out var` has the type of its parameter, which cannot in turn be worked out from it.
+    if (given === expected.value) return UNKNOWN;
     return isInOrder ? (given ?? (walker.text(argument) === 'this' ? walker.frame.self : UNKNOWN)) : UNKNOWN;
   });
   const args = listExpr(values);
