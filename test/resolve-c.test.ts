@@ -210,3 +210,17 @@ void b(void) {
   int x = ;
   save(); // certain
 `));
+
+test('a struct type among the arguments of a macro, and a range of cases, are no syntax errors', () =>
+  checkOutline(
+    'a.c',
+    `void f(void *p, int n) {
+  struct cart *c = container_of(p, struct cart, link);
+  struct cart *d = list_first_entry(&c->all,
+      struct cart, link);
+  switch (n) { case 1 ... 3: case 'a' ... 'z': break; }
+}
+int g(int, struct cart, int);
+`,
+    ['function f 1-6: void f(void *p, int n)', 'function g 7-7: int g(int, struct cart, int)'],
+  ));

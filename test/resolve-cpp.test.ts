@@ -197,3 +197,39 @@ struct Heir : Base {
 };
 void use(Heir heir, int count) { heir.put(count); } // possible
 `));
+
+test("a default argument of `{}`, and Qt's labels, are no syntax errors", () =>
+  checkOutline(
+    'a.hpp',
+    `void greet(Options options = {}, const Name& name = { });
+class View : public QWidget {
+  Q_OBJECT
+public slots:
+  void open(Options options = {});
+private Q_SLOTS:
+  void close();
+signals:
+  void closed();
+};
+`,
+    [
+      'function greet 1-1: void greet(Options options = {}, const Name& name = { })',
+      'class View 2-10: class View : public QWidget',
+      'method View.open 5-5: void open(Options options = {})',
+      'method View.close 7-7: void close()',
+      'method View.closed 9-9: void closed()',
+    ],
+  ));
+
+test('an emitted signal is called', () =>
+  checkSites(`
+=== a.cpp
+struct View {
+  void closed(); // def
+  void close() {
+    emit closed(); // certain
+    Q_EMIT closed(); // certain
+    if (ready) emit this->closed(); // certain
+  }
+};
+`));

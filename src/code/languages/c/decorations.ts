@@ -2,7 +2,7 @@
 // its capitals, or by standing where a declaration has no room for another word.
 import { words } from '../natives.ts';
 import { classAfter, type Head, headsOf, type Item, TAG } from './heads.ts';
-import { type Aside, blankOut, type Prepared } from './preprocessor.ts';
+import { type Aside, blank, blankOut, type Prepared } from './preprocessor.ts';
 
 const PRIMITIVES = words('auto bool char decltype double float int long short signed typeof unsigned void __typeof__');
 const KEYWORDS = words(`
@@ -12,6 +12,19 @@ const OTHER_DECLARATIONS = words('concept namespace private protected public req
 /** A statement that a macro makes with no `;`, such as a loop, up to the space before what follows. */
 const MACRO_STATEMENT =
   /^([ \t]+(?:[A-Z_]{3}[A-Z\d_]*|\w*(?:foreach|for_each)\w*) ?\((?:[^();{}]|\([^();{}]*\))*\))(?:[ \t](?=\{)|([ \t\r]*\n\s*)[ \t](?=[\w{]))/gm;
+/** Valid code that the grammars reject, and text of the same length that they take. */
+const REWRITES: [RegExp, (found: string) => string][] = [
+  // A default argument cannot be `{}`.
+  [/\{(?<== ?\{) *\}(?=\s*[,)])/g, (found) => '0'.padEnd(found.length)],
+  // Qt's labels, and its word before the call of a signal.
+  [/\b(?:slots|Q_SLOTS)(?<=\b(?:public|protected|private) +\w+)(?= *:)/g, blank],
+  [/\b(?:signals|Q_SIGNALS)(?<=^[ \t]*\w+)(?= *:(?!:))/gm, (found) => 'public'.padEnd(found.length)],
+  [/\b(?:emit|Q_EMIT)(?= +\w+(?:(?:->|\.)\w+)*\()/g, blank],
+  // A type among a macro's arguments, as in `container_of(p, struct cart, link)`.
+  [/\bstruct(?<=(?:[=(]|\breturn)\s*\w+\((?:[^();{}]|\([^();{}]*\)){1,120},\s*struct)(?= +\w+,)/g, blank],
+  // A range of cases.
+  [/\.\.\.(?<=\bcase [\w' ]+\.\.\.)/g, () => ' - '],
+];
 /** As in `(WINAPI *f)(`, `char *RESTRICT s,` and `char *s UNUSED)`, and the type that `va_arg` takes. */
 const INSIDE_PARENTHESES = [
   /(?<=\()[A-Z_]{3,}(?=\s*\*\s*\w*\)\s*\()/g,
@@ -123,7 +136,8 @@ function decorationsIn(head: Head, code: string): Aside[] {
   ];
 }
 
-export function withoutDecorations({ code, asides }: Prepared): Prepared {
+export function withoutDecorations({ code: written, asides }: Prepared): Prepared {
+  const code = REWRITES.reduce((text, [pattern, rewrite]) => text.replace(pattern, rewrite), written);
   const found = [
     ...[...headsOf(code)].flatMap((head) => decorationsIn(head, code)),
     ...INSIDE_PARENTHESES.flatMap((pattern) =>
