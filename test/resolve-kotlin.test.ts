@@ -222,3 +222,30 @@ fun save() {} // def
 fun a() { save() } // certain
 fun b() { val x = save(, } // possible
 `));
+
+test('a guard in `when`, and a string with several dollars, are no syntax errors', () =>
+  checkOutline(
+    'a.kt',
+    `class View {
+  fun show(r: Result) = when (r) {
+    is Result.Ok if r.size > 0 -> 1
+    is Failed if (r.isFatal) -> 2
+    else if ready() -> 3
+    else -> 4
+  }
+  fun schema() = $$"$ref"
+}
+`,
+    ['class View 1-9: class View', 'method View.show 2-7: fun show(r: Result)', 'method View.schema 8-8: fun schema()'],
+  ));
+
+test('the guard of a branch is code', () =>
+  checkSites(`
+=== a.kt
+fun ready() = true // def
+fun show(r: Any) = when (r) {
+  is String if ready() -> 1 // certain
+  else if ready() -> 2 // certain
+  else -> 3
+}
+`));

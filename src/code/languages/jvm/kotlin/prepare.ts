@@ -14,6 +14,11 @@ const blank = (text: string): string => text.replace(/[^\r\n]/g, ' ');
 const REWRITES: [RegExp, (found: string) => string][] = [
   // Comments go first, so that the other rules need not allow for them.
   [STRING_OR_COMMENT, (found) => (found.startsWith('/') ? blank(found) : found)],
+  // A string cannot start with dollars.
+  [/(?<=[\s=(,])\${2,}(?=")/g, blank],
+  // A branch of `when` cannot have a guard. It passes for one more condition.
+  [/ if(?<=^\s*!?is [\w.<>*?]+ if)(?= .*->)/gm, () => ',  '],
+  [/\belse if(?<=^\s*else if)(?= [^(\n][^{\n]*->)/gm, blank],
   // The last member of a class must end its line.
   [/(?<=[^\s{]) \}/g, () => '\n}'],
   // A primary constructor must be on the line of its class.
