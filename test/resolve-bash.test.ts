@@ -109,3 +109,15 @@ other() {
   if true; then
     save # certain
 `));
+
+test('a base before a variable, `<>` and a here-string after a redirection are no syntax errors', () =>
+  checkOutline(
+    'a.sh',
+    `run() {
+  echo $((10#$1 + 16#\${2}))
+  exec 3<>/tmp/lock
+  cat > out <<< "$1"
+}
+`,
+    ['function run 1-5: run()'],
+  ));
