@@ -192,3 +192,16 @@ import { total } from './Cart.svelte';
 total(); // certain
 `));
 });
+
+test('Vue calls a handler that is only named', () =>
+  checkSites(`
+=== Cart.vue
+<script setup>
+function save() {} // def
+</script>
+<template>
+  <a @click="save" /> // possible
+  <a v-on:submit.prevent="form.save" /> // possible
+  <a :handler="save" />
+</template>
+`));

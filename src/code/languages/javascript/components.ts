@@ -10,6 +10,8 @@ const OTHER_TYPE = /\btype\s*=\s*["']?(?!module|text\/(java|type)script)\w/;
 /** A tag, a directive that is named after a function, and a directive with an expression as its value. */
 const MARKUP =
   /<([A-Za-z][\w-]*)(?:\.([\w$]+))?|\s(?:use|transition|in|out|animate|bind|class):([\w$]+)|\s(?:v-|[:@#])[^\s=>]*=("[^"]*"|'[^']*')|[{}]/dg;
+/** Vue calls what `@click="save"` names. */
+const NAMED_HANDLER = /^\s(?:@|v-on:)[^=]*=.\s*[\w$.]+\s*.$/;
 const WORD = /(?<![\p{ID_Continue}$])\$?([\p{ID_Start}_][\p{ID_Continue}$]*)(\s*\()?/gu;
 
 export interface Component {
@@ -42,9 +44,13 @@ export function splitComponent(text: string): Component {
 
 export function addMarkupUses(facts: Facts, markup: string, lines: Lines): void {
   const guess = guessedUses(facts);
-  const scan = (start: number, end: number): void => {
+  const scan = (start: number, end: number, isHandler = false): void => {
     for (const { 1: name = '', 2: call, index } of markup.slice(start, end).matchAll(WORD))
-      guess(name, lines.lineAt(start + index), call !== undefined);
+      guess(
+        name,
+        lines.lineAt(start + index),
+        call !== undefined || (isHandler && markup[start + index + name.length] !== '.'),
+      );
   };
   let [depth, opened] = [0, 0];
   for (const { 0: text, 1: tag, 2: member, 3: directive, index, indices } of markup.matchAll(MARKUP)) {
@@ -59,7 +65,7 @@ export function addMarkupUses(facts: Facts, markup: string, lines: Lines): void 
       );
     if (member) guess(member, line, true);
     if (directive) guess(directive, line, !/(bind|class):/.test(text));
-    if (indices?.[4]) scan(...indices[4]);
+    if (indices?.[4]) scan(...indices[4], NAMED_HANDLER.test(text));
   }
   if (depth > 0) scan(opened, markup.length);
 }
