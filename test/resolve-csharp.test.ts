@@ -284,3 +284,18 @@ class Cart {
   }
 }
 `));
+
+test("an heir's overload does not override a base's that takes `object`", () =>
+  checkSites(`
+=== A.cs
+class Base {
+  public void Put(object value) {} // def
+}
+class Heir : Base {
+  public void Put(string value) {}
+  void Use(object value) {
+    Put(value); // possible
+    Put("text");
+  }
+}
+`));

@@ -1,7 +1,7 @@
 // Methods, constructors, operators, local functions and lambdas.
 import { remember } from '../../../platform/collections.ts';
 import type { DefinitionKind } from '../../../protocol/results.ts';
-import { atPosition, eitherOf, listExpr, symbolExpr, UNKNOWN, unary } from '../../facts/expressions.ts';
+import { atPosition, builtinExpr, eitherOf, listExpr, symbolExpr, UNKNOWN, unary } from '../../facts/expressions.ts';
 import { type Expr, Flag, nameOf, Space, type SymbolFact } from '../../facts/facts.ts';
 import type { Visitor, Visitors, Walker } from '../common/walker.ts';
 import { child, childOfType, type SyntaxNode } from '../tree-sitter.ts';
@@ -90,7 +90,9 @@ function walkFunction(node: SyntaxNode, symbol: SymbolFact, walker: Walker): und
     const list = child(node, 'parameters');
     const parameters = declareParameters(list, walker);
     symbol.returns = returns?.value ?? UNKNOWN;
-    symbol.parameters = listExpr(parameters);
+    // Nothing is known of an `object`, but as a parameter's type it tells overloads apart.
+    const isObject = parametersIn(list).map((each) => /^[oO]bject\?? \w+$/.test(walker.text(each)));
+    symbol.parameters = listExpr(parameters.map((type, at) => (isObject[at] ? builtinExpr('object') : type)));
     if (list?.children[0] && hasModifier(list.children[0], 'this', walker))
       extend(symbol, parameters, list.start, walker);
     walkAttributes(node, walker);
