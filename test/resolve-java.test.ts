@@ -232,3 +232,32 @@ class Cart {
   void c() { save(); } // certain
 }
 `));
+
+test("an heir's overload hides only the one whose types it has", () =>
+  checkSites(`
+=== Base.java
+class Ev {}
+class Base<T> {
+  void on(T t) {} // def
+}
+class Other extends Base<Ev> {
+  void on(String s) {}
+  void t(Ev e) { on(e); } // certain
+  void u() { on("a"); }
+}
+class Same extends Base<Ev> {
+  void on(Ev e) {}
+  void t(Ev e) { on(e); }
+}
+`));
+
+test('an argument of another type may mean an overload of an outside base', () =>
+  checkSites(`
+=== Mine.java
+class Ev {}
+class Mine extends java.util.ArrayList<String> {
+  void add(Ev e) {} // def
+  void t(Ev e) { add(e); } // certain
+  void u() { add("x"); } // possible
+}
+`));

@@ -249,3 +249,14 @@ fun show(r: Any) = when (r) {
   else -> 3
 }
 `));
+
+test('an argument of another type may mean an extension', () =>
+  checkSites(`
+=== Log.kt
+class Log { fun warn(text: String) {} }
+fun Log.warn(error: Throwable) {} // def
+fun use(log: Log, error: Throwable) {
+  log.warn(error) // possible
+  log.warn("text")
+}
+`));

@@ -317,3 +317,33 @@ test('a cold tree finds a definition whose name is not in its text', async () =>
   const index = box.index(box.folder({ 'a.js': 'module.exports = function () {};\n' }));
   expect((await index.find('default')).result.total).toBe(1);
 });
+
+test('a top-level statement that hands a function on depends on it, and callers points to refs', async () => {
+  const box = new Sandbox();
+  const files = {
+    'a.js': 'function h() {}\napp.get("/", h);\nexport { h };\nfunction g() {}\nfunction f() { on(g); }\n',
+  };
+  const index = box.index(box.folder(files));
+  expect((await index.impact('h')).result.items).toMatchObject([{ path: 'a.js', line: 2, within: null }]);
+  expect((await index.callers('g')).receipt.notes).toEqual([expect.stringContaining('refs lists')]);
+  expect((await index.callers('f')).receipt.notes).toBeUndefined();
+});
+
+test.for([
+  ['my::fn-x', 'lib.sh:1'],
+  ['cart::Cart::new', 'src/cart/mod.rs:2'],
+  ['User#save!', 'user.rb:2'],
+  ['shop.tax.rate', 'shop/tax.py:1'],
+])('%s is a symbol', async ([symbol, place]) => {
+  const box = new Sandbox();
+  const root = box.folder({
+    'lib.sh': 'my::fn-x() { :; }\n',
+    'src/cart/mod.rs': 'pub struct Cart;\nimpl Cart { pub fn new() {} }\n',
+    'src/other.rs': 'pub struct Cart;\nimpl Cart { pub fn new() {} }\n',
+    'user.rb': 'class User\n  def save!; end\nend\n',
+    'shop/tax.py': 'def rate(): pass\n',
+    'shop/fee.py': 'def rate(): pass\n',
+  });
+  const { result } = await box.index(root).show(symbol);
+  expect(result.items.map(({ path, line }) => `${path}:${line}`)).toEqual([place]);
+});

@@ -35,6 +35,8 @@ export interface Semantics {
   checksTypes?(path: string): boolean;
   /** The collection that an outside type of this name is. With it, no outside type passes for what it wraps. */
   shapeOf?(typeName: string): 'list' | 'map' | undefined;
+  /** Whether custom says that an outside name is a type's, and so no variable's. */
+  isTypeName?(name: string): boolean;
   natives?: Natives;
   /** Whether a star import puts names in scope, as well as passing them on. */
   starsBindNames?: boolean;

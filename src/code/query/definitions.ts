@@ -14,12 +14,20 @@ export function definitionsIn(unit: Unit | undefined): Def[] {
   return unit?.facts.symbols.filter((symbol) => has(symbol, Flag.definition)).map((symbol) => unit.def(symbol)) ?? [];
 }
 
-/** `Cart::add` and `Shop\Cart` are written as `Cart.add` is. */
-const withDots = (name: string): string => name.replace(/(?<=\w)(::|\\)(?=[\w~$])/g, '.');
+/** `Cart::add`, `Cart#add` and `Shop\Cart` are written as `Cart.add` is. */
+const withDots = (name: string): string => name.replace(/(?<=\w)(::|\\|#)(?=[\w~$])/g, '.');
 
-function isCalled(symbol: SymbolFact, name: string): boolean {
-  if (!name.endsWith(symbol.name)) return false;
-  return name === symbol.name || `.${fullName(symbol)}`.endsWith(`.${name}`);
+function isCalled({ unit, symbol }: Def, typed: string): boolean {
+  if (!typed.endsWith(symbol.name)) return false;
+  const name = withDots(typed);
+  if (typed === symbol.name || `.${fullName(symbol)}`.endsWith(`.${name}`)) return true;
+  // Where a file is a module, its path goes before the name.
+  const module = unit.path
+    .replace(/(\/(mod|lib|__init__))?\.\w+$/, '')
+    .replace(/(^|\/)src(?=\/|$)/, '')
+    .replaceAll('/', '.')
+    .replaceAll('-', '_');
+  return `.${module}.${qualifiedName(symbol)}`.endsWith(`.${name.replace(/^crate\./, '')}`);
 }
 
 /** The definitions of `name` or `Owner.name`, by path and line. */
@@ -27,8 +35,8 @@ export async function definitionsNamed(view: View, typed: string): Promise<Def[]
   const name = withDots(typed);
   // A name may itself hold dots, as `[Symbol.iterator]` does.
   const last = /\[.*\]$|[^.]*$/.exec(name)?.[0] || name;
-  const units = await view.unitsWith('defines', unique([last, name]));
-  return units.flatMap((unit) => definitionsIn(unit).filter(({ symbol }) => isCalled(symbol, name)));
+  const units = await view.unitsWith('defines', unique([last, typed]));
+  return units.flatMap((unit) => definitionsIn(unit).filter((def) => isCalled(def, typed)));
 }
 
 /** The innermost definition around a line. */
@@ -53,9 +61,7 @@ export async function lookUpSymbol(asking: Asking, typed: string): Promise<Def[]
   const unit = await unitAt(view, path);
   const all = definitionsIn(unit);
   const line = /^\d+$/.test(wanted) ? Number(wanted) : undefined;
-  const named = all.filter(({ symbol }) =>
-    line === undefined ? isCalled(symbol, withDots(wanted)) : symbol.line === line,
-  );
+  const named = all.filter((def) => (line === undefined ? isCalled(def, wanted) : def.symbol.line === line));
   // Of `class A { run() {} }` on one line, the line names the class.
   const outermost = named.filter(
     ({ symbol }) => line === undefined || !named.some((other) => encloses(other.symbol, symbol)),

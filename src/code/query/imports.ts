@@ -1,7 +1,7 @@
 // Which file imports which. Like every edge, these are resolved for one question and never stored.
 import { unique } from '../../platform/collections.ts';
 import type { Dependency } from '../../protocol/results.ts';
-import { Flag, fullName, has, type Import, nameOf, preferred, type Use } from '../facts/facts.ts';
+import { type Facts, Flag, fullName, has, type Import, nameOf, preferred, type Use } from '../facts/facts.ts';
 import { importKey } from '../facts/terms.ts';
 import { folderOf, joinPath } from '../folders.ts';
 import type { Unit } from '../resolve/referents.ts';
@@ -11,6 +11,14 @@ import type { View } from './view.ts';
 import { allUnits } from './whole-tree.ts';
 
 export type Edge = Omit<Dependency, 'direction'>;
+
+/** Whether a use is only part of an import. */
+export function isImport({ expr, line }: Use, { symbols, imports }: Facts): boolean {
+  if (expr.op === 'member' && expr.of.op === 'module') return true;
+  return (
+    imports.some((each) => each.line === line) || symbols.some((each) => has(each, Flag.alias) && each.line === line)
+  );
+}
 
 function edgesOf(view: View, unit: Unit, { specifier, line, name }: Import): Edge[] {
   const target = view.resolveModule(unit, specifier);

@@ -8,6 +8,7 @@ import {
   type Expr,
   Flag,
   has,
+  isCallable,
   isClass,
   itemsOf,
   Space,
@@ -56,7 +57,18 @@ async function usages(asking: Asking, input: Input<'refs'>, callsOnly: boolean):
     view.account.notes.add(
       `${implicit.symbol.name} also runs where it is not called by name, which is not listed; refs lists its reads`,
     );
-  return sites.result(view, defs.length, input);
+  const result = sites.result(view, defs.length, input);
+  if (callsOnly && !implicit && result.total === 0 && (await isHandedOn(search, defs)))
+    view.account.notes.add('it is used without being called by name, perhaps as a callback; refs lists those uses');
+  return result;
+}
+
+async function isHandedOn(search: Search, defs: Def[]): Promise<boolean> {
+  for (const def of defs.filter(({ symbol }) => isCallable(symbol))) {
+    if ((await search.usesOf(def, false)).some(({ use, confidence }) => use.within && confidence === 'certain'))
+      return true;
+  }
+  return false;
 }
 
 /** Leaves out what would only repeat the sites of another: a prototype, a class's constructor, a further part. */

@@ -1,11 +1,12 @@
 // Which of the members of a class and its ancestors a use means.
-import { Flag, has, isCallable, type SymbolFact, UNNAMED } from '../facts/facts.ts';
+import { Flag, has, isCallable, itemsOf, type SymbolFact, UNNAMED } from '../facts/facts.ts';
 import { type Asked, fitsArity } from './asked.ts';
 import type { Ancestor, Found, Matches } from './members.ts';
 import { type Arguments, suits } from './overloads.ts';
+import { contradicts } from './parameter-types.ts';
 import { type Def, opaque, open, type Referent } from './referents.ts';
 import type { Resolver } from './resolver.ts';
-import { type Declared, UNKNOWN_VALUES } from './values.ts';
+import { type Bindings, type Declared, substitute, UNKNOWN_VALUES, type Value } from './values.ts';
 
 export type Owner = Declared | { is: 'super'; def: Def };
 
@@ -27,16 +28,20 @@ export class ClassMembers {
     const overrides = this.overridesOf(suited[0], lineage, matches, asked);
     const own = suited.length > 0 ? [...overrides, ...suited] : members.find(lineage, name, matches);
     const all = [...own, ...this.lent(receiver, lineage, asked)];
-    const found = overloads.choose(
-      all.length > 1 ? all.filter(({ def }) => packages.reach(from, def) !== 'no') : all,
-      args,
-    );
-    if (found.length === 0) return [];
+    if (all.length === 0) return [];
     const bind = receiver.is === 'super' ? undefined : values.bindingsOf(receiver);
+    const inReach = all.length > 1 ? all.filter(({ def }) => packages.reach(from, def) !== 'no') : all;
+    const found = overloads.choose(
+      inReach,
+      args,
+      bind ?? values.bindingsOf({ is: 'instance', def: receiver.def, exact: true }),
+    );
     const counted = overrides.length > 0 ? { ...asked, args: { unit: from, items: undefined } } : asked;
-    return this.resolver
+    const referents = this.resolver
       .denoteFound(found, counted)
       .map((each) => (each.is === 'definition' ? { ...each, bind, through: throughOf(receiver, each.def) } : each));
+    const isContradicted = found.length > 0 && found.every(({ def }) => this.contradicts(def, args, bind));
+    return isContradicted && this.mayHaveOthers(lineage, asked) ? [...referents, open(name, 'member')] : referents;
   }
 
   /** What a name is that the tree does not declare in the class. Empty if it could be anything. */
@@ -72,6 +77,31 @@ export class ClassMembers {
     return [];
   }
 
+  /** Whether the type of some argument is known not to be its parameter's. */
+  private contradicts({ unit, symbol }: Def, args: Arguments | undefined, bind: Bindings | undefined): boolean {
+    const { values, members } = this.resolver;
+    const parameters = unit.language.overloads ? (itemsOf(symbol.parameters) ?? []) : [];
+    return parameters.some((parameter, at) => {
+      const argument = parameter.op === 'rest' ? undefined : args?.items?.[at];
+      const declared = (): Value[] => substitute(values.of(unit, parameter), bind);
+      return (
+        args &&
+        argument &&
+        contradicts(values.of(args.unit, argument), declared(), (a, b) => members.mayInherit(a.def, b.def))
+      );
+    });
+  }
+
+  /** Whether an outside base or an extension could have an overload that the lookup did not see. */
+  private mayHaveOthers(lineage: Ancestor[], { name }: Asked): boolean {
+    const extendsType = ({ unit, symbol }: Def): boolean =>
+      has(symbol, Flag.patches) ||
+      (!!unit.language.extensions && !!symbol.parent && has(symbol.parent, Flag.extension));
+    return (
+      lineage.some((each) => typeof each === 'string') || this.resolver.sources.definitionsOf(name).some(extendsType)
+    );
+  }
+
   private matcher(receiver: Owner, asked: Asked): Matches {
     const { separateStatics, separateFields, skipsMisfits, extensions } = receiver.def.unit.language;
     const isOnThatSide = (member: SymbolFact): boolean =>
@@ -100,7 +130,11 @@ export class ClassMembers {
     if (!base || !args || !base.def.unit.language.skipsMisfits) return [];
     const { members, overloads } = this.resolver;
     const inherits: Matches = (each, unit) =>
-      matches(each, unit) && isCallable(each) && !suits(each, args) && overloads.overrides(unit.def(each), base.def);
+      matches(each, unit) &&
+      isCallable(each) &&
+      !suits(each, args) &&
+      each.parent !== base.def.symbol.parent &&
+      overloads.areAlike(unit.def(each), base.def);
     return members.find(lineage, name, inherits);
   }
 

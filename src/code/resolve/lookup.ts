@@ -86,6 +86,6 @@ function undeclared(resolver: Resolver, passed: Passed[], { from, name, space, a
       : isOpaque(receiver);
   if (!language.skipsMisfits || space !== Space.value || !passed.some(hasUnseenMembers)) return [outside];
   // A member from outside may be overridden or be an extension, and a field may hold something of the tree's.
-  const holds = /^\p{Lu}/u.test(name) ? undefined : [outside, UNKNOWN_VALUE];
+  const holds = language.isTypeName?.(name) ? undefined : [outside, UNKNOWN_VALUE];
   return [{ ...outside, member: name, overridable: !!args, holds }];
 }

@@ -11,8 +11,9 @@ import {
   type SymbolFact,
 } from '../facts/facts.ts';
 import type { Found } from './members.ts';
+import { spelling } from './parameter-types.ts';
 import type { Def, Sources, Unit } from './referents.ts';
-import type { Value } from './values.ts';
+import { type Bindings, substitute, type Value } from './values.ts';
 
 /** The arguments of a call. `items` is missing where they are not known. */
 export interface Arguments {
@@ -56,12 +57,12 @@ export class Overloads {
   }
 
   /** Those that a call may run. They are in the order of lookup, so an override comes before what it overrides. */
-  choose(found: Found[], args: Arguments | undefined): Found[] {
+  choose(found: Found[], args: Arguments | undefined, bind?: Bindings): Found[] {
     const isOverloaded = found.length > 1 && found[0]?.def.unit.language.overloads;
     const visible = isOverloaded
-      ? found.filter(({ def }, at) => !found.slice(0, at).some((earlier) => this.overrides(earlier.def, def)))
+      ? found.filter(({ def }, at) => !found.slice(0, at).some((earlier) => this.overrides(earlier.def, def, bind)))
       : found;
-    const exact = isOverloaded && args?.items ? this.matchingExactly(visible, args.unit, args.items) : [];
+    const exact = isOverloaded && args?.items ? this.matchingExactly(visible, args.unit, args.items, bind) : [];
     // Elsewhere, an heir's overloads may hide a base's that fits better.
     const nearest = visible[0]?.def;
     const isChosen = exact.some(
@@ -77,9 +78,10 @@ export class Overloads {
     });
   }
 
-  /** Whether `heir` is in another class than `base`, and could override it. */
-  overrides(heir: Def, base: Def): boolean {
-    return heir.symbol.parent !== base.symbol.parent && has(heir.symbol, Flag.member) && this.areAlike(heir, base);
+  /** Whether `heir` is in another class than `base`, and has its parameters once `bind` has been put in. */
+  overrides(heir: Def, base: Def, bind?: Bindings): boolean {
+    if (heir.symbol.parent === base.symbol.parent || !has(heir.symbol, Flag.member)) return false;
+    return String(this.typesOf(heir, bind)) === String(this.typesOf(base, bind));
   }
 
   /** Whether nothing that is known of their parameters tells them apart. */
@@ -117,8 +119,8 @@ export class Overloads {
   }
 
   /** An overload whose types are the arguments' own is preferred to any that needs a conversion. */
-  private matchingExactly(found: Found[], unit: Unit, items: Expr[]): Found[] {
-    const declared = found.map(({ def }) => this.typesOf(def) ?? []);
+  private matchingExactly(found: Found[], unit: Unit, items: Expr[], bind: Bindings | undefined): Found[] {
+    const declared = found.map(({ def }) => this.typesOf(def, bind) ?? []);
     const disputed = [...items.keys()].filter((at) =>
       declared.some((types) => !types[at] || types[at] !== declared[0]?.[at]),
     );
@@ -127,9 +129,9 @@ export class Overloads {
     return found.filter((_, which) => disputed.every((at, each) => declared[which]?.[at] === given[each]));
   }
 
-  private typesOf({ unit, symbol }: Def): (string | undefined)[] | undefined {
+  private typesOf({ unit, symbol }: Def, bind?: Bindings): (string | undefined)[] | undefined {
     return itemsOf(symbol.parameters)?.map((each) => {
-      const type = spelling(this.evaluate(unit, each));
+      const type = spelling(substitute(this.evaluate(unit, each), bind));
       return type && each.op === 'rest' ? `${type}...` : type;
     });
   }
@@ -142,13 +144,4 @@ function isBodyOf(body: SymbolFact, prototype: SymbolFact, written: string): boo
     return theirs.endsWith(ours) || (has(prototype, Flag.member) && ours.endsWith(written));
   }
   return fullName(body) === fullName(prototype);
-}
-
-/** The name of a value's type, if it has exactly one. */
-function spelling([value, other]: Value[], depth = 0): string | undefined {
-  if (!value || other) return undefined;
-  if (value.is === 'builtin') return value.named?.toLowerCase();
-  if (value.is === 'instance') return value.def.symbol.name;
-  const held = value.is === 'container' && depth < 3 ? spelling(value.parts.at(-1)?.() ?? [], depth + 1) : undefined;
-  return held && value.is === 'container' ? `${value.shape} of ${held}` : undefined;
 }

@@ -3,7 +3,7 @@ import { DEFAULT_EXPORT, type Expr, Flag, GLOBAL_OBJECT, has, joinNames } from '
 import { type Asked, fitsArity } from './asked.ts';
 import { given, valuesIn } from './containers.ts';
 import type { Found } from './members.ts';
-import { doubted, isInTree, opaque, open, type Referent, type Unit } from './referents.ts';
+import { doubted, isInTree, type Outside, opaque, open, type Referent, type Unit } from './referents.ts';
 import type { Resolver } from './resolver.ts';
 import { type Container, UNKNOWN_VALUES, type Value } from './values.ts';
 
@@ -87,8 +87,8 @@ export class Receivers {
             is: 'outside',
             member: name,
             packages: receiver.packages?.map((each) => joinNames(each, name)),
-            // It may be a variable of some outside type, and no module.
-            overridable: asked.from.language.isBuiltinType?.('') && Boolean(receiver.member ?? receiver.packages),
+
+            overridable: mayBeVariable(receiver, asked),
           },
         ];
       case 'module':
@@ -137,4 +137,10 @@ export class Receivers {
       this.resolver.classes.lineageOf(receiver).every((each) => typeof each !== 'string')
     );
   }
+}
+
+/** In a language of declared types, an outside name may be a variable that holds one of the tree's subtypes. */
+function mayBeVariable({ member, packages }: Outside, { from: { language } }: Asked): boolean {
+  const name = member ?? packages?.[0]?.split('.').at(-1);
+  return name !== undefined && language.isBuiltinType?.('') === true && !language.isTypeName?.(name);
 }

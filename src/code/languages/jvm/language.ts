@@ -6,6 +6,7 @@ export const jvm: Language = {
   dialects: { java: 'java', kotlin: 'kotlin' },
   dialectOf: (fileName) => (fileName.endsWith('.java') ? 'java' : /\.kts?$/.test(fileName) ? 'kotlin' : undefined),
   isBuiltinType: () => true,
+  isTypeName: (name) => /^\p{Lu}.*\p{Ll}/u.test(name),
   shapeOf,
   natives: NATIVES,
   overloads: true,

@@ -2,18 +2,10 @@
 import { diffArrays } from 'diff';
 import { unique } from '../../../platform/collections.ts';
 import { decodeText } from '../../../platform/text.ts';
-import {
-  type Expr,
-  emptyFacts,
-  type Facts,
-  Flag,
-  has,
-  qualifiedName,
-  type SymbolFact,
-  type Use,
-} from '../../facts/facts.ts';
+import { type Expr, emptyFacts, type Facts, Flag, has, qualifiedName, type SymbolFact } from '../../facts/facts.ts';
 import type { Def } from '../../resolve/referents.ts';
 import { definitionAround, definitionsIn } from '../definitions.ts';
+import { isImport } from '../imports.ts';
 import { unitAt } from '../paths.ts';
 import type { View } from '../view.ts';
 import type { ChangedFile } from './revision.ts';
@@ -81,12 +73,6 @@ function loadedForEffect(facts: Facts): string {
   const bound = [...aliasesIn(facts).map(({ value }) => value), ...facts.stars].map((each) => `${spelling(each)} `);
   const specifiers = facts.imports.map(({ specifier }) => specifier);
   return specifiers.filter((each) => !bound.some((value) => value.includes(` module ${each} `))).join('\n');
-}
-
-function isImport({ expr, line }: Use, facts: Facts): boolean {
-  if (aliasesIn(facts).some((alias) => alias.line === line) || facts.imports.some((each) => each.line === line))
-    return true;
-  return expr.op === 'member' && expr.of.op === 'module';
 }
 
 export async function changesIn(view: View, { path, dialect, old: bytes }: ChangedFile): Promise<Changes> {

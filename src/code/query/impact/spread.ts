@@ -17,7 +17,7 @@ import {
 import type { Def, Referent, Unit } from '../../resolve/referents.ts';
 import type { Confidence } from '../../resolve/verdict.ts';
 import { byPlace } from '../definitions.ts';
-import type { Edge } from '../imports.ts';
+import { type Edge, isImport } from '../imports.ts';
 import { runsUnnamed, Search } from '../usages.ts';
 import type { View } from '../view.ts';
 
@@ -26,6 +26,8 @@ const NAMED_AS_TEST_CLASS =
   /(Tests?|Spec|IT)\.(java|kt|cs|php)$|(^|\/)test_[^/]*\.(rb|c|cc|cpp|sh)$|_unittest\.\w+$|(^|\/)tests\.rs$/;
 const AMONG_TESTS = /(^|\/)(tests?|__tests__|spec|e2e)\/.*\.([cm]?[jt]sx?|rs|c|cc|cpp|sh)$/i;
 const SUPPORT = /(^|\/)_*(support|helpers?|fixtures?|utils?|mocks?|setup)_*[/.]/i;
+
+const ONLY_EXPORTS = /^\s*((export|module\.exports|exports|__all__)\b[^(]*|[\w$\s,'"]*)$/;
 
 export function isTestFile(path: string): boolean {
   return NAMED_AS_TEST.test(path) || NAMED_AS_TEST_CLASS.test(path) || (AMONG_TESTS.test(path) && !SUPPORT.test(path));
@@ -127,7 +129,11 @@ export class Spread {
   }
 
   private addUse(unit: Unit, use: Use, depth: number, confidence: Confidence, via: string): void {
-    this.add(unit.path, use.within && unit.def(use.within), use, depth, confidence, via);
+    // At the top level, handing something on as a value is as much a dependence as calling it.
+    const isCall =
+      use.call ||
+      (!use.within && !isImport(use, unit.facts) && !ONLY_EXPORTS.test(this.view.lines(unit.path).slice(use.line)));
+    this.add(unit.path, use.within && unit.def(use.within), { line: use.line, call: isCall }, depth, confidence, via);
   }
 
   private add(
