@@ -45,7 +45,9 @@ test('answers and errors end with the receipt line, and carry the whole receipt'
   expect(answer.text).toBe(
     `1 caller: 1 certain, 0 possible\ncart.ts:3 in total  return rate();\n[current | ${repo.path}]`,
   );
-  expect(answer.receipt).toEqual((await box.ask(repo, ['callers', 'rate'])).receipt);
+  const { receipt } = await box.ask(repo, ['callers', 'rate']);
+  // Only a daemon's later answers come from its watcher.
+  expect(answer.receipt).toEqual({ ...receipt, freshness: { ...receipt.freshness, checkedBy: 'sweep' } });
 
   const unknown = await call('callers', { symbol: 'rat' });
   expect(unknown).toMatchObject({ isError: true, receipt: answer.receipt });

@@ -233,3 +233,12 @@ struct View {
   }
 };
 `));
+
+test('a specialisation that is only announced costs the file nothing', () =>
+  checkSites(`
+=== a.cpp
+template <class T> class Task;
+template <> class Task<void>;
+void run() {} // def
+void use() { run(); } // certain
+`));

@@ -60,6 +60,8 @@ export interface Semantics {
   implicitInterfaces?: boolean;
   /** Where the members of a type may be declared, besides its body. */
   extensions?: 'folder' | 'tree';
+  /** Whether such a member is also in its package, under its own name. */
+  importsExtensions?: boolean;
   /** Whether the files of a folder make one module. */
   foldersAreModules?: boolean;
   /** Whether a name that nothing binds may be the specifier of a module. */

@@ -1,5 +1,6 @@
 // Parses with a WebAssembly grammar, and gives the tree as plain objects.
 import { readFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { Language, Parser, type Tree } from 'web-tree-sitter';
 import { distFile } from '../../platform/build.ts';
 import { type IsLeaf, type SyntaxNode, treeReader } from './tree-memory.ts';
@@ -17,12 +18,17 @@ declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: num
 
 /** In pages of 64 KiB, as tree-sitter would make it. */
 const memory = new WebAssembly.Memory({ initial: 512, maximum: 32768 });
+const LARGE_GRAMMAR_BYTES = 1_200_000;
 let runtime: Promise<void> | undefined;
 
 export async function loadGrammar(name: string, isLeaf: IsLeaf): Promise<(text: string) => SyntaxTree> {
   runtime ??= Parser.init({ wasmBinary: readFileSync(distFile('web-tree-sitter.wasm')), wasmMemory: memory });
   await runtime;
-  const language = await Language.load(readFileSync(distFile(`tree-sitter-${name}.wasm`)));
+  const bytes = readFileSync(distFile(`tree-sitter-${name}.wasm`));
+  // From Node 24 on, optimising the huge lexer of a large grammar takes half a gigabyte.
+  if (bytes.length > LARGE_GRAMMAR_BYTES && Number.parseInt(process.versions.node, 10) >= 24)
+    setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
+  const language = await Language.load(bytes);
   const parser = new Parser().setLanguage(language);
   const read = treeReader(memory, language, isLeaf);
   return (text) => {

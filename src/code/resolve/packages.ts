@@ -18,7 +18,9 @@ export class Packages {
       fits?.(symbol) !== false &&
       // An extension function is in its package under its own name, as well as in its receiver.
       wanted.includes(
-        symbol.parent && has(symbol.parent, Flag.extension) ? joinNames(packageOf(symbol), name) : fullName(symbol),
+        from.language.importsExtensions && symbol.parent && has(symbol.parent, Flag.extension)
+          ? joinNames(packageOf(symbol), name)
+          : fullName(symbol),
       );
     return this.reachable(from, this.sources.definitionsOf(name).filter(isThere), space);
   }

@@ -20,7 +20,7 @@ function kindOf({ type }: SyntaxNode): 'class' | 'enum' | 'struct' {
 /** Records that a type of this name exists, wherever its body is. Outside a class that is no definition, but an export. */
 export function announce(node: SyntaxNode, walker: Walker): undefined {
   const id = child(node, 'name');
-  if (id?.type !== 'type_identifier') return void walker.visit(node);
+  if (id?.type !== 'type_identifier') return void record(node, walker);
   if (fileOf(walker).place === 'class') {
     define(id, node, kindOf(node), { flags: Flag.prototype, space: Space.both }, walker);
     return;

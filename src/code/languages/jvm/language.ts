@@ -13,6 +13,7 @@ export const jvm: Language = {
   inheritsOverloads: true,
   skipsMisfits: true,
   extensions: 'tree',
+  importsExtensions: true,
   sharesNames: true,
   reach,
   loadExtractor: async (dialect) =>
