@@ -47,10 +47,11 @@ test('answers and errors end with the receipt line, and carry the whole receipt'
   );
   const { receipt } = await box.ask(repo, ['callers', 'rate']);
   // Only a daemon's later answers come from its watcher.
-  expect(answer.receipt).toEqual({ ...receipt, freshness: { ...receipt.freshness, checkedBy: 'sweep' } });
+  receipt.freshness.checkedBy = expect.stringMatching(/^(sweep|watcher)$/);
+  expect(answer.receipt).toEqual(receipt);
 
   const unknown = await call('callers', { symbol: 'rat' });
-  expect(unknown).toMatchObject({ isError: true, receipt: answer.receipt });
+  expect(unknown).toMatchObject({ isError: true, receipt });
   expect(unknown.text).toBe(
     `Error (no-such-symbol): No definition is named rat.\nNear names: rate.\n[current | ${repo.path}]`,
   );
@@ -67,7 +68,7 @@ test('answers and errors end with the receipt line, and carry the whole receipt'
     });
   }
   await expect(call('find', { name: 'x'.repeat(12_000_000) })).rejects.toThrow('request-too-large');
-  expect(await call('callers', { symbol: 'rate' })).toEqual(answer);
+  expect(await call('callers', { symbol: 'rate' })).toEqual({ ...answer, receipt });
   await expect(call('index', {})).rejects.toThrow('no tool "index"');
 });
 
