@@ -8,13 +8,24 @@ const START_MS = 60_000;
 const NODE_FLAGS = [
   // Walking a syntax tree is recursive. The system's stack is twice this; an overflow costs only the process.
   '--stack-size=3900',
-  // A file's tree and facts should die young, before a collection has to copy them.
-  '--min-semi-space-size=16',
   '--single-threaded-gc',
   // Most trees are done within seconds, in which compiling would cost a third of the CPU and never pay for itself.
   '--sparkplug',
   '--no-turbo-inlining',
 ];
+
+/** What a process saves on. The settings for memory take a quarter off the peak of a large index. */
+export type Thrift = 'cpu' | 'memory';
+
+const TUNING: Record<Thrift, { flags: string[]; env?: Record<string, string> }> = {
+  // A file's tree and facts should die young, before a collection has to copy them.
+  cpu: { flags: ['--min-semi-space-size=16'] },
+  memory: {
+    flags: ['--min-semi-space-size=8', '--max-semi-space-size=8', '--heap-growing-percent=20'],
+    // Otherwise glibc keeps the room that the largest file took.
+    env: { MALLOC_MMAP_THRESHOLD_: String(256 * 1024) },
+  },
+};
 
 /** The process died or was stopped while it worked on a file. */
 export class ParserLost extends Error {
@@ -43,9 +54,11 @@ export class ParserProcess {
   private isReady = false;
   private readonly exited: Promise<unknown>;
 
-  constructor() {
+  constructor(thrift: Thrift) {
+    const { flags, env } = TUNING[thrift];
     this.child = fork(distFile('parser.js'), [], {
-      execArgv: NODE_FLAGS,
+      execArgv: [...NODE_FLAGS, ...flags],
+      env: { ...process.env, ...env },
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       cwd: '/',

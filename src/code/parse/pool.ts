@@ -118,7 +118,7 @@ export class ParserPool {
 
   private start(replaced: ParserProcess | undefined): ParserProcess {
     if (replaced) this.processes.delete(replaced);
-    const parser = new ParserProcess();
+    const parser = new ParserProcess(this.lanes > 1 ? 'memory' : 'cpu');
     this.processes.add(parser);
     return parser;
   }
