@@ -21,7 +21,7 @@ const TUNING: Record<Thrift, { flags: string[]; env?: Record<string, string> }> 
   // A file's tree and facts should die young, before a collection has to copy them.
   cpu: { flags: ['--min-semi-space-size=16'] },
   memory: {
-    flags: ['--min-semi-space-size=8', '--max-semi-space-size=8', '--heap-growing-percent=20'],
+    flags: ['--min-semi-space-size=4', '--max-semi-space-size=4', '--heap-growing-percent=20'],
     // Otherwise glibc keeps the room that the largest file took.
     env: { MALLOC_MMAP_THRESHOLD_: String(256 * 1024) },
   },
