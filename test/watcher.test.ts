@@ -38,9 +38,11 @@ describe.runIf(process.platform === 'linux')('the watcher', () => {
   test('folders that change places are watched anew', async () => {
     const { root, found } = await watched({ 'a/deep/er/x.ts': define('one'), 'b/deep/er/x.ts': define('two') });
     for (const [from, to] of ['at', 'ba', 'tb']) renameSync(root.at(from), root.at(to));
-    expect(await found('one'), 'a write in a moved folder').toEqual(['b/deep/er/x.ts:1']);
+    // An answer that quoted a moved file would notice the move by itself.
+    expect(await found('three')).toEqual([]);
     root.write({ 'a/deep/er/y.ts': define('three') });
     expect(await found('three'), 'a write in a moved folder').toEqual(['a/deep/er/y.ts:1']);
+    expect(await found('one')).toEqual(['b/deep/er/x.ts:1']);
   });
 
   test('a root that is made again, or whose parent is replaced, is watched anew', async () => {
