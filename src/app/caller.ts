@@ -1,5 +1,6 @@
 import type { RecordTotals } from '../protocol/ledger-results.ts';
-import type { Gap, Progress } from '../protocol/receipt.ts';
+import type { Scoped } from '../protocol/operations.ts';
+import type { Gap, Progress, Reply } from '../protocol/receipt.ts';
 
 /** Who is asking about the ledger, and what their front end can do. */
 export interface Caller {
@@ -15,6 +16,8 @@ export interface Caller {
   /** For `record --watch`: it ends at the signal, and tells of each turn. */
   watching?: { signal: AbortSignal; onTurn(turn: Turn): void };
   onProgress?(progress: Progress): void;
+  /** Puts a question to the index that the caller would get. */
+  askTree?(name: Scoped<'tree'>, input: unknown): Promise<Reply>;
 }
 
 export interface Turn {

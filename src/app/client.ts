@@ -40,7 +40,7 @@ export interface CallOptions extends Whereabouts {
   budget?: number;
   onProgress?(progress: Progress): void;
   /** Needed for the ledger, which records who made each claim. */
-  caller?: Omit<Caller, 'cwd' | 'root' | 'onProgress'>;
+  caller?: Omit<Caller, 'cwd' | 'root' | 'onProgress' | 'askTree'>;
 }
 
 /** Chunks are named by their content, so after an upgrade an import fails rather than mix two builds. */
@@ -158,7 +158,8 @@ export class Client {
     const { answerFromLedger, LedgerHost } = await import('./ledger/answer.ts').catch(refuseOtherBuild);
     const { cwd, root, onProgress, budget, caller } = options;
     this.ledger ??= new LedgerHost(home);
-    const asking: Caller = { origin: 'library', ...caller, cwd, root, onProgress };
+    const askTree: Caller['askTree'] = (other, given) => this.answer(other, given, { ...options, budget: undefined });
+    const asking: Caller = { origin: 'library', ...caller, cwd, root, onProgress, askTree };
     const outcome = await answerFromLedger(this.ledger, name, input, asking, budget);
     return replyOf(outcome, outcome.daemon);
   }

@@ -4,7 +4,7 @@ import { type CallOptions, Client } from '../app/client.ts';
 import { receiptOf } from '../app/receipt.ts';
 import { build } from '../platform/build.ts';
 import { remember } from '../platform/collections.ts';
-import { hasScope, type OperationName, operation, operationNames } from '../protocol/operations.ts';
+import { type OperationName, operation, operationNames } from '../protocol/operations.ts';
 import type { Parameter } from '../protocol/parameters.ts';
 import { Problem, toFailure } from '../protocol/problem.ts';
 import { argumentOf, COMMON_FLAGS, flagOf, GROUPS, isFromStdin, MCP_COMMAND } from './flags.ts';
@@ -62,7 +62,7 @@ async function callerOf(
   isWatching: boolean,
   onOutput: () => void,
 ): Promise<CallOptions['caller']> {
-  if (!hasScope(name, 'ledger')) return undefined;
+  if (!/^(ledger|installation)$/.test(operation(name).scope)) return undefined;
   const { confirm, watching } = await import('./person.ts');
   return { origin: 'cli', confirm, watching: isWatching ? watching(onOutput) : undefined };
 }

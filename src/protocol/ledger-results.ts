@@ -1,6 +1,7 @@
 // The results of the ledger's commands. They are public: fields may be added, and never changed or removed.
 import type { EventKind, LedgerEvent, Origin, Usage } from './event.ts';
 import type { DaemonInfo, List } from './results.ts';
+import type { ChangedFile } from './why-results.ts';
 
 export interface Source {
   id: string;
@@ -87,6 +88,8 @@ export interface Session {
 
 export interface SessionResult extends List<LedgerEvent> {
   session: Session;
+  /** The files that it changed. Only on the first page of a whole session, or of its edits. */
+  changes?: ChangedFile[];
 }
 
 export interface Hit extends LedgerEvent {

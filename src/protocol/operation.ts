@@ -6,7 +6,7 @@ export interface Operation<Result = never> {
   /** More for help and the reference page. */
   details?: string;
   /** `tree` operations pass the freshness barrier; the others are about what they name. */
-  scope: 'tree' | 'daemon' | 'cache' | 'ledger' | 'channel';
+  scope: 'tree' | 'daemon' | 'cache' | 'ledger' | 'channel' | 'installation';
   /** The `read` operations on a tree are MCP tools. */
   effect: 'read' | 'write';
   /** Makes any other operation a tool, or one of those none. */

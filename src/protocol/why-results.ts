@@ -1,0 +1,63 @@
+// Who wrote which lines. These shapes are public: fields may be added, and never changed or removed.
+import type { EditData } from './event.ts';
+import type { Definition, List } from './results.ts';
+
+interface Stretch {
+  path: string;
+  /** Both are included. */
+  from: number;
+  to: number;
+  /** With `source`: the lines as they are now, joined by LF. */
+  source?: string;
+}
+
+/** No recorded edit added these lines. That does not say who did. */
+export interface Unrecorded extends Stretch {
+  state: 'unrecorded';
+}
+
+export interface Attributed extends Stretch {
+  state: 'recorded' | 'possible';
+  /** What is in doubt. A `possible` range always has it. */
+  why?: string;
+  session: string;
+  /** The edit that added the lines. */
+  event: string;
+  agent: string;
+  model: string | null;
+  time: string;
+  /** What a person last asked before the edit, through any subagents. If it is null, `promptWhy` says why. */
+  prompt: string | null;
+  promptWhy?: string;
+  /** The event that has the whole prompt, and its session. */
+  promptEvent?: string;
+  promptSession?: string;
+  /** What was asked before a prompt as short as "go on". */
+  earlierPrompt?: string;
+  /** The path that the edit named, if the file has been renamed since. */
+  editedAs?: string;
+}
+
+export type WhyRange = Attributed | Unrecorded;
+
+export interface WhyResult extends List<WhyRange> {
+  /** How many lines of the whole target are in each state. */
+  lines: Record<WhyRange['state'], number>;
+}
+
+/** What a session did to one file. */
+export interface ChangedFile {
+  /** As in its edits. */
+  path: string;
+  absolutePath: string;
+  change: EditData['change'];
+  edits: number;
+  /** Lines, summed over the edits. */
+  added: number;
+  removed: number;
+  /** The folder in which the file is now at `path`, if there is one. */
+  root?: string;
+  /** The definitions that now stand where it made changes. If they could not be looked for, `why` says so. */
+  definitions: Omit<Definition, 'path' | 'signature'>[] | null;
+  why?: string;
+}
