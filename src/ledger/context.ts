@@ -15,7 +15,10 @@ export interface LedgerSettings {
 
 export interface Remarks {
   notes: string[];
+  /** Of the ledger and its sources, whose paths may name any project. */
   gaps: Gap[];
+  /** Of the files that were asked about. */
+  fileGaps: Gap[];
   failedScans?: { count: number; cause: string };
 }
 

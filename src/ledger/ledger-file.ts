@@ -66,7 +66,12 @@ export class LedgerFile {
       if (open && open.inode === this.inode()) emptyWal(open.db, 0);
     } catch (error) {
       // All that was acknowledged is in the write-ahead log, which stays.
-      reportFailure({ folder: this.folder, remarks: { notes: [], gaps: [] } }, 'storage', 'closing the ledger', error);
+      reportFailure(
+        { folder: this.folder, remarks: { notes: [], gaps: [], fileGaps: [] } },
+        'storage',
+        'closing the ledger',
+        error,
+      );
     } finally {
       open?.db.close();
     }

@@ -6,7 +6,7 @@ import { clientMethods } from './client-methods.ts';
 export interface LedgerOptions {
   /** A folder to use instead of `CANDOR_HOME`. */
   home?: string;
-  /** The folder that logged events belong to. Default: the current one. */
+  /** The tree that `why` asks about, and the folder that logged events belong to. Default: the current one. */
   root?: string;
   /** Called as bytes are recorded and as events are checked. */
   onProgress?(progress: Progress): void;
@@ -33,6 +33,7 @@ export interface Ledger {
   sessions: Method<'sessions'>;
   session: MethodOn<'session', 'id'>;
   search: MethodOn<'search', 'text'>;
+  why: MethodOn<'why', 'target'>;
   secrets: Method<'secrets'>;
   /** It does not ask. */
   erase: MethodOn<'erase', 'events'>;

@@ -56,7 +56,11 @@ export function listTools(hasExtras: boolean): Tool[] {
     const own = declared || undefined;
     // Every worktree has the same history, and what writes has no long answer.
     const shared: Parameters =
-      scope === 'tree' ? TOOL_PARAMETERS : effect === 'read' ? { budget: TOOL_PARAMETERS.budget } : {};
+      scope === 'tree' || own?.takesRoot
+        ? TOOL_PARAMETERS
+        : effect === 'read'
+          ? { budget: TOOL_PARAMETERS.budget }
+          : {};
     const listed = Object.entries<Parameter>({ ...parameters, ...shared }).filter(([, { unlisted }]) => !unlisted);
     const required = listed.filter(([, each]) => isRequired(each) && !own?.without).map(([key]) => key);
     return {

@@ -5,6 +5,7 @@ import type { Operation } from './operation.ts';
 import { PAGING } from './paging.ts';
 import * as renderHistory from './render/history.ts';
 import * as render from './render/ledger.ts';
+import * as renderWhy from './render/why.ts';
 
 export const SOURCE_FORMATS = ['claude', 'codex', 'gemini', 'ipx', 'jsonl'] as const;
 
@@ -111,7 +112,7 @@ export const LEDGER_OPERATIONS = {
     render: renderHistory.sessions,
   },
   session: {
-    summary: "List a session's events.",
+    summary: "List a session's events, and the files and definitions that it changed.",
     scope: 'ledger',
     effect: 'read',
     tool: {
@@ -141,6 +142,21 @@ export const LEDGER_OPERATIONS = {
     },
     examples: ['search retryWithBackoff --repo .', `search '"connection reset"' --kind tool-result --since 2026-01-01`],
     render: renderHistory.hits,
+  },
+  why: {
+    summary: 'Find the recorded edits that wrote some code, and the prompts behind them.',
+    details:
+      'Lines are credited by their text. Those that no recorded edit added are `unrecorded`, whoever wrote them.',
+    scope: 'ledger',
+    effect: 'read',
+    tool: { name: 'why', summary: 'Find the agent session and prompt that wrote some code.', takesRoot: true },
+    parameters: {
+      target: { type: 'string', positional: true, about: 'A symbol, a file or path:from-to.' },
+      source: { type: 'boolean', about: 'Show the lines too. Not over MCP.', unlisted: true },
+      ...PAGING,
+    },
+    examples: ['why Cart.total', 'why src/cart.ts --source', 'why README.md:10-24'],
+    render: renderWhy.why,
   },
   secrets: {
     summary: 'List the secrets that leaked into recorded events, without repeating them.',

@@ -21,6 +21,9 @@ export const LIMITS = {
   impactDepth: 3,
   impactDefinitions: 500,
   changedFiles: 1000,
+  /** How many definitions `why` takes for one symbol, and how much of a prompt it repeats. */
+  whyDefinitions: 100,
+  promptCharacters: 4000,
   /** Of a session, source, channel, chat or message. */
   idCharacters: 256,
   /** A chat message's id is remembered at least this long. */

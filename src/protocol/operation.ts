@@ -29,6 +29,8 @@ export interface Tool {
   summary?: string;
   /** Offered only with `--tools all`. */
   isExtra?: true;
+  /** Its answer differs between worktrees, so it takes `root` as the tools on a tree do. */
+  takesRoot?: true;
   /** The operation that answers when this one's positional argument is left out. */
   without?: string;
 }

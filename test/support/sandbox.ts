@@ -49,6 +49,10 @@ export class Folder {
     return this;
   }
 
+  read(name) {
+    return readFileSync(this.at(name), 'utf8');
+  }
+
   git(...args) {
     return execFileSync('git', args, { cwd: this.path, encoding: 'utf8', stdio: 'pipe' }).trim();
   }

@@ -1,6 +1,7 @@
 // Binds each operation on the ledger to the code that answers it. What `record` does not need is loaded on demand.
 import { existsSync } from 'node:fs';
 import type { Ledger } from '../../ledger/context.ts';
+import { filesChangedBy } from '../../ledger/query/changes.ts';
 import { areaAt, filterOf, placesOf } from '../../ledger/query/filter.ts';
 import { search } from '../../ledger/query/search.ts';
 import { session } from '../../ledger/query/session.ts';
@@ -39,6 +40,18 @@ function askHistory<T>(
   });
 }
 
+async function sessionWithChanges(call: LedgerCall, input: Input<'session'>): Promise<Result<'session'>> {
+  const { id, kind = 'edit', cursor } = input;
+  const { result, files, repositories } = await askHistory(call, undefined, (ledger, places) => {
+    const result = session(ledger, id, input.kind, places, input);
+    const isFromStart = !cursor && kind === 'edit' && result.session.id.startsWith(id);
+    const files = isFromStart ? filesChangedBy(ledger, result.session.id, places) : undefined;
+    return { result, files, repositories: ledger.repositories };
+  });
+  if (!files?.length) return files ? { ...result, changes: [] } : result;
+  return { ...result, changes: await (await import('./changes.ts')).withDefinitions(call, repositories, files) };
+}
+
 async function log(call: LedgerCall, input: Input<'log'>): Promise<Result<'log'>> {
   call.requireSettings();
   const { logEvent } = await import('../../ledger/log.ts');
@@ -73,8 +86,8 @@ export const ledgerHandlers: Handlers = {
     askHistory(call, input.repo, (ledger, places, isConfined) =>
       sessions(ledger, filterOf(places, isConfined, input), input),
     ),
-  session: (call, input) =>
-    askHistory(call, undefined, (ledger, places) => session(ledger, input.id, input.kind, places, input)),
+  session: sessionWithChanges,
+  why: async (call, input) => (await import('./why.ts')).why(call, input),
   search: (call, input) =>
     askHistory(call, input.repo, (ledger, places, isConfined) =>
       search(ledger, input.text, input.kind, filterOf(places, isConfined, input), input),

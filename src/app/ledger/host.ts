@@ -15,8 +15,9 @@ import { errorCode } from '../../platform/errors.ts';
 import type { Home } from '../../platform/home.ts';
 import type { Database } from '../../platform/sqlite.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import type { Scoped } from '../../protocol/operations.ts';
 import { buildReplaced, Problem } from '../../protocol/problem.ts';
-import type { DaemonState, Evidence, Gap } from '../../protocol/receipt.ts';
+import type { DaemonState, Evidence, Gap, Reply } from '../../protocol/receipt.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { Caller } from '../caller.ts';
 import { describeFault, readConfig } from '../config.ts';
@@ -43,9 +44,13 @@ export class LedgerHost {
 }
 
 export class LedgerCall {
-  readonly remarks: Remarks = { notes: [], gaps: [] };
+  readonly remarks: Remarks = { notes: [], gaps: [], fileGaps: [] };
   readonly settings: LedgerSettings;
   daemon: DaemonState | undefined;
+  /** The tree that the answer is about, if it is about one. */
+  root: string | undefined;
+  /** What the index said of its own answer, if it was asked. */
+  private ofTree: Evidence = {};
   private readonly found: Pick<Evidence, 'db' | 'ledger' | 'freshness'> = {};
   /** Recording with a default in place of an exclusion or a rule would store what the user wanted kept out. */
   private readonly brokenSetting: string | undefined;
@@ -173,8 +178,22 @@ export class LedgerCall {
     this.found.freshness = { state: 'current', checkedBy: 'sweep' };
   }
 
+  /** Whatever the index's answer lacks, this call's lacks too. */
+  async askTree(name: Scoped<'tree'>, input: unknown): Promise<Reply> {
+    const reply = await (this.caller.askTree as NonNullable<Caller['askTree']>)(name, input);
+    this.ofTree = reply.receipt;
+    this.daemon = reply.receipt.daemon;
+    return reply;
+  }
+
+  markUnsettled(why: string): void {
+    this.ofTree = { ...this.ofTree, freshness: { state: 'unknown', why } };
+  }
+
   get evidence(): Evidence {
-    const { notes, failedScans } = this.remarks;
+    const { ofTree, found } = this;
+    const { failedScans } = this.remarks;
+    const notes = [...this.remarks.notes, ...(ofTree.notes ?? [])];
     const { limitedTo } = this.caller;
     let gaps = [...this.remarks.gaps, ...this.troubles];
     // The paths of sources name other projects.
@@ -185,12 +204,20 @@ export class LedgerCall {
           why: `${counted(gaps.length, 'source or scan', 'sources or scans')} in trouble; see \`candor sources\``,
         },
       ];
+    const { gaps: ofFiles = [], gapsTotal = ofFiles.length } = ofTree;
+    const total = gaps.length + this.remarks.fileGaps.length + gapsTotal;
+    gaps = [...this.remarks.fileGaps, ...gaps, ...ofFiles];
     return {
-      root: limitedTo,
-      ...this.found,
+      root: this.root ?? limitedTo,
+      tree: ofTree.tree,
+      ...found,
+      freshness:
+        ofTree.freshness?.state === 'current' && found.freshness
+          ? found.freshness
+          : (ofTree.freshness ?? found.freshness),
       failedScans,
-      gaps: this.found.ledger || gaps.length > 0 ? gaps.slice(0, LIMITS.gapsListed) : undefined,
-      gapsTotal: gaps.length > LIMITS.gapsListed ? gaps.length : undefined,
+      gaps: found.ledger || total > 0 ? gaps.slice(0, LIMITS.gapsListed) : undefined,
+      gapsTotal: total > LIMITS.gapsListed ? total : undefined,
       notes: notes.length > 0 ? unique(notes).slice(0, LIMITS.gapsListed) : undefined,
     };
   }

@@ -1,8 +1,8 @@
 // A session to read. Recorded text stays text: none of it can become markup, a link or a terminal command.
 import type { LedgerEvent } from '../../protocol/event.ts';
 import type { Session } from '../../protocol/ledger-results.ts';
-import { bodyOf, excerpt, labelOf, remarksOn } from '../../protocol/render/history.ts';
-import { counted, inert, inertLines, shortId, shortTime } from '../../protocol/render/words.ts';
+import { bodyOf, labelOf, remarksOn } from '../../protocol/render/history.ts';
+import { counted, excerpt, inert, inertLines, shortId, shortTime } from '../../protocol/render/words.ts';
 
 export type Document = (session: Session, events: Iterable<LedgerEvent>) => Generator<string>;
 

@@ -1,5 +1,6 @@
 // What the questions about history can be narrowed by.
 import { existsSync } from 'node:fs';
+import type { Database } from '../../platform/sqlite.ts';
 import { clip } from '../../platform/text.ts';
 import { parseDate } from '../../protocol/dates.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -46,6 +47,13 @@ export function placesOf(ledger: Ledger, area: Area): string {
   const places = placesIn(ledger.db, area);
   if (!area.isConfined) noteWhatIsMissed(ledger, area, places);
   return places.keys;
+}
+
+/** SQL for the events that may be seen by a caller who is limited to the places bound to `?1`, if any are. */
+export const IS_HERE = '(?1 IS NULL OR place IS NULL OR place IN (SELECT value FROM json_each(?1)))';
+
+export function isSeen(db: Database, position: number, places: string | undefined): boolean {
+  return db.value(`SELECT 1 FROM listing WHERE position = ?2 AND ${IS_HERE}`, places ?? null, position) !== undefined;
 }
 
 export function filterOf(

@@ -2,7 +2,7 @@ import type { EventKind } from '../../protocol/event.ts';
 import type { Hit } from '../../protocol/ledger-results.ts';
 import { type Paging, paginateLedger } from '../../protocol/paging.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { excerpt } from '../../protocol/render/history.ts';
+import { excerpt } from '../../protocol/render/words.ts';
 import type { List } from '../../protocol/results.ts';
 import type { Ledger } from '../context.ts';
 import { eventAt, positions } from '../store/events.ts';

@@ -7,9 +7,7 @@ import { eventAt, findEvent, positions } from '../store/events.ts';
 import { findSession, type SessionRow, sessionNamed, sessionsStarting, toSession } from '../store/sessions.ts';
 import { sizeOf } from '../store/tree.ts';
 import { toEvent } from '../view.ts';
-import { noSuchSession } from './filter.ts';
-
-const IS_HERE = '(?1 IS NULL OR place IS NULL OR place IN (SELECT value FROM json_each(?1)))';
+import { IS_HERE, isSeen, noSuchSession } from './filter.ts';
 
 /** An id that is no session's may be an event's, and then gives that one event. With `places`, nothing else is seen. */
 export function session(
@@ -22,10 +20,7 @@ export function session(
   const row = findSession(db, id, places);
   if (!row) {
     const position = findEvent(db, id);
-    const isSeen =
-      position !== undefined &&
-      db.value(`SELECT 1 FROM listing WHERE position = ?2 AND ${IS_HERE}`, places ?? null, position);
-    const event = isSeen ? toEvent(eventAt(db, position)) : undefined;
+    const event = position !== undefined && isSeen(db, position, places) ? toEvent(eventAt(db, position)) : undefined;
     if (!event || findSession(db, event.session, places)?.id !== event.session) throw noSuchSession(id, places);
     return { session: toSession(sessionNamed(db, event.session) as SessionRow), items: [event], total: 1 };
   }

@@ -8,6 +8,9 @@ const PLAIN_NAME = /^(?=.{1,32}$)[a-z]+(?:-[a-z]+)*$/;
 
 export const markerFor = (rule: string): string => `${OPENING}${rule}]`;
 
+/** The text on either side of each marker. */
+export const textAroundMarkers = (text: string): string[] => text.split(MARKER).filter((_, at) => at % 2 === 0);
+
 /** The spans that neither start nor end in a marker. */
 export function outsideMarkers<T extends Span>(text: string, spans: T[], ruleNames: Set<string>): T[] {
   if (spans.length === 0 || !text.includes(OPENING)) return spans;

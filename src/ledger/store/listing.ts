@@ -67,6 +67,14 @@ export class PlaceKeys {
   }
 }
 
+export type KeyedPlace = Place & { key: number };
+
+export function allPlaces(db: Database): KeyedPlace[] {
+  return db
+    .all<{ key: number; place: string }>('SELECT key, place FROM places ORDER BY key')
+    .map(({ key, place }) => ({ key, ...(JSON.parse(place) as Place) }));
+}
+
 /** A repository or a plain folder, and how the caller spelt it. */
 export interface Area {
   located: Located;
@@ -91,9 +99,7 @@ export function placesIn(db: Database, { located: { top, folder, id }, given, is
     (place.root || place.remote) && (id || isConfined) ? isSameRepository(place, id) : isInside(place);
   const pathsOf = (places: Place[]): string[] => unique(places.flatMap(({ path }) => path ?? []));
 
-  const all = db
-    .all<{ key: number; place: string }>('SELECT key, place FROM places ORDER BY key')
-    .map(({ key, place }) => ({ key, ...(JSON.parse(place) as Place) }));
+  const all = allPlaces(db);
   const named = all.filter(isOurs);
   const hashed = all.filter(({ projectHash }) => projectHash);
   const hashes = new Set(hashed.length > 0 ? [...bases, folder, ...pathsOf(named)].map(projectHashOf) : []);

@@ -3,7 +3,7 @@ import type { Database } from '../../platform/sqlite.ts';
 import { clip } from '../../platform/text.ts';
 import type { Usage } from '../../protocol/event.ts';
 import type { Session } from '../../protocol/ledger-results.ts';
-import { excerpt } from '../../protocol/render/history.ts';
+import { excerpt } from '../../protocol/render/words.ts';
 import type { Content } from '../content.ts';
 import type { Header } from '../header.ts';
 import { ambiguous, eventAt, positions } from './events.ts';

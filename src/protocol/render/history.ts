@@ -1,21 +1,9 @@
 // Sessions and events as lines of text. Recorded text is always indented, so that it cannot pass for Candor's own.
-import { clip } from '../../platform/text.ts';
 import type { EditData, LedgerEvent } from '../event.ts';
 import type { Hit, LogResult, Session, SessionResult } from '../ledger-results.ts';
 import type { List } from '../results.ts';
-import { counted, indented, shortId, shortTime } from './words.ts';
-
-const EXCERPT_CHARACTERS = 160;
-
-export function excerpt(text: string, length = EXCERPT_CHARACTERS): string {
-  return clip(
-    text
-      .slice(0, length * 4)
-      .replace(/\s+/g, ' ')
-      .trim(),
-    length,
-  );
-}
+import { changes } from './why.ts';
+import { counted, excerpt, indented, shortId, shortTime } from './words.ts';
 
 /** Each of the three facts that is not as one would hope, and anything else that a reader must not miss. */
 export function remarksOn({ capture, detection, withholding, origin, conflictsWith }: LedgerEvent): string[] {
@@ -83,10 +71,10 @@ export function sessions({ items }: List<Session>): string[] {
   return items.length > 0 ? items.flatMap(sessionLines) : ['No sessions.'];
 }
 
-export function session({ session: summary, items, total }: SessionResult): string[] {
+export function session({ session: summary, changes: files = [], items, total }: SessionResult): string[] {
   const shown = (event: LedgerEvent): string => (total === 1 ? bodyOf(event).text : excerpt(event.text ?? ''));
   const events = items.flatMap((event) => [heading(event), ...indented(shown(event))]);
-  return [...sessionLines(summary), ...(total > 0 ? events : ['No events.'])];
+  return [...sessionLines(summary), ...changes(files, items.length < total), ...(total > 0 ? events : ['No events.'])];
 }
 
 export function hits({ items }: List<Hit>): string[] {

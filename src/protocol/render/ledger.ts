@@ -16,8 +16,7 @@ import type {
   SourcesResult,
   VerifyResult,
 } from '../ledger-results.ts';
-import { excerpt } from './history.ts';
-import { counted, shortId, shortTime } from './words.ts';
+import { counted, excerpt, shortId, shortTime } from './words.ts';
 
 function sourceLine({ id, path, generation, offset, state, why, forgotten }: Source): string {
   const facts = [formatSize(offset), generation > 1 && `generation ${generation}`, forgotten && 'forgotten', why];

@@ -1,3 +1,5 @@
+import { clip } from '../../platform/text.ts';
+
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : plural}`;
 }
@@ -6,6 +8,18 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 export const shortId = (id: string): string => id.slice(0, 12);
 
 export const shortTime = (iso: string): string => iso.replace(/\.\d+Z$/, 'Z');
+
+const EXCERPT_CHARACTERS = 160;
+
+export function excerpt(text: string, length = EXCERPT_CHARACTERS): string {
+  return clip(
+    text
+      .slice(0, length * 4)
+      .replace(/\s+/g, ' ')
+      .trim(),
+    length,
+  );
+}
 
 /** Users' text is set off like this, so that it cannot pass for Candor's own. */
 export const indented = (text: string | null): string[] =>

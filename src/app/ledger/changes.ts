@@ -1,0 +1,83 @@
+// Adds to the files that a session changed the definitions that now stand where it changed them.
+import { existsSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { LooseFiles, type Outline } from '../../code/loose-files.ts';
+import { type FileEdits, placesOfChanges } from '../../ledger/query/changes.ts';
+import { isSameRepository, type Repositories } from '../../ledger/repositories.ts';
+import { errorMessage } from '../../platform/errors.ts';
+import { canonical, relativeInside } from '../../platform/paths.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import type { ChangedFile } from '../../protocol/why-results.ts';
+import { readConfig } from '../config.ts';
+import type { LedgerCall } from './host.ts';
+import { linesAt } from './working-files.ts';
+
+type Found = Pick<ChangedFile, 'root' | 'definitions' | 'why'>;
+
+/** Where the file is now: where it was edited, or else in the caller's worktree of the same repository. */
+async function whereIs(
+  call: LedgerCall,
+  repositories: Repositories,
+  { summary: { path, absolutePath }, repository }: FileEdits,
+): Promise<{ root: string; file: string } | undefined> {
+  if (isAbsolute(absolutePath) && existsSync(absolutePath)) {
+    const { top, folder, id } = await repositories.locate(dirname(absolutePath));
+    const file = join(folder, basename(absolutePath));
+    if (!repository || isSameRepository(id, repository)) return { root: top ?? folder, file };
+  }
+  const { top, id } = await repositories.locate(call.resolve(call.caller.root ?? '.'));
+  if (top === undefined || path === absolutePath || !isSameRepository(id, repository)) return undefined;
+  const file = join(top, path);
+  return existsSync(file) && relativeInside(top, canonical(file)) !== undefined ? { root: top, file } : undefined;
+}
+
+/** The innermost definition around each place, in the file's order. */
+function definitionsAround({ definitions }: Outline, places: [number, number][]): ChangedFile['definitions'] {
+  const innerFirst = definitions.toSorted((a, b) => a.endLine - a.startLine - (b.endLine - b.startLine));
+  const touched = new Set(
+    places.map(([from, to]) => innerFirst.find(({ startLine, endLine }) => startLine <= from && to <= endLine)),
+  );
+  return definitions.filter((each) => touched.has(each)).map(({ startLine: _, ...definition }) => definition);
+}
+
+async function look(
+  call: LedgerCall,
+  repositories: Repositories,
+  parser: LooseFiles,
+  edits: FileEdits,
+): Promise<Found> {
+  if (edits.summary.change === 'delete') return { definitions: null, why: 'the session deleted it' };
+  const { root, file } = (await whereIs(call, repositories, edits)) ?? {};
+  if (file === undefined) return { definitions: null, why: 'it is no longer there' };
+  const lines = linesAt(call.host.home, file);
+  if ('why' in lines) return { root, definitions: null, why: lines.why };
+  try {
+    const outline = await parser.outline(basename(file), lines.texts.join('\n'));
+    const places = outline.definitions.length > 0 ? placesOfChanges(edits, lines.texts) : [];
+    const isUnread = outline.gap !== undefined && outline.definitions.length === 0;
+    return { root, definitions: isUnread ? null : definitionsAround(outline, places), why: outline.gap };
+  } catch (error) {
+    call.remarks.fileGaps.push({ path: file, why: errorMessage(error) });
+    return { root, definitions: null, why: errorMessage(error) };
+  }
+}
+
+export async function withDefinitions(
+  call: LedgerCall,
+  repositories: Repositories,
+  files: FileEdits[],
+): Promise<ChangedFile[]> {
+  const parser = new LooseFiles(readConfig(call.host.home.configFile).values['index.parseSeconds'] * 1000);
+  const tooMany = { definitions: null, why: `only the first ${LIMITS.changedFiles} files are looked at` };
+  try {
+    const changes: ChangedFile[] = [];
+    for (const edits of files)
+      changes.push({
+        ...edits.summary,
+        ...(changes.length < LIMITS.changedFiles ? await look(call, repositories, parser, edits) : tooMany),
+      });
+    return changes;
+  } finally {
+    await parser.close();
+  }
+}

@@ -1,0 +1,137 @@
+// The ledger's edits of one repository, by the name of the file. Only edits that were read from a source have a place.
+import { existsSync } from 'node:fs';
+import { posix } from 'node:path';
+import { canonical } from '../../platform/paths.ts';
+import type { Database } from '../../platform/sqlite.ts';
+import type { EditData, RepositoryId } from '../../protocol/event.ts';
+import { isSameRepository } from '../repositories.ts';
+import { eventAt, positions, type Stored } from '../store/events.ts';
+import { allPlaces, type KeyedPlace } from '../store/listing.ts';
+import { matchExpression } from '../store/search-index.ts';
+import type { Edit } from './passages.ts';
+
+export interface RecordedEdit extends Edit {
+  event: Stored;
+  /** The file that it changed, and the one that it moved there, from the top of the worktree. */
+  name: string;
+  movedFrom?: string;
+}
+
+/** A worktree, or a plain folder. */
+export interface Site {
+  /** Canonical. */
+  base: string;
+  isRepository: boolean;
+  /** Its identity, and any that it had before its first commit was rewritten. */
+  ids: RepositoryId[];
+  /** Whether something was recorded in this very folder as part of another repository. */
+  hasStrangers: boolean;
+}
+
+const UNIDENTIFIED = "the session's repository is not known, so only the path and the text match";
+const GONE_FOLDER = 'the edit was in a folder of this repository that has gone, which may have been a worktree';
+const MOST_NOMINEES = 50;
+
+/** A transcript may come from Windows. */
+const slashed = (path: string): string => (/^([A-Za-z]:|\\\\)/.test(path) ? path.replaceAll('\\', '/') : path);
+const isIdentified = (id: RepositoryId | undefined): boolean => Boolean(id?.root || id?.remote);
+const within = (folder: string, path: string): string | undefined =>
+  `${path}/`.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
+
+/** The folder from which `path` is `name`. */
+function folderFor(path: string, name: string): string | undefined {
+  return `/${path}`.endsWith(`/${name}`) ? path.slice(0, Math.max(0, path.length - name.length - 1)) : undefined;
+}
+
+export const byAge = (a: RecordedEdit, b: RecordedEdit): number =>
+  Date.parse(a.event.header.time) - Date.parse(b.event.header.time) || a.event.slot - b.event.slot;
+
+export class RecordedEdits {
+  /** Those of this repository, and those of none that is known. */
+  private readonly places: KeyedPlace[];
+  private readonly base: string;
+
+  constructor(
+    private readonly db: Database,
+    readonly site: Site,
+  ) {
+    this.base = slashed(site.base);
+    this.places = allPlaces(db).filter((place) => place.path && (this.isOurs(place) || !isIdentified(place)));
+  }
+
+  get isEmpty(): boolean {
+    return this.places.length === 0;
+  }
+
+  /** Oldest first. */
+  of(name: string): RecordedEdit[] {
+    const keys = this.places.filter(({ path = '' }) => folderFor(slashed(path), name) !== undefined);
+    if (keys.length === 0) return [];
+    return positions(
+      this.db,
+      'SELECT position FROM listing WHERE edited IN (SELECT value FROM json_each(?))',
+      listOf(keys),
+    )
+      .flatMap((position) => this.asEditOf(eventAt(this.db, position), name) ?? [])
+      .sort(byAge);
+  }
+
+  /** Files that are not in the worktree now, and in whose edits any of these lines occur. */
+  goneWith(lines: string[]): string[] {
+    const nominees = positions(
+      this.db,
+      `SELECT min(position) AS position FROM search CROSS JOIN listing ON position = search.rowid
+       WHERE search MATCH ? AND edited IN (SELECT value FROM json_each(?))
+       GROUP BY edited ORDER BY count(*) DESC, 1 LIMIT ${MOST_NOMINEES}`,
+      lines.map((line) => matchExpression([line.replace(/["\0]/g, ' ')])).join(' OR '),
+      listOf(this.places),
+    );
+    const names = nominees.flatMap((position) => {
+      const { data, cwd = '' } = eventAt(this.db, position).content ?? {};
+      const { path, absolutePath } = data as EditData;
+      const whole = slashed(absolutePath);
+      return path === absolutePath ? (within(this.base, whole) ?? within(slashed(cwd), whole) ?? []) : path;
+    });
+    return [...new Set(names)].filter((name) => !existsSync(posix.join(this.base, name)));
+  }
+
+  private isOurs(id: RepositoryId | undefined): boolean {
+    return this.site.ids.some((own) => isSameRepository(own, id));
+  }
+
+  private isHere(folder: string): boolean {
+    return folder === this.base || (folder !== '' && existsSync(folder) && slashed(canonical(folder)) === this.base);
+  }
+
+  private asEditOf(event: Stored, name: string): RecordedEdit | undefined {
+    const data = event.content?.data as EditData | undefined;
+    const top = data && folderFor(slashed(data.absolutePath), name);
+    const match = top === undefined ? undefined : this.match(event, data as EditData, name, top);
+    if (!data || top === undefined || !match) return undefined;
+    const moved = data.movedFrom === undefined ? undefined : slashed(data.movedFrom);
+    return {
+      event,
+      data,
+      name,
+      movedFrom: moved && (within(top, moved) ?? (data.path === name ? moved : undefined)),
+      // Such a patch is in a script, and nothing records that the script applied it.
+      doubt: match.doubt ?? (event.header.capture === 'unknown' ? event.content?.captureWhy : undefined),
+    };
+  }
+
+  /** Whether an edit was of this file, if `top` was the top of its worktree. */
+  private match(event: Stored, data: EditData, name: string, top: string): { doubt?: string } | undefined {
+    const isOurs = this.isOurs(data.repository);
+    const wasWorkedIn = within(top, slashed(event.content?.cwd ?? '')) !== undefined;
+    // The path is relative where the worktree was found at the time of recording.
+    if (data.path !== data.absolutePath) {
+      if (data.path === name) return isOurs || this.isHere(top) ? {} : { doubt: UNIDENTIFIED };
+      return isOurs && wasWorkedIn && !existsSync(top) ? { doubt: GONE_FOLDER } : undefined;
+    }
+    if (isOurs) return wasWorkedIn ? {} : undefined;
+    if (this.isHere(top)) return this.site.isRepository ? { doubt: UNIDENTIFIED } : {};
+    return within(this.base, top) === undefined ? { doubt: UNIDENTIFIED } : undefined;
+  }
+}
+
+const listOf = (places: KeyedPlace[]): string => JSON.stringify(places.map(({ key }) => key));

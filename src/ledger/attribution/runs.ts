@@ -1,0 +1,160 @@
+// Credits lines by the longest runs that a passage and the text share. Each added line is credited once.
+import { append } from '../../platform/collections.ts';
+import { isSolid, type Subject } from './lines.ts';
+import type { Passage, Written } from './passages.ts';
+
+export interface Credit {
+  passage: Passage;
+  line: Written;
+}
+
+/** `length` solid lines of a passage from `from`, which stand in the subject from `at`. Context counts. */
+interface Run {
+  passage: Passage;
+  solid: Written[];
+  from: number;
+  at: number;
+  length: number;
+  /** How many of the passage's next lines are near it too. A line that the subject repeats counts for less. */
+  support: number;
+  /** How far it is from where the edit put it. */
+  drift: number;
+}
+
+/** Of a line that the subject repeats, only this many places start a run. Any may continue one. */
+const MOST_SEEDS = 32;
+const NEIGHBOURS = 3;
+const NEARBY = 4;
+/** With nothing else of its passage near, a run must be this long or have a unique line. One line alone needs this weight. */
+const SURE_LENGTH = 4;
+const SURE_WEIGHT = 13;
+
+function nearest(places: number[], subject: Subject, expected: number): number[] {
+  if (places.length <= MOST_SEEDS) return places;
+  let [low, high] = [0, places.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((subject.solid[places[middle] as number] as number) < expected) low = middle + 1;
+    else high = middle;
+  }
+  const first = Math.max(0, Math.min(low - MOST_SEEDS / 2, places.length - MOST_SEEDS));
+  return places.slice(first, first + MOST_SEEDS);
+}
+
+function supportOf(subject: Subject, solid: Written[], from: number, at: number, length: number): number {
+  const count = (mine: Written[], start: number): number =>
+    mine.reduce((sum, { key }) => {
+      const isNear = Array.from({ length: NEARBY }).some((_, step) => subject.keyAt(start + step) === key);
+      return sum + (isNear ? 1 / subject.placesOf(key).length ** 2 : 0);
+    }, 0);
+  return (
+    count(solid.slice(Math.max(0, from - NEIGHBOURS), from), at - NEARBY) +
+    count(solid.slice(from + length, from + length + NEIGHBOURS), at + length)
+  );
+}
+
+function runsOf(passage: Passage, subject: Subject, isWanted: (line: Written) => boolean): Run[] {
+  const solid = passage.lines.filter(isSolid);
+  const runs: Run[] = [];
+  const diagonalEnds = new Map<number, number>();
+  let index = -1;
+  for (const [offset, line] of passage.lines.entries()) {
+    if (!isSolid(line)) continue;
+    index++;
+    if (!isWanted(line)) continue;
+    const expected = (passage.start ?? 0) + offset;
+    for (const place of nearest(subject.placesOf(line.key), subject, expected)) {
+      const shift = place - index;
+      if (index < (diagonalEnds.get(shift) ?? 0)) continue;
+      const joins = (at: number, next: number): boolean =>
+        solid[next] !== undefined && solid[next].key === subject.keyAt(next + shift) && !solid[at]?.isCutAfter;
+      let [from, to] = [index, index + 1];
+      while (joins(from - 1, from - 1)) from--;
+      while (joins(to - 1, to)) to++;
+      diagonalEnds.set(shift, to);
+      const [at, length] = [from + shift, to - from];
+      const drift = passage.start === undefined ? 0 : Math.abs((subject.solid[place] as number) - expected);
+      runs.push({ passage, solid, from, at, length, drift, support: supportOf(subject, solid, from, at, length) });
+    }
+  }
+  return runs;
+}
+
+/** Whether the run is the passage's own text, and not an equal line or two that someone else wrote. */
+function isConvincing({ solid, from, length, support }: Run, role: Written['role'], subject: Subject): boolean {
+  const lines = solid.slice(from, from + length);
+  const isOther = (line: Written): boolean => line.role !== role;
+  if (length === solid.length) return true;
+  // What an edit has removed is believed back only where it was.
+  if (role === 'replaced' && solid.some(isOther) && !lines.some(isOther)) return false;
+  if (support >= 1 || length >= SURE_LENGTH) return true;
+  const weight = lines.reduce((sum, line) => sum + line.weight, 0);
+  const hasUnique = lines.some(({ key }) => subject.placesOf(key).length === 1);
+  return hasUnique && (length > 1 || weight >= SURE_WEIGHT);
+}
+
+const byMerit = (a: Run, b: Run): number =>
+  b.support - a.support || b.passage.order - a.passage.order || a.drift - b.drift || a.at - b.at;
+
+/** Adds to `credits`, which is indexed as the subject's lines, what the passages' lines of one role account for. */
+export function creditRuns(
+  subject: Subject,
+  passages: Passage[],
+  role: 'added' | 'replaced',
+  credits: (Credit | undefined)[],
+): void {
+  const isWanted = (line: Written): boolean => line.role === role;
+  const spent = new Set<Written>();
+  const byLength = new Map<number, Run[]>();
+  let longest = 0;
+  for (const run of passages.flatMap((passage) => runsOf(passage, subject, isWanted))) {
+    append(byLength, run.length, run);
+    longest = Math.max(longest, run.length);
+  }
+
+  const take = (run: Run): void => {
+    const { passage, solid, from, at, length } = run;
+    const pairs = solid
+      .slice(from, from + length)
+      .map((line, step) => ({ line, index: subject.solid[at + step] as number }));
+    const taken = pairs.flatMap(({ line, index }, step) =>
+      isWanted(line) && (spent.has(line) || credits[index]) ? step : [],
+    );
+    if (taken.length === 0) {
+      if (!isConvincing(run, role, subject)) return;
+      for (const { line, index } of pairs.filter((pair) => isWanted(pair.line))) {
+        credits[index] = { passage, line };
+        spent.add(line);
+      }
+      return;
+    }
+    // What is left of it waits for its turn among the shorter runs.
+    let start = 0;
+    for (const end of [...taken, length]) {
+      if (end > start) {
+        const rest = { ...run, from: from + start, at: at + start, length: end - start };
+        rest.support = supportOf(subject, solid, rest.from, rest.at, rest.length);
+        append(byLength, rest.length, rest);
+      }
+      start = end + 1;
+    }
+  };
+  for (let length = longest; length > 0; length--) byLength.get(length)?.sort(byMerit).forEach(take);
+}
+
+/** The indexes of the lines on either side of a hunk's change, if its context is still in the subject. */
+export function boundsOf(passage: Passage, subject: Subject): [number, number] | undefined {
+  const { before, after } = passage.earlier;
+  const placeOf = (line: Written | undefined): number | undefined => {
+    const [best] = runsOf(passage, subject, (each) => each === line).sort(
+      (a, b) => b.length - a.length || byMerit(a, b),
+    );
+    const isSure = best && line && (best.length + best.support > 1 || subject.placesOf(line.key).length === 1);
+    return isSure ? subject.solid[best.at + best.solid.indexOf(line) - best.from] : undefined;
+  };
+  const context = (lines: Written[]): Written[] => lines.filter((line) => isSolid(line) && line.role === 'context');
+  const first = placeOf(context(passage.lines.slice(0, before.length)).at(-1));
+  const last = placeOf(context(passage.lines.slice(passage.lines.length - after.length))[0]);
+  const [from = -1, to = from] = [first ?? last, last ?? first];
+  return from >= 0 && from <= to ? [from, to] : undefined;
+}

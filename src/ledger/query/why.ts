@@ -1,0 +1,151 @@
+// Which recorded edit wrote each line, and what was asked.
+import { basename, dirname, join } from 'node:path';
+import { remember } from '../../platform/collections.ts';
+import { errorMessage } from '../../platform/errors.ts';
+import { relativeInside } from '../../platform/paths.ts';
+import { clip } from '../../platform/text.ts';
+import { LIMITS } from '../../protocol/limits.ts';
+import { type Paging, paginateBy, withItems } from '../../protocol/paging.ts';
+import { counted } from '../../protocol/render/words.ts';
+import type { Attributed, WhyRange, WhyResult } from '../../protocol/why-results.ts';
+import { type GitNames, gitNamesOf } from '../attribution/git-names.ts';
+import { attributeFile } from '../attribution/lineage.ts';
+import { Prompts } from '../attribution/prompts.ts';
+import { type RecordedEdit, RecordedEdits, type Site } from '../attribution/recorded-edits.ts';
+import { siteOf } from '../attribution/site.ts';
+import type { Ledger } from '../context.ts';
+import type { Stored } from '../store/events.ts';
+import { isSeen } from './filter.ts';
+
+/** A file as it is now, and the lines that are asked about. */
+export interface AskedFile {
+  /** From the root. */
+  path: string;
+  texts: string[];
+  /** From 1, with both ends included. */
+  spans: [from: number, to: number][];
+}
+
+export interface TracedFile extends AskedFile {
+  site: Site;
+  /** From the top of its site. */
+  name: string;
+  /** Left out where no earlier name could add anything, or git could not say. */
+  names?: GitNames;
+}
+
+interface Stretch {
+  file: TracedFile;
+  from: number;
+  to: number;
+  edit: RecordedEdit | undefined;
+}
+
+/** A prompt such as "yes, go on" says little without the one before it. */
+const SHORT_PROMPT = 40;
+
+/** Finds out what only git can tell. It comes first, because the answer is then read in one short transaction. */
+export async function trace(ledger: Ledger, root: string, file: AskedFile): Promise<TracedFile> {
+  const whole = join(root, file.path);
+  const site = await siteOf(ledger, root, dirname(whole));
+  const name = relativeInside(site.base, whole) ?? basename(whole);
+  const traced: TracedFile = { ...file, site, name };
+  if (new RecordedEdits(ledger.db, site).isEmpty) return traced;
+  try {
+    traced.names = site.isRepository ? await gitNamesOf(site.base, name, file.texts) : { former: [], uncompared: 0 };
+  } catch (error) {
+    ledger.remarks.fileGaps.push({ path: file.path, why: `its renames were not followed: ${errorMessage(error)}` });
+  }
+  return traced;
+}
+
+function stretchesOf({ db, remarks }: Ledger, file: TracedFile): Stretch[] {
+  const { path, texts, spans, site, name, names } = file;
+  const { edits, isIncomplete } = attributeFile(new RecordedEdits(db, site), name, texts, names);
+  const stretches: Stretch[] = [];
+  let next = 1;
+  for (const [from, to] of spans.toSorted((a, b) => a[0] - b[0])) {
+    for (let line = Math.max(from, next); line <= to; line++) {
+      const [last, edit] = [stretches.at(-1), edits[line - 1]];
+      if (last?.to === line - 1 && last.edit === edit) last.to = line;
+      else stretches.push({ file, from: line, to: line, edit });
+    }
+    next = Math.max(next, to + 1);
+  }
+  if (stretches.every(({ edit }) => edit)) return stretches;
+  if (isIncomplete) remarks.fileGaps.push({ path, why: 'too large to look for every line that a formatter changed' });
+  if (names?.uncompared)
+    remarks.fileGaps.push({
+      path,
+      why: `${counted(names.uncompared, 'deleted file')} not compared with it for a rename`,
+    });
+  if (site.hasStrangers)
+    remarks.notes.push(`left out what was recorded in ${site.base} as another repository, with another first commit`);
+  return stretches;
+}
+
+type Story = Omit<Attributed, 'path' | 'from' | 'to'>;
+
+function promptOf(prompts: Prompts, edit: Stored, maySee: (event: Stored) => boolean): Partial<Story> {
+  const { prompt, text, why } = prompts.behind(edit);
+  if (!maySee(prompt ?? edit)) return { promptWhy: "it is outside this repository's history; `candor why` shows it" };
+  const source = { promptEvent: prompt?.id, promptSession: prompt?.header.session };
+  if (text === undefined) return { promptWhy: why, ...source };
+  const earlier = text.length < SHORT_PROMPT ? prompts.behind(prompt) : undefined;
+  return {
+    prompt: clip(text, LIMITS.promptCharacters),
+    ...source,
+    earlierPrompt: earlier?.text && maySee(earlier.prompt) ? clip(earlier.text, LIMITS.promptCharacters) : undefined,
+  };
+}
+
+function noteUnreadableEdits({ db, remarks }: Ledger): void {
+  const count = db.value<number>(
+    "SELECT count(*) FROM listing WHERE kind = 'edit' AND (state = 'erased' OR (state = 'unscanned' AND edited IS NULL))",
+  );
+  if (count) remarks.notes.push(`${counted(count, 'erased or withheld edit')} in the ledger could not be compared`);
+}
+
+/** With `places`, no prompt from anywhere else is shown. */
+export function why(
+  ledger: Ledger,
+  files: TracedFile[],
+  places: string | undefined,
+  { source, ...paging }: Paging & { source?: boolean },
+): WhyResult {
+  const stretches = files.flatMap((file) => stretchesOf(ledger, file));
+  const stateOf = (edit: RecordedEdit): Attributed['state'] => (edit.doubt ? 'possible' : 'recorded');
+  const lines = { recorded: 0, possible: 0, unrecorded: 0 };
+  for (const { from, to, edit } of stretches) lines[edit ? stateOf(edit) : 'unrecorded'] += to - from + 1;
+  if (lines.unrecorded > 0) noteUnreadableEdits(ledger);
+
+  const prompts = new Prompts(ledger.db);
+  const stories = new Map<RecordedEdit, Story>();
+  const storyOf = (edit: RecordedEdit, { name }: TracedFile): Story => {
+    const { event, data, doubt } = edit;
+    const { session, agent, time } = event.header;
+    return {
+      state: stateOf(edit),
+      why:
+        doubt ??
+        (data.change === 'write' ? 'the edit wrote the whole file, which may have had these lines' : undefined),
+      session,
+      event: event.id,
+      agent,
+      model: prompts.modelOf(event) ?? null,
+      time,
+      prompt: null,
+      ...promptOf(prompts, event, ({ header }) => isSeen(ledger.db, header.position, places)),
+      editedAs: edit.name === name ? undefined : edit.name,
+    };
+  };
+  const describe = ({ file, from, to, edit }: Stretch): WhyRange => ({
+    path: file.path,
+    from,
+    to,
+    ...(edit ? remember(stories, edit, () => storyOf(edit, file)) : { state: 'unrecorded' }),
+    source: source ? file.texts.slice(from - 1, to).join('\n') : undefined,
+  });
+  const page = paginateBy(stretches, paging, ({ file, from, edit }) => `${file.path}:${from}:${edit?.event.id}`);
+  return { ...withItems(page, describe), lines };
+}

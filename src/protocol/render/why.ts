@@ -1,0 +1,60 @@
+// Attribution as lines of text.
+import type { Attributed, ChangedFile, WhyRange, WhyResult } from '../why-results.ts';
+import { counted, excerpt, indented, shortId, shortTime } from './words.ts';
+
+const PROMPT_CHARACTERS = 300;
+const FILES_NAMED = 6;
+const DEFINITIONS_NAMED = 4;
+
+function promptLines({ prompt, promptWhy, earlierPrompt }: Attributed): string[] {
+  if (prompt === null) return [`  No prompt: ${promptWhy}.`];
+  const earlier = earlierPrompt ? ['  Asked before that:', ...indented(excerpt(earlierPrompt, PROMPT_CHARACTERS))] : [];
+  return [...indented(excerpt(prompt, PROMPT_CHARACTERS)), ...earlier];
+}
+
+function numbered({ source, from }: WhyRange): string[] {
+  return source === undefined ? [] : source.split('\n').map((text, at) => `${String(from + at).padStart(6)} | ${text}`);
+}
+
+export function why({ items, lines }: WhyResult): string[] {
+  // An edit and a prompt are each spelt out once, at the first range that has them.
+  const told = new Map<string, string>();
+  const body = items.flatMap((range) => {
+    const place = `${range.path}:${range.from}${range.to > range.from ? `-${range.to}` : ''}`;
+    if (range.state === 'unrecorded') return [`${place}  unrecorded`, ...numbered(range)];
+    const { state, event, agent, model, time, session, editedAs, promptEvent } = range;
+    const heading = `${place}  ${state}  event ${shortId(event)}`;
+    if (told.has(event)) return [`${heading}, as above`, ...numbered(range)];
+    const sameAs = promptEvent && told.get(promptEvent);
+    for (const id of [event, promptEvent ?? event]) if (!told.has(id)) told.set(id, place);
+    const remarks = [editedAs && `edited as ${editedAs}`, range.why].flatMap((each) => (each ? `  [${each}]` : []));
+    return [
+      `${heading}  ${shortTime(time)}  ${agent}${model ? ` (${model})` : ''}  session ${session}${remarks.join('')}`,
+      ...(sameAs ? [`  Same prompt as ${sameAs}.`] : promptLines(range)),
+      ...numbered(range),
+    ];
+  });
+  const counts = Object.entries(lines).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
+  const total = counted(lines.recorded + lines.possible + lines.unrecorded, 'line');
+  return [...body, counts.length > 0 ? `${total}: ${counts.join(', ')}.` : 'The file is empty.'];
+}
+
+/** Beside a list of events that is cut short, this is cut short too. */
+export function changes(files: ChangedFile[], isBrief: boolean): string[] {
+  const first = <T>(all: T[], most: number): T[] => (isBrief ? all.slice(0, most) : all);
+  const lines = first(files, FILES_NAMED).map(({ path, change, added, removed, definitions, why: lacks }) => {
+    const names = first(definitions ?? [], DEFINITIONS_NAMED).map(({ qualifiedName }) => qualifiedName);
+    const more = (definitions?.length ?? 0) - names.length;
+    const named = names.length > 0 ? `  ${names.join(', ')}${more > 0 ? ` and ${more} more` : ''}` : '';
+    const remark =
+      lacks && change !== 'delete' ? `  [definitions ${definitions ? 'may be missing' : 'unknown'}: ${lacks}]` : '';
+    return `  ${change} ${path} +${added} -${removed}${named}${remark}`;
+  });
+  const rest = files.length - lines.length;
+  if (files.length === 0) return [];
+  return [
+    `Changed ${counted(files.length, 'file')}:`,
+    ...lines,
+    ...(rest > 0 ? [`  and ${rest} more, listed with all the events`] : []),
+  ];
+}
