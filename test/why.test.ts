@@ -6,7 +6,7 @@ import { ClaudeSession, CodexSession, lines } from './support/edits.ts';
 import { outcomeOf } from './support/history.ts';
 import { command } from './support/ledger.ts';
 import { score, TrackedFile } from './support/provenance.ts';
-import { Folder, Sandbox } from './support/sandbox.ts';
+import { Sandbox } from './support/sandbox.ts';
 import { uuid7 } from './support/transcripts.ts';
 
 const TOTAL = lines(
@@ -110,6 +110,12 @@ describe('a target', () => {
     const { result, receipt } = await ledger.why('cart.ts');
     expect(result.items).toEqual([{ path: 'cart.ts', from: 1, to: 5, state: 'unrecorded' }]);
     expect(receipt.notes[0]).toMatch(/nothing has been recorded/);
+  });
+
+  test("is never one of Candor's own files", async () => {
+    const { box } = await withRetry();
+    const { error } = await command(box, ['why', 'home/state/ledger.db', '--root', box.path]);
+    expect(error.cause, "one of Candor's own was opened").toMatch(/it is one of Candor's own files/);
   });
 });
 
@@ -517,8 +523,8 @@ describe('a session', () => {
     const session = claude('s1', worktree).ask('Add retries').write('retry.ts', RETRY);
     session.begin('Write', { file_path: other.at('merger.ts'), content: TOTAL })();
     await record(session);
-    new Folder(repo.path).write({ 'retry.ts': RETRY }).git('worktree', 'remove', '--force', worktree.path);
+    repo.write({ 'retry.ts': RETRY }).git('worktree', 'remove', '--force', worktree.path);
     const { text } = await (await box.mcp(repo)).call('history_session', { id: 's1', kind: 'edit', budget: 9000 });
-    expect(text).toMatch(/^Changed 1 file:\n {2}create retry.ts \+7 -0 {2}retry$/m);
+    expect(text, text).toMatch(/^Changed 1 file:\n {2}create retry.ts \+7 -0 {2}retry$/m);
   });
 });

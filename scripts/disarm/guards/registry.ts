@@ -6,5 +6,14 @@ import { INDEX_AND_CACHE } from './index-and-cache.ts';
 import { PROOFS } from './proofs.ts';
 import { RECORDING } from './recording.ts';
 import { SECRETS } from './secrets.ts';
+import { WHY } from './why.ts';
 
-export const GUARDS: Guard[] = [...INDEX_AND_CACHE, ...RECORDING, ...SECRETS, ...PROOFS, ...HISTORY, ...CHANNELS];
+export const GUARDS: Guard[] = [
+  ...INDEX_AND_CACHE,
+  ...RECORDING,
+  ...SECRETS,
+  ...PROOFS,
+  ...HISTORY,
+  ...WHY,
+  ...CHANNELS,
+];

@@ -30,7 +30,7 @@ export interface Site {
 
 const UNIDENTIFIED = "the session's repository is not known, so only the path and the text match";
 const GONE_FOLDER = 'the edit was in a folder of this repository that has gone, which may have been a worktree';
-const MOST_NOMINEES = 50;
+const MOST_NOMINEES = 20;
 
 /** A transcript may come from Windows. */
 const slashed = (path: string): string => (/^([A-Za-z]:|\\\\)/.test(path) ? path.replaceAll('\\', '/') : path);
