@@ -9,7 +9,7 @@ import { remember } from '../platform/collections.ts';
 import { errorMessage } from '../platform/errors.ts';
 import { gitUserOf } from '../platform/git-user.ts';
 import { findHome, type Home } from '../platform/home.ts';
-import { hasScope, type OperationName, operation, type Scoped } from '../protocol/operations.ts';
+import { hasScope, type Input, type OperationName, operation, type Scoped } from '../protocol/operations.ts';
 import { checkInput } from '../protocol/parameters.ts';
 import { buildReplaced, toFailure } from '../protocol/problem.ts';
 import type { DaemonState, Evidence, Outcome, Progress, Reply } from '../protocol/receipt.ts';
@@ -64,8 +64,8 @@ export class Client {
     const reply = await this.answer(name, given, options);
     if (this.cleanupFailure) reply.receipt.notes = [...(reply.receipt.notes ?? []), this.cleanupFailure];
     this.cleanupFailure = undefined;
-    // Whoever stops a daemon wants nothing running, and `cache` commands show or prune the cache as it is.
-    if (name !== 'daemon stop' && !hasScope(name, 'cache')) this.cleanUpSoon();
+    // Whoever stops a daemon wants nothing running, and the others show or prune the cache as it is.
+    if (name !== 'daemon stop' && !hasScope(name, 'cache') && !hasScope(name, 'installation')) this.cleanUpSoon();
     return reply;
   }
 
@@ -99,6 +99,8 @@ export class Client {
       if (hasScope(name, 'ledger')) return await this.askLedger(name, home, input, options);
 
       if (hasScope(name, 'channel')) return await this.askChannels(name, home, input, options);
+
+      if (hasScope(name, 'installation')) return await this.manageInstallation(name, home, input, options);
 
       const location = locate(home, options);
       known.evidence = { root: location.root, db: location.db };
@@ -176,6 +178,22 @@ export class Client {
     const handler = cacheHandlers[name] as (context: CacheContext, input: unknown) => Promise<unknown>;
     const notes: string[] = [];
     const result = await handler({ home, notes }, input);
+    return { result, receipt: receiptOf(NO_DAEMON, notes.length > 0 ? { notes } : {}) };
+  }
+
+  private async manageInstallation(
+    name: Scoped<'installation'>,
+    home: Home,
+    input: Input<'setup'>,
+    { caller }: CallOptions,
+  ): Promise<Reply> {
+    if (name === 'doctor') {
+      const { doctor } = await import('./doctor/doctor.ts').catch(refuseOtherBuild);
+      return { result: await doctor(home), receipt: receiptOf() };
+    }
+    const { setup } = await import('./setup/setup.ts').catch(refuseOtherBuild);
+    const notes: string[] = [];
+    const result = await setup({ home, confirm: caller?.confirm, useDaemon: this.options.useDaemon, notes }, input);
     return { result, receipt: receiptOf(NO_DAEMON, notes.length > 0 ? { notes } : {}) };
   }
 

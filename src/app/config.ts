@@ -68,6 +68,12 @@ function excluded(entry: string): string | undefined {
 /** Every setting, with its meaning for the reference page. */
 export const SETTINGS = {
   'daemon.idleSeconds': { ...seconds, fallback: 1800, about: 'A daemon exits after this long without a call.' },
+  'daemon.autoRecord': {
+    ...flag,
+    fallback: true,
+    about:
+      'Once `setup` has turned recording on, whether it and `candor mcp` start the recorder. Off, questions still catch up.',
+  },
   'index.parseSeconds': { ...seconds, fallback: 20, about: 'A file that takes longer to parse becomes a gap.' },
   'index.waitSeconds': {
     ...seconds,

@@ -20,8 +20,12 @@ export async function readStdin(name: string): Promise<string> {
   return isPlainUtf8(given) ? given.toString('utf8').replace(/^\ufeff/, '') : decodeText(given);
 }
 
-export const confirm: Caller['confirm'] = async (question) => {
+/** The question is the last line of the text. */
+export const confirm: Caller['confirm'] = async (text) => {
   if (!process.stdin.isTTY) return false;
+  const preamble = text.split('\n');
+  const question = preamble.pop() ?? '';
+  for (const line of preamble) process.stderr.write(`${inert(line)}\n`);
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
   try {

@@ -10,6 +10,7 @@ import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/s
 import { Client } from '../app/client.ts';
 import { permittedRoot } from '../app/permitted-root.ts';
 import { receiptOf } from '../app/receipt.ts';
+import { RecorderKeeper } from '../app/setup/auto-record.ts';
 import { build } from '../platform/build.ts';
 import { errorMessage } from '../platform/errors.ts';
 import { LIMITS } from '../protocol/limits.ts';
@@ -30,11 +31,17 @@ interface Options {
   hasExtras: boolean;
 }
 
+interface Backend {
+  client: Client;
+  /** Left out where daemons are turned off. */
+  keeper?: RecorderKeeper;
+}
+
 const PARENT_CHECK_MS = 2000;
 const PROGRESS_MS = 250;
 
 async function callTool(
-  client: Client,
+  { client, keeper }: Backend,
   options: Options,
   name: OperationName,
   args: unknown,
@@ -66,17 +73,21 @@ async function callTool(
   } catch (error) {
     reply = { error: toFailure(error), receipt: receiptOf() };
   }
-  if (declared.failure) reply.receipt.notes = [...(reply.receipt.notes ?? []), declared.failure];
+  for (const failure of [declared.failure, keeper?.failure])
+    if (failure) reply.receipt.notes = [...(reply.receipt.notes ?? []), failure];
+  keeper?.tend();
   const text = replyText(name, reply, { budget, continueWith: (cursor) => `cursor="${cursor}", or a larger budget` });
   return { content: [{ type: 'text', text }], isError: 'error' in reply, _meta: { 'candor/receipt': reply.receipt } };
 }
 
-function createServer(client: Client, options: Options): Server {
+function createServer(backend: Backend, options: Options): Server {
   const server = new Server(
     { name: 'candor', version: build.id },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
   const roots = new ClientRoots(server);
+  // The server is made for the client's first message, so this comes after the answer to that.
+  backend.keeper?.tend();
   server.setRequestHandler('tools/list', () => ({ tools: listTools(options.hasExtras) }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const { mcpReq } = context;
@@ -93,7 +104,7 @@ function createServer(client: Client, options: Options): Server {
         .notify({ method: 'notifications/progress', params: { progressToken, progress: done, total } })
         .catch(logError);
     };
-    return callTool(client, options, answererOf(name, params.arguments), params.arguments, declared, onProgress);
+    return callTool(backend, options, answererOf(name, params.arguments), params.arguments, declared, onProgress);
   });
   return server;
 }
@@ -110,7 +121,8 @@ export async function serveMcp(options: Options): Promise<void> {
     background: true,
     watches: true,
   });
-  serveStdio(() => createServer(client, options), {
+  const keeper = options.useDaemon ? new RecorderKeeper() : undefined;
+  serveStdio(() => createServer({ client, keeper }, options), {
     onerror: logError,
     transport: new StdioServerTransport(boundedRequests(process.stdin, process.stdout), process.stdout),
   });
@@ -121,6 +133,6 @@ export async function serveMcp(options: Options): Promise<void> {
     // Another process may hold the pipe open after the client has died.
     setInterval(() => process.ppid !== parent && resolve(), PARENT_CHECK_MS).unref();
   });
-  await client.close();
+  await Promise.all([client.close(), keeper?.close()]);
   process.exit(0);
 }

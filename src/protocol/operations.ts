@@ -1,6 +1,7 @@
 // Every operation, declared once. The CLI, the MCP tools, the library and the reference page come from
 // this table. Handlers are bound in `app`, so reading it loads no parser and no database.
 import { CHANNEL_OPERATIONS } from './channel-operations.ts';
+import { INSTALLATION_OPERATIONS } from './installation-operations.ts';
 import { LEDGER_OPERATIONS } from './ledger-operations.ts';
 import { LIMITS } from './limits.ts';
 import type { Operation } from './operation.ts';
@@ -216,6 +217,7 @@ export const operations = {
   },
   ...LEDGER_OPERATIONS,
   ...CHANNEL_OPERATIONS,
+  ...INSTALLATION_OPERATIONS,
 } as const satisfies Record<string, Operation>;
 
 type Table = typeof operations;

@@ -1,5 +1,4 @@
 // The `record` command.
-import { askDaemon } from '../../daemon/client.ts';
 import type { CaughtUp, Scope } from '../../ledger/record/catch-up.ts';
 import { follow, scopeOf } from '../../ledger/record/follow.ts';
 import { followedFolders, toSource } from '../../ledger/store/sources.ts';
@@ -10,27 +9,24 @@ import { Problem } from '../../protocol/problem.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { DaemonInfo } from '../../protocol/results.ts';
 import { type Caller, describeGap } from '../caller.ts';
-import { daemonOf } from '../daemons.ts';
+import { startRecorder } from '../daemons.ts';
+import { claimFromSetup } from '../setup/claim.ts';
 import { LedgerCall } from './host.ts';
 import { tail } from './tail.ts';
 
 /** How long the last look after Ctrl-C may go on recording. */
 const LAST_LOOK_MS = 2000;
 
-async function startRecorder(call: LedgerCall): Promise<DaemonInfo> {
-  const { home, file } = call.host;
-  const { address, args } = daemonOf(home, file.path);
-  const { daemon, answer, refusal } = await askDaemon(address, args, {}, () => undefined);
-  call.daemon = daemon;
-  if (answer && 'build' in daemon) return { db: file.path, state: 'running', pid: daemon.pid, build: daemon.build };
-  const why = 'why' in daemon ? daemon.why?.replace('; answered in process', '') : undefined;
-  throw (
-    refusal ??
-    new Problem('daemon-unavailable', {
-      cause: `The sources are recorded up to now, but no recorder could be started: ${why}.`,
-      remedy: `See ${address.log}, or use \`candor record --watch\`.`,
-    })
-  );
+/** So that `setup --remove` leaves what was asked for here. That failing is no reason not to record. */
+async function claim(call: LedgerCall, named: Scope, { sources }: CaughtUp, recorder: boolean): Promise<void> {
+  const files = new Set(named.files?.map(({ path }) => path));
+  try {
+    const own = sources.filter(({ path }) => files.has(path));
+    await claimFromSetup(call.host.home, { folders: named.folders, sources: own, recorder });
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    call.remarks.notes.push(error.message);
+  }
 }
 
 /** Follows on from a first catch-up until the signal. The totals are those of the whole watch. */
@@ -111,7 +107,11 @@ export async function record(call: LedgerCall, input: Input<'record'>): Promise<
   let caughtUp = await call.use((ledger) => call.record(ledger, { ...follow(ledger, named), shouldStop }), {
     creates: true,
   });
-  const recorder = background ? await startRecorder(call) : undefined;
+  await claim(call, named, caughtUp, background === true);
+  const onDaemon = (daemon: LedgerCall['daemon']): void => {
+    call.daemon = daemon;
+  };
+  const recorder = background ? await startRecorder(call.host.home, onDaemon) : undefined;
   if (watch && watching) caughtUp = await keepWatching(call, watching, named, { totals: caughtUp.totals, refused });
   const { sources, totals } = caughtUp;
   const refusal = refusalOf(caughtUp, refused, recorder);

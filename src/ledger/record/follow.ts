@@ -15,6 +15,7 @@ import {
   followedFolders,
   followFolder,
   forgetFolder,
+  type SourceRow,
   saveSource,
 } from '../store/sources.ts';
 import type { Scope } from './catch-up.ts';
@@ -90,6 +91,26 @@ export function follow({ db }: Ledger, { folders, files }: Scope): Scope {
     });
   }
   return { folders: files ? folders : followedFolders(db), files };
+}
+
+export function followedSourcesIn({ db }: Ledger, folder: string): SourceRow[] {
+  return allSources(db).filter(({ path, is_followed }) => is_followed && relativeInside(folder, path) !== undefined);
+}
+
+/** Undoes `follow` for these folders. A source stays followed if it is spared, or another followed folder holds it. */
+export function unfollow(ledger: Ledger, folders: { path: string; spared: string[] }[]): void {
+  const { db } = ledger;
+  write(db, () => {
+    for (const { path } of folders) forgetFolder(db, path);
+    const others = followedFolders(db);
+    for (const { path, spared } of folders) {
+      for (const source of followedSourcesIn(ledger, path)) {
+        const isHeld = others.some((other) => relativeInside(other.path, source.path) !== undefined);
+        if (!isHeld && !spared.includes(source.id))
+          saveSource(db, { ...source, is_followed: 0, revision: source.revision + 1 });
+      }
+    }
+  });
 }
 
 /** `path` is `name` as a canonical path, in case it is one. */

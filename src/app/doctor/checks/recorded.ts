@@ -1,0 +1,97 @@
+// What the ledger lacks: sources in trouble, quarantined lines and failed scans.
+import type { Ledger } from '../../../ledger/context.ts';
+import { sources as lookAtSources } from '../../../ledger/query/sources.ts';
+import { Repositories } from '../../../ledger/repositories.ts';
+import { hasFindingsTable } from '../../../ledger/store/findings.ts';
+import { countUnscanned, troublesOf } from '../../../ledger/troubles.ts';
+import type { Home } from '../../../platform/home.ts';
+import type { Database } from '../../../platform/sqlite.ts';
+import type { Verdict } from '../../../protocol/installation-results.ts';
+import type { Source } from '../../../protocol/ledger-results.ts';
+import { counted } from '../../../protocol/render/words.ts';
+import { markedFamilies } from '../../ledger/families.ts';
+import { LedgerCall, LedgerHost } from '../../ledger/host.ts';
+import { broken, type Check, grouped, orOk, warning, withWhy } from '../check.ts';
+import { inspectContents, ledgerOf } from '../inspect.ts';
+
+function sourceVerdicts(home: Home, db: Database): Verdict[] {
+  const { settings, remarks } = new LedgerCall(new LedgerHost(home), { origin: 'cli' });
+  const repositories = new Repositories(
+    async () => markedFamilies(home),
+    (note) => remarks.notes.push(note),
+  );
+  const ledger: Ledger = { db, folder: home.state, settings, repositories, remarks, onProgress: () => undefined };
+  const { items, folders } = db.snapshot(() => lookAtSources(ledger, { all: true }));
+  const followed = items.filter(({ forgotten }) => !forgotten);
+  // What is no gap is no finding, such as an unfinished line, or a recorded transcript that its agent has deleted.
+  const gaps = new Map(remarks.gaps.map((gap) => [gap.path, gap]));
+  const inState = (wanted: Source['state']): string[] =>
+    followed.filter(({ state, path }) => state === wanted && gaps.delete(path)).map(withWhy);
+  const findings = [
+    ...grouped(
+      broken,
+      inState('changed'),
+      ['source has changed', 'sources have changed'],
+      'Put the file back, or accept it with `candor sources rebaseline ID`. `candor sources` has the ids.',
+    ),
+    ...grouped(
+      warning,
+      inState('behind'),
+      ['source is behind', 'sources are behind'],
+      'Run `candor record PATH`, or let the recorder catch up. Make readable a file that is not.',
+    ),
+    ...grouped(
+      warning,
+      inState('unrecognised'),
+      ['source is unrecognised', 'sources are unrecognised'],
+      'Upgrade Candor, give `candor record PATH` a --format, or run `candor sources forget PATH`.',
+    ),
+    ...grouped(
+      warning,
+      inState('missing'),
+      ['source is missing', 'sources are missing'],
+      'Put the file back, or run `candor sources forget PATH`.',
+    ),
+    ...grouped(
+      warning,
+      [...gaps.values()].map(withWhy),
+      ['file or folder has not been read', 'files or folders have not been read'],
+      'Run `candor record PATH`, or let the recorder catch up. Make readable a folder that is not.',
+    ),
+  ];
+  return orOk(findings, `${counted(followed.length, 'source')} and ${counted(folders.length, 'folder')} are followed`);
+}
+
+export const sources: Check = {
+  name: 'sources',
+  run: (home) => inspectContents(home, (db) => sourceVerdicts(home, db)),
+};
+
+export const quarantine: Check = {
+  name: 'quarantine',
+  run: (home) =>
+    inspectContents(home, (db) => {
+      const { path } = ledgerOf(home);
+      const findings = grouped(
+        warning,
+        troublesOf(db, path).flatMap((gap) => (gap.path === path ? [] : withWhy(gap))),
+        ['source has lines that were set aside', 'sources have lines that were set aside'],
+        '`candor sources quarantine` shows them. After an upgrade, add --retry to read them again.',
+      );
+      return orOk(findings, 'no followed source has a quarantined line');
+    }),
+};
+
+export const scans: Check = {
+  name: 'scans',
+  run: (home) =>
+    inspectContents(home, (db) => {
+      const unscanned = countUnscanned(db);
+      const faults = [
+        ...(hasFindingsTable(db) ? [] : ['the table of findings is missing, so secrets cannot be listed']),
+        ...(unscanned > 0 ? [`${counted(unscanned, 'event or line is', 'events or lines are')} unscanned`] : []),
+      ];
+      const findings = faults.map((fault) => broken(fault, 'Run `candor secrets --rescan`.'));
+      return orOk(findings, 'everything stored has been scanned for secrets');
+    }),
+};

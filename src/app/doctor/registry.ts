@@ -1,0 +1,27 @@
+// Every check, in the order of the report.
+import type { Check } from './check.ts';
+import { agents } from './checks/agents.ts';
+import { cache } from './checks/cache.ts';
+import { config } from './checks/config.ts';
+import { daemons, recorder } from './checks/daemons.ts';
+import { permissions } from './checks/permissions.ts';
+import { gitProgram, ripgrepProgram } from './checks/programs.ts';
+import { quarantine, scans, sources } from './checks/recorded.ts';
+import { channels, key, ledger } from './checks/stores.ts';
+
+export const CHECKS: Check[] = [
+  config,
+  gitProgram,
+  ripgrepProgram,
+  ...agents,
+  permissions,
+  daemons,
+  recorder,
+  ledger,
+  key,
+  sources,
+  quarantine,
+  scans,
+  channels,
+  cache,
+];
