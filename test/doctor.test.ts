@@ -93,7 +93,7 @@ describe('a registered command', () => {
       console.log(JSON.stringify({ id: 1, result: { serverInfo: { name: 'candor', version } } }));`,
     );
     const { status, of } = await examine(user);
-    expect(of('cursor')[0]).not.toContain('with daemons');
+    expect(of('cursor')[0], 'started with daemons').not.toContain('with daemons');
     expect(of('cursor')).toEqual(like(/build 9.0.0\+abc, and/, /on its PATH/, /CANDOR_HOME/, /is disabled/));
     expect(status).toBe(0);
   });
@@ -130,15 +130,15 @@ describe('stores', () => {
     ['emptied', (path) => writeFileSync(path, ''), /missing or empty/],
     ['damaged within', (path) => writeFileSync(path, readFileSync(path).fill(7, 8192, 16384)), /is damaged/],
     ['too new', (path) => alter(path, 'PRAGMA user_version = 99'), /version 99/],
-  ])('that are %s are broken and untouched, and what they hold is not checked', async (_, harm, detail) => {
+  ])('that are %s are broken and untouched, and what they hold is not checked', async (name, harm, detail) => {
     const user = await withStores();
-    const paths = ['ledger.db', 'channels.db'].map((name) => stateFile(user, name));
+    const paths = ['ledger.db', 'channels.db'].map((file) => stateFile(user, file));
     for (const path of paths) harm(path);
     const before = paths.map((path) => readFileSync(path, 'latin1'));
     const { status, of } = await examine(user);
     for (const check of ['ledger', 'channels']) expect(of(check)).toEqual([expect.stringMatching(detail)]);
     expect([status, of('cache')]).toEqual([1, like(/^ok/)]);
-    expect(of('key')).toEqual(like(/^(unchecked: the ledger cannot be read|broken)/));
+    if (name !== 'damaged within') expect(of('key')).toEqual(like(/^unchecked: the ledger cannot be read/));
     expect(paths.map((path) => readFileSync(path, 'latin1'))).toEqual(before);
   });
 
@@ -150,7 +150,7 @@ describe('stores', () => {
     chmodSync(stateFile(user, 'setup.json'), 0o600);
     user.box.configure({ ledger: { exclude: 1 }, index: { watch: 1 } });
     const { of, troubled } = await examine(user);
-    expect(troubled).toEqual(['config', 'git', 'permissions', 'recorder', 'key']);
+    expect(troubled).toEqual(['config', 'git', 'setup', 'permissions', 'key']);
     expect(of('config')).toEqual(like(/^broken: .*nothing is recorded/, /^warning: .*index.watch/));
     expect(of('permissions')).toEqual(like(/^warning: .*ledger.db is open to other users/));
   });

@@ -9,9 +9,11 @@ import { claudeSession, codexSession, lines } from './support/recording.ts';
 const transcript = (id, ...prompts) => lines(claudeSession(id, '/shop', ...prompts));
 const TRANSCRIPT = '.claude/projects/shop/s1.jsonl';
 
+const connect = ({ box }, name) => new DatabaseSync(join(box.home, 'state', name), { timeout: 10_000 });
+
 /** Read from the file, because any question would itself record what is new. */
-function recordedBytes({ box }) {
-  const db = new DatabaseSync(join(box.home, 'state/ledger.db'), { timeout: 10_000 });
+function recordedBytes(user) {
+  const db = connect(user, 'ledger.db');
   try {
     return db.prepare('SELECT total("offset") AS bytes FROM sources').get().bytes;
   } finally {
@@ -108,6 +110,23 @@ describe('--remove', () => {
     expect(recordedBytes(user), 'bytes read after --remove').toBe(before);
     await user.setup();
     expect((await user.ask(['search', 'two'])).result.total).toBe(1);
+  });
+
+  test('in the middle of a pass leaves none of its sources followed', async () => {
+    const user = new User({ [TRANSCRIPT]: transcript('s1', 'one') });
+    await user.setup();
+    // Stands for a pass that began before the removal: it holds the ledger's lock, and stores a followed source late.
+    await sessionsOf(user);
+    const [lock, db] = ['ledger.lock', 'ledger.db'].map((name) => connect(user, name));
+    lock.exec('BEGIN; SELECT count(*) FROM sqlite_schema');
+    const removal = user.setup(['--remove']);
+    const followed = () => db.prepare('SELECT total(is_followed) AS count FROM sources').get().count;
+    await expect.poll(followed).toBe(0);
+    db.exec('UPDATE sources SET is_followed = 1');
+    lock.close();
+    expect((await removal).status).toBe(0);
+    expect(followed(), 'sources still followed').toBe(0);
+    db.close();
   });
 
   test.each(['before', 'after'])('leaves what record turned on %s setup', async (when) => {

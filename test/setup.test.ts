@@ -374,12 +374,16 @@ describe('--remove', () => {
       for (const name of Object.keys(files)) expect(onlyAdds(files[name], user.read(name)), name).toBe(true);
       if (losesJournal) user.box.write({ 'home/state/setup.json': null });
       expect(Object.values(changes(await user.setup(['--remove'])))).toEqual(['remove', 'remove', 'remove', 'remove']);
-      if (!losesJournal) return expect(snapshot(user.path)).toEqual(before);
+      if (!losesJournal) expect(snapshot(user.path), 'the bytes').toEqual(before);
       for (const [agent, name] of Object.entries(FILES)) {
         expect(user.entry(agent)).toBeUndefined();
         expect(onlyAdds(files[name].replace(/[\s,]/g, ''), user.read(name)), name).toBe(true);
       }
     };
-    await fc.assert(fc.asyncProperty(homes, fc.boolean(), check), { seed: 7, numRuns: 24, endOnFailure: true });
+    await fc.assert(fc.asyncProperty(homes, fc.boolean(), check), {
+      seed: 7,
+      numRuns: 24,
+      endOnFailure: true,
+    });
   });
 });

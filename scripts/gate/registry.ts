@@ -7,6 +7,7 @@ import { namesTheCause, showsNoSql } from './entry-points/ledger/diagnostics.ts'
 import { ledgerRoundTrip } from './entry-points/ledger/round-trip.ts';
 import { library } from './entry-points/library.ts';
 import { mcp } from './entry-points/mcp.ts';
+import { setup } from './entry-points/setup.ts';
 import { types } from './entry-points/types.ts';
 import type { EntryPoint } from './gate.ts';
 
@@ -20,6 +21,7 @@ export const ENTRY_POINTS: EntryPoint[] = [
   ...namesTheCause,
   ...showsNoSql,
   channels,
+  setup,
   buildId,
   gitUrl,
 ];

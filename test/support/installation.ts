@@ -58,7 +58,7 @@ export class User extends Folder {
 
   entry(agent, name = FILES[agent]) {
     const text = this.read(name).replace(/^\ufeff/, '');
-    return (agent === 'codex' ? getStaticTOMLValue(parseTOML(text)).mcp_servers : parse(text).mcpServers)?.candor;
+    return (agent === 'codex' ? getStaticTOMLValue(parseTOML(text)).mcp_servers : parse(text)?.mcpServers)?.candor;
   }
 
   async followed() {

@@ -3,8 +3,17 @@ import type { Guard } from '../guard.ts';
 import { CHANNELS } from './channels.ts';
 import { HISTORY } from './history.ts';
 import { INDEX_AND_CACHE } from './index-and-cache.ts';
+import { INSTALLATION } from './installation.ts';
 import { PROOFS } from './proofs.ts';
 import { RECORDING } from './recording.ts';
 import { SECRETS } from './secrets.ts';
 
-export const GUARDS: Guard[] = [...INDEX_AND_CACHE, ...RECORDING, ...SECRETS, ...PROOFS, ...HISTORY, ...CHANNELS];
+export const GUARDS: Guard[] = [
+  ...INDEX_AND_CACHE,
+  ...RECORDING,
+  ...SECRETS,
+  ...PROOFS,
+  ...HISTORY,
+  ...CHANNELS,
+  ...INSTALLATION,
+];

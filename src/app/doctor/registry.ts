@@ -4,6 +4,7 @@ import { agents } from './checks/agents.ts';
 import { cache } from './checks/cache.ts';
 import { config } from './checks/config.ts';
 import { daemons, recorder } from './checks/daemons.ts';
+import { journal } from './checks/journal.ts';
 import { permissions } from './checks/permissions.ts';
 import { gitProgram, ripgrepProgram } from './checks/programs.ts';
 import { quarantine, scans, sources } from './checks/recorded.ts';
@@ -13,6 +14,7 @@ export const CHECKS: Check[] = [
   config,
   gitProgram,
   ripgrepProgram,
+  journal,
   ...agents,
   permissions,
   daemons,

@@ -64,6 +64,14 @@ export async function turnOn({ call, agents, journal, amend, useDaemon }: Switch
   }
 }
 
+/** A pass that is under way still has the folders, and goes on making sources of their files until it ends. */
+async function stopFollowing(call: LedgerCall, folders: FolderRecord[]): Promise<void> {
+  if (folders.length === 0 || !call.host.file.exists) return;
+  await call.use((ledger) => unfollow(ledger, folders));
+  await call.withFile((file) => file.alone(async () => undefined));
+  await call.use((ledger) => unfollow(ledger, folders));
+}
+
 export async function turnOff({ call, agents, journal, amend }: Switch): Promise<RecordingChange> {
   const { home, file } = call.host;
   const ending = journal.recorded.filter((agent) => agents.includes(agent));
@@ -78,7 +86,7 @@ export async function turnOff({ call, agents, journal, amend }: Switch): Promise
   if (!amend) return off;
   let result = noChange();
   try {
-    await call.use((ledger) => unfollow(ledger, folders));
+    await stopFollowing(call, folders);
     amend({
       recorded: journal.recorded.filter((agent) => !ending.includes(agent)),
       folders: journal.folders.filter((folder) => !folders.includes(folder)),

@@ -6,16 +6,16 @@ import { errorMessage } from '../../../platform/errors.ts';
 import type { Home } from '../../../platform/home.ts';
 import { canonical } from '../../../platform/paths.ts';
 import { AGENTS, type AgentId, type Verdict } from '../../../protocol/installation-results.ts';
-import { Problem } from '../../../protocol/problem.ts';
 import { isInstalled, KINDS, knownTargets, type Target, transcriptFolders } from '../../setup/agents.ts';
 import { readSettings } from '../../setup/entry.ts';
-import { emptyJournal, type Journal, readJournal } from '../../setup/journal.ts';
+import { emptyJournal } from '../../setup/journal.ts';
 import { frailtyOf, type Launch, launchIn, wantedLaunch } from '../../setup/launch.ts';
 import { readSettingsFile } from '../../setup/settings-file.ts';
 import { isTable, type Table } from '../../setup/syntax/syntax.ts';
 import { broken, type Check, ok, orOk, unchecked, warning } from '../check.ts';
 import { inspectContents } from '../inspect.ts';
 import { probe } from '../probe.ts';
+import { JOURNAL_UNREAD, journalIfSound } from './journal.ts';
 
 const runSetup = (agent: AgentId): string => `Run \`candor setup ${agent}\`.`;
 
@@ -79,16 +79,10 @@ function unrecorded(home: Home, agent: AgentId): Verdict[] {
 }
 
 async function run(home: Home, agent: AgentId): Promise<Verdict[]> {
+  const journal = journalIfSound(home);
   const verdicts: Verdict[] = [];
-  let journal: Journal;
-  try {
-    journal = readJournal(home);
-  } catch (error) {
-    if (!(error instanceof Problem)) throw error;
-    journal = emptyJournal();
-    verdicts.push(unchecked(`what \`setup\` did in other places is not known (${error.code})`));
-  }
-  for (const target of knownTargets(agent, journal)) verdicts.push(...(await examine(target)));
+  for (const target of knownTargets(agent, journal ?? emptyJournal())) verdicts.push(...(await examine(target)));
+  if (!journal) return [...verdicts, unchecked(`its recording and its other files: ${JOURNAL_UNREAD}`)];
   return journal.recorded.includes(agent) ? [...verdicts, ...unrecorded(home, agent)] : verdicts;
 }
 

@@ -5,14 +5,13 @@ import { ledgerFile } from '../../../ledger/store/file.ts';
 import { build } from '../../../platform/build.ts';
 import type { Home } from '../../../platform/home.ts';
 import type { Verdict } from '../../../protocol/installation-results.ts';
-import { agentList } from '../../../protocol/render/installation.ts';
 import { describeDaemon } from '../../../protocol/render/receipt.ts';
 import { counted } from '../../../protocol/render/words.ts';
 import type { DaemonInfo } from '../../../protocol/results.ts';
 import { daemonOf, manageDaemons } from '../../daemons.ts';
 import { lastRecorderFailure, startsRecorder } from '../../setup/auto-record.ts';
-import { readJournal } from '../../setup/journal.ts';
-import { broken, type Check, ok, orOk, warning } from '../check.ts';
+import { broken, type Check, ok, orOk, unchecked, warning } from '../check.ts';
+import { JOURNAL_UNREAD, journalIfSound } from './journal.ts';
 
 function findingsOn(home: Home, subject: string, info: DaemonInfo): Verdict[] {
   if (info.state === 'unresponsive') {
@@ -36,19 +35,20 @@ export const daemons: Check = {
   },
 };
 
+async function recorderVerdicts(home: Home): Promise<Verdict[]> {
+  const [info] = (await manageDaemons('daemon status', home, ledgerFile(home.state))).items;
+  if (info) return orOk(findingsOn(home, 'the recorder', info), `it is running (pid ${info.pid})`);
+  if (!journalIfSound(home)) return [unchecked(`it is not running, and may be wanted: ${JOURNAL_UNREAD}`)];
+  return [ok(`it is not running, and ${startsRecorder(home) ? 'the next' : 'no'} MCP server starts it`)];
+}
+
 export const recorder: Check = {
   name: 'recorder',
-  async run(home) {
-    const db = ledgerFile(home.state);
-    const [info] = (await manageDaemons('daemon status', home, db)).items;
-    if (info) return orOk(findingsOn(home, 'the recorder', info), `it is running (pid ${info.pid})`);
-    const { recorded } = readJournal(home);
-    if (recorded.length === 0) return [ok('it is not running, and `candor setup` has not turned recording on')];
-    if (!startsRecorder(home)) return [ok('it is not running, and "daemon.autoRecord" is off')];
-    const failure = lastRecorderFailure(home);
-    if (failure === undefined)
-      return [ok(`it is not running, and starts with the next agent, for ${agentList(recorded)}`)];
-    const remedy = `Correct that (${daemonOf(home, db).address.log} may say more), and run \`candor setup --yes\`.`;
+  run(home) {
+    const failure = journalIfSound(home) && startsRecorder(home) ? lastRecorderFailure(home) : undefined;
+    if (failure === undefined) return recorderVerdicts(home);
+    const { log } = daemonOf(home, ledgerFile(home.state)).address;
+    const remedy = `Correct that (${log} may say more), and run \`candor setup --yes\`.`;
     return [broken(`an MCP server failed to start it at ${failure}`, remedy)];
   },
 };
