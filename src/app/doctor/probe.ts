@@ -22,7 +22,7 @@ const INITIALIZE = {
   params: { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'candor-doctor', version: build.id } },
 };
 
-export type Greeting = { build: string } | { why: string };
+type Greeting = { build: string } | { why: string };
 
 /** Undefined for a message that is not the answer. */
 function greetingIn(line: string): Greeting | undefined {

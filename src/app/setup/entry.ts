@@ -5,7 +5,7 @@ import { isTable, type Syntax, type Table } from './syntax/syntax.ts';
 
 const NAME = 'candor';
 
-export interface Settings {
+interface Settings {
   /** Whether there is a table of servers. */
   hasServers: boolean;
   /** Whatever has Candor's name in it. */

@@ -16,7 +16,7 @@ export interface Plan extends Pick<SetupItem, 'change' | 'diff' | 'why'> {
   record: FileRecord | undefined;
 }
 
-export type Planner = (target: Target, file: SettingsFile, record: FileRecord | undefined) => Plan;
+type Planner = (target: Target, file: SettingsFile, record: FileRecord | undefined) => Plan;
 
 const hashOf = (text: string): string => shortHash(text, 32);
 

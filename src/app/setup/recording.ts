@@ -13,7 +13,7 @@ import { ensureRecorder, forgetRecorderFailure } from './auto-record.ts';
 import type { Amend, FolderRecord, Journal } from './journal.ts';
 
 /** Without `amend` it is a preview, and changes nothing. */
-export interface Switch {
+interface Switch {
   call: LedgerCall;
   agents: AgentId[];
   journal: Journal;

@@ -20,7 +20,7 @@ import {
 /** How often a file may change between being read and being replaced. */
 const ATTEMPTS = 5;
 
-export const recordOf = ({ files }: Journal, { path }: Target): FileRecord | undefined =>
+const recordOf = ({ files }: Journal, { path }: Target): FileRecord | undefined =>
   files.find((file) => file.path === path);
 
 function failed({ agent, path }: Target, removes: boolean, error: unknown): SetupItem {

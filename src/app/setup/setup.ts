@@ -13,7 +13,7 @@ import { frailtyOf, wantedLaunch } from './launch.ts';
 import { turnOff, turnOn } from './recording.ts';
 import { apply, preview } from './registration.ts';
 
-export interface SetupContext {
+interface SetupContext {
   home: Home;
   confirm: Caller['confirm'];
   useDaemon: boolean;

@@ -10,7 +10,7 @@ import type {
 import type { Failure } from '../receipt.ts';
 import { counted, indented } from './words.ts';
 
-export const AGENT_TITLES: Record<AgentId, string> = {
+const AGENT_TITLES: Record<AgentId, string> = {
   claude: 'Claude Code',
   codex: 'Codex',
   gemini: 'Gemini CLI',
