@@ -155,6 +155,13 @@ describe('stores', () => {
     expect(of('permissions')).toEqual(like(/^warning: .*ledger.db is open to other users/));
   });
 
+  test('whose making was cut short are not taken for damaged', async () => {
+    const user = new User();
+    user.box.write({ 'home/state/ledger.db': '', 'home/state/channels.db': '' });
+    const { status, of } = await examine(user);
+    expect([status, ...of('ledger'), ...of('channels')]).toEqual([0, ...like(/no tables yet/, /no tables yet/)]);
+  });
+
   test('that cannot be opened are broken', async () => {
     const user = await withStores();
     chmodSync(stateFile(user, 'ledger.db'), 0);

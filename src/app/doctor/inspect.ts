@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { damaged as damagedChannels, FORMAT } from '../../channels/schema.ts';
 import { ChannelStore } from '../../channels/store.ts';
 import { LedgerFile } from '../../ledger/ledger-file.ts';
+import { hasSigned } from '../../ledger/signing.ts';
 import { damaged as damagedLedger, versionOf } from '../../ledger/store/file.ts';
 import { MIGRATIONS } from '../../ledger/store/schema.ts';
 import { connectDurably, storeVersion } from '../../platform/durable.ts';
@@ -20,6 +21,8 @@ export interface Store {
   path: string;
   /** Whether there is one, or has been. */
   exists: boolean;
+  /** Whether it has had tables. Without them it is then lost, and otherwise only half made. */
+  hasBegun: boolean;
   currentVersion: number;
   versionOf(db: Database, path: string): number;
   damaged(path: string, why: string): Problem;
@@ -29,7 +32,15 @@ export interface Store {
 export function ledgerOf({ state }: Home): Store {
   const { path, exists } = new LedgerFile(state);
   const currentVersion = MIGRATIONS.length;
-  return { path, exists, currentVersion, versionOf, damaged: damagedLedger, unavailable: 'ledger-unavailable' };
+  return {
+    path,
+    exists,
+    hasBegun: hasSigned(state),
+    currentVersion,
+    versionOf,
+    damaged: damagedLedger,
+    unavailable: 'ledger-unavailable',
+  };
 }
 
 export function channelsOf({ state }: Home): Store {
@@ -37,6 +48,7 @@ export function channelsOf({ state }: Home): Store {
   return {
     path,
     exists,
+    hasBegun: existsSync(path.replace(/\.db$/, '.begun')),
     currentVersion: FORMAT.migrations.length,
     versionOf: (db) => storeVersion(db, path, FORMAT),
     damaged: damagedChannels,
@@ -46,12 +58,16 @@ export function channelsOf({ state }: Home): Store {
 
 function open(store: Store, look: (db: Database) => Verdict[]): Verdict[] {
   const { path } = store;
+  const withoutTables = (why: string): Verdict[] => {
+    if (store.hasBegun) throw store.damaged(path, why);
+    return [unchecked(`${path} has no tables yet, which its next use makes`)];
+  };
   // Opening an empty file would discard its write-ahead log.
-  if (!unlessMissing(() => statSync(path).size)) throw store.damaged(path, 'it is missing or empty');
+  if (!unlessMissing(() => statSync(path).size)) return withoutTables('it is missing or empty');
   const db = connectDurably(path, BUSY_MS, 'PRAGMA query_only = ON');
   try {
     const version = store.versionOf(db, path);
-    if (version === 0) throw store.damaged(path, 'it has lost its tables');
+    if (version === 0) return withoutTables('it has lost its tables');
     if (version === store.currentVersion) return look(db);
     return [unchecked(`${path} has an earlier version's tables, which its next use upgrades`)];
   } finally {
