@@ -3,6 +3,7 @@ import type { Guard } from '../guard.ts';
 import { CHANNELS } from './channels.ts';
 import { HISTORY } from './history.ts';
 import { INDEX_AND_CACHE } from './index-and-cache.ts';
+import { INSTALLATION } from './installation.ts';
 import { PROOFS } from './proofs.ts';
 import { RECORDING } from './recording.ts';
 import { SECRETS } from './secrets.ts';
@@ -16,4 +17,5 @@ export const GUARDS: Guard[] = [
   ...HISTORY,
   ...WHY,
   ...CHANNELS,
+  ...INSTALLATION,
 ];
