@@ -214,7 +214,17 @@ describe('a line', () => {
       .write('keys.ts', lines(`export const uploadKey = '${key}';`));
     const child = claude('s1', undefined, 'a1').ask('Do it').edit('cart.ts', 'item.price', 'item.price * item.taxRate');
     await record(parent, child);
-    expect(await told('cart.ts')).toEqual(['1-2 unrecorded', '3-3 Add tax', '4-5 unrecorded']);
+    expect(await told('cart.ts')).toEqual(['1-2 unrecorded', '3-3 possible', '4-5 unrecorded']);
+    await record(parent.write('limits.ts', lines('const first = 100;', 'const other = 7;', 'const last = 100;')));
+    await record(child.edit('limits.ts', '= 100', '= 250'));
+    const [changed, same] = await why('limits.ts');
+    expect([changed.to, changed.state, changed.session, same.session, same.to]).toEqual([
+      1,
+      'recorded',
+      's1/a1',
+      's1',
+      3,
+    ]);
     expect(await told('keys.ts')).toEqual(['1-1 Add tax']);
     expect(JSON.stringify(await why('keys.ts'))).not.toContain(key);
   });
@@ -226,6 +236,33 @@ describe('a line', () => {
     repo.write({ 'all.ts': RETRY + TOTAL });
     await record(session);
     expect(await told('all.ts')).toEqual(['1-7 Write it', '8-12 Add more']);
+  });
+
+  test('that is cut and pasted, or deleted with its file and added again, stays with who wrote it', async () => {
+    const { box, repo, claude, record, told } = await withRetry();
+    await record(
+      claude('s2')
+        .ask('Move')
+        .edit('cart.ts', TOTAL, '')
+        .edit('cart.ts', RETRY, RETRY + TOTAL),
+    );
+    expect(await told('cart.ts')).toEqual(['1-7 Add retries', '8-12 unrecorded']);
+    const session = new CodexSession(box, repo, { id: uuid7(0) }).ask('Rewrite').patch('cart.ts', null, RETRY + TOTAL);
+    await record(session.patch('cart.ts', `${RETRY}${TOTAL}retry(ping, 3);\n`));
+    expect(await told('cart.ts')).toEqual(['1-7 Add retries', '8-12 unrecorded', '13-13 Rewrite']);
+  });
+
+  test('is found through a link, in another normal form, and in a file of nothing else', async () => {
+    const { repo, claude, record, told } = shop({ 'AGENTS.md': 'Be careful.\n' });
+    symlinkSync('AGENTS.md', repo.at('CLAUDE.md'));
+    const session = claude('s1')
+      .ask('Write')
+      .edit('CLAUDE.md', '.\n', '.\nPrefer the café menu.\n')
+      .write('.nvmrc', '22\n');
+    await record(session.write('sizes.ts', 'const sizes = [1, 10];\n'));
+    repo.write({ 'AGENTS.md': repo.read('AGENTS.md').normalize('NFD'), 'sizes.ts': 'const sizes = [110];\n' });
+    for (const name of ['AGENTS.md', 'CLAUDE.md']) expect(await told(name)).toEqual(['1-1 unrecorded', '2-2 Write']);
+    expect([await told('.nvmrc'), await told('sizes.ts')]).toEqual([['1-1 Write'], ['1-1 unrecorded']]);
   });
 
   test('goes to the right one of many edits, among the changes of a person', async () => {
@@ -303,6 +340,32 @@ describe('credit survives', () => {
     expect((await why('three.js'))[1].editedAs).toBe('cart.ts');
   });
 
+  test('a rename that leaves a stub, and is only possible after one over another file', async () => {
+    const { repo, claude, record, told } = await withRetry();
+    repo
+      .commit()
+      .write({ 'basket.ts': repo.read('cart.ts'), 'cart.ts': "export * from './basket';\n" })
+      .commit();
+    expect(await told('basket.ts')).toEqual(['1-5 unrecorded', '6-12 Add retries']);
+    const session = claude('s2')
+      .ask('Redo')
+      .write('next.ts', lines('loadSettings();', 'openBasket();', 'startServer();'));
+    for (const each of session.records) each.timestamp = new Date(Date.now() + 60_000).toISOString();
+    await record(session);
+    renameSync(repo.at('next.ts'), repo.at('cart.ts'));
+    expect(await told('cart.ts')).toEqual(['1-3 possible']);
+  });
+
+  test('a committed rename, but not into a file that is created at the old name afterwards', async () => {
+    const { repo, claude, record, told } = shop();
+    repo.git('mv', 'cart.ts', 'basket.ts');
+    repo.commit();
+    const session = claude('s1').ask('Again').write('cart.ts', TOTAL);
+    for (const each of session.records) each.timestamp = new Date(Date.now() + 60_000).toISOString();
+    await record(session);
+    expect(await told('basket.ts')).toEqual(['1-5 unrecorded']);
+  });
+
   test('a rename by an edit, but not into a new file at the old name', async () => {
     const { box, repo, record, told } = shop();
     const session = new CodexSession(box, repo, { id: uuid7(0) }).ask('Write it').patch('a.ts', RETRY);
@@ -370,6 +433,15 @@ describe('the repository', () => {
     expect(await why('lib/retry.ts')).toMatchObject([{ state: 'unrecorded' }]);
     const { result } = await command(box, ['why', 'sum.ts'], { cwd: plain });
     expect(result.items).toMatchObject([{ state: 'recorded', prompt: 'Sum up' }]);
+  });
+
+  test('that is known outranks one that is not', async () => {
+    const { box, repo, claude, record, told } = shop();
+    const stranger = claude('s1', box.folder({}, 'plain')).ask('Elsewhere').write('retry.ts', RETRY);
+    const session = claude('s2').ask('Here');
+    session.begin('Write', { file_path: repo.write({ 'retry.ts': RETRY }).at('retry.ts'), content: RETRY })();
+    await record(stranger, session);
+    expect(await told('retry.ts')).toEqual(['1-7 Here']);
   });
 
   test('limits the prompts that MCP shows, and root picks the worktree', async () => {
@@ -467,6 +539,24 @@ describe('the prompt', () => {
     const { result, receipt } = await ledger.why('retry');
     expect(result.items).toEqual([{ path: 'retry.ts', from: 1, to: 7, state: 'unrecorded' }]);
     expect(receipt.notes).toEqual(['1 erased or withheld edit in the ledger could not be compared']);
+  });
+
+  test('is not guessed across what is erased, and neither is the model', async () => {
+    const { ledger, claude, record, why } = shop();
+    const session = claude('s1').ask('An earlier request').write('sum.ts', TOTAL);
+    await record(session.ask('<command-name>/retries</command-name>').write('retry.ts', RETRY));
+    const { items } = (await ledger.session('s1')).result;
+    await ledger.erase(items.findLast(({ kind }) => kind === 'tool-call').id);
+    expect(await why('retry.ts')).toMatchObject([
+      { model: null, prompt: '/retries', promptWhy: /in between is erased/ },
+    ]);
+    await ledger.erase([items.find(({ kind }) => kind === 'system').id, items.find(({ kind }) => kind === 'edit').id]);
+    expect(await why('retry.ts')).toMatchObject([{ prompt: null, promptWhy: /may have been the prompt is erased/ }]);
+    const { result, receipt } = await ledger.session('s1');
+    expect([result.changes.length, receipt.notes]).toEqual([
+      1,
+      ['1 erased or withheld edit left out of the changed files'],
+    ]);
   });
 
   test('needs only the ledger, and is shown redacted after a rescan', async () => {

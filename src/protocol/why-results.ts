@@ -26,8 +26,9 @@ export interface Attributed extends Stretch {
   agent: string;
   model: string | null;
   time: string;
-  /** What a person last asked before the edit, through any subagents. If it is null, `promptWhy` says why. */
+  /** What a person last asked before the edit, through any subagents. */
   prompt: string | null;
+  /** Why the prompt is null, or is not sure. */
   promptWhy?: string;
   /** The event that has the whole prompt, and its session. */
   promptEvent?: string;

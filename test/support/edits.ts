@@ -90,13 +90,15 @@ export class CodexSession {
   patch(path, content, original, movedTo) {
     this.folder.write({ [path]: null, [movedTo ?? path]: content });
     const change =
-      original === undefined
-        ? { type: 'add', content }
-        : {
-            type: 'update',
-            unified_diff: createTwoFilesPatch('a', 'b', original, content),
-            move_path: movedTo && this.folder.at(movedTo),
-          };
+      content === null
+        ? { type: 'delete', content: original }
+        : original === undefined
+          ? { type: 'add', content }
+          : {
+              type: 'update',
+              unified_diff: createTwoFilesPatch('a', 'b', original, content),
+              move_path: movedTo && this.folder.at(movedTo),
+            };
     const changes = { [this.folder.at(path)]: change };
     return this.add('event_msg', { type: 'patch_apply_end', call_id: `call_${++calls}`, success: true, changes });
   }

@@ -7,6 +7,7 @@ import { isSameRepository, type Repositories } from '../../ledger/repositories.t
 import { errorMessage } from '../../platform/errors.ts';
 import { canonical, relativeInside } from '../../platform/paths.ts';
 import { LIMITS } from '../../protocol/limits.ts';
+import { counted } from '../../protocol/render/words.ts';
 import type { ChangedFile } from '../../protocol/why-results.ts';
 import { readConfig } from '../config.ts';
 import type { LedgerCall } from './host.ts';
@@ -48,14 +49,20 @@ async function look(
 ): Promise<Found> {
   if (edits.summary.change === 'delete') return { definitions: null, why: 'the session deleted it' };
   const { root, file } = (await whereIs(call, repositories, edits)) ?? {};
-  if (file === undefined) return { definitions: null, why: 'it is no longer there' };
+  if (file === undefined) {
+    const why = isAbsolute(edits.summary.absolutePath)
+      ? 'it is no longer there'
+      : 'its folder on this machine is not known';
+    return { definitions: null, why };
+  }
   const lines = linesAt(call.host.home, file);
   if ('why' in lines) return { root, definitions: null, why: lines.why };
   try {
     const outline = await parser.outline(basename(file), lines.texts.join('\n'));
-    const places = outline.definitions.length > 0 ? placesOfChanges(edits, lines.texts) : [];
-    const isUnread = outline.gap !== undefined && outline.definitions.length === 0;
-    return { root, definitions: isUnread ? null : definitionsAround(outline, places), why: outline.gap };
+    if (outline.definitions.length === 0) return { root, definitions: outline.gap ? null : [], why: outline.gap };
+    const { places, unplaced } = placesOfChanges(edits, lines.texts);
+    const lost = unplaced > 0 ? `${counted(unplaced, 'change')} could not be found in it` : undefined;
+    return { root, definitions: definitionsAround(outline, places), why: outline.gap ?? lost };
   } catch (error) {
     call.remarks.fileGaps.push({ path: file, why: errorMessage(error) });
     return { root, definitions: null, why: errorMessage(error) };

@@ -99,14 +99,16 @@ export async function filesAsked(call: LedgerCall, here: Here, target: string): 
   const path = typed === undefined ? undefined : fileNamed(here, typed);
   if (typed !== undefined && path === undefined) throw noSuchFile(typed, 'there is no such file');
   if (path !== undefined && to !== undefined) return [linesOf(call, here, path, Number(from), Number(to))];
-  if (/^[^:]*\/[^:]*$/.test(target))
-    throw noSuchFile(
-      target,
-      existsSync(resolve(here.root, here.folder, target)) ? 'it is a folder' : 'there is no such file',
-    );
+  const isFolder = existsSync(resolve(here.root, here.folder, target));
+  if (/^[^:]*\/[^:]*$/.test(target)) throw noSuchFile(target, isFolder ? 'it is a folder' : 'there is no such file');
   try {
     return await linesOfSymbol(call, here, target);
   } catch (error) {
+    if (error instanceof Problem && error.code === 'no-such-symbol' && /^[^:]+$/.test(target)) {
+      if (isFolder) throw noSuchFile(target, 'it is a folder');
+      const cause = target.includes('.') ? `${error.message} Nor is there such a file.` : error.message;
+      throw new Problem(error.code, { cause, remedy: error.remedy });
+    }
     // A line that is in no definition, or in a file that has none, stands for itself.
     if (path === undefined || !(error instanceof Problem) || !/^no-such-(symbol|file)$/.test(error.code)) throw error;
     return [linesOf(call, here, path, Number(from), Number(from))];

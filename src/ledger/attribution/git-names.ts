@@ -19,11 +19,12 @@ export interface GitNames {
   uncompared: number;
 }
 
-/** A deleted file, and how git names its last content. */
-type Deleted = { name: string; object: string };
+/** A file that was deleted, or emptied of this text, with its content before and after. */
+type Donor = { name: string; object: string; remains?: string };
 
 const MOST_COMPARED = 50;
-const MOST_RENAMES = 20;
+/** Git's own threshold for a rename. */
+const LEAST_SHARE = 0.5;
 
 const solidKeys = (lines: string[]): Set<string> =>
   new Set(
@@ -33,29 +34,45 @@ const solidKeys = (lines: string[]): Set<string> =>
       .map(({ key }) => key),
   );
 
+const shareOf = (a: Set<string>, b: Set<string>): number =>
+  [...a].filter((key) => b.has(key)).length / Math.max(1, a.size, b.size);
+
 const fieldsOf = (output: string): string[] => output.split('\0').slice(0, -1);
+
+/** The changes to regular files in git's raw diff. `name` is the old one. */
+function changesIn(output: string): (Donor & { status: string; renamedTo?: string })[] {
+  const changes: ReturnType<typeof changesIn> = [];
+  for (const fields = fieldsOf(output).reverse(); fields.length > 0; ) {
+    const [oldMode = '', mode = '', object = '', now, [status = ''] = ''] = (fields.pop() as string).split(' ');
+    const [name, renamedTo] = [fields.pop() as string, status === 'R' ? fields.pop() : undefined];
+    const remains = status === 'M' && mode.startsWith('100') ? now : undefined;
+    if (oldMode.startsWith(':100')) changes.push({ name, object, remains, status, renamedTo });
+  }
+  return changes;
+}
 
 class Tracer {
   readonly found: GitNames = { former: [], uncompared: 0 };
 
   constructor(
     private readonly top: string,
-    private readonly keys: Set<string>,
+    private readonly wasEdited: (name: string) => boolean,
   ) {}
 
-  async trace(name: string): Promise<void> {
+  async trace(name: string, texts: string[]): Promise<void> {
     const hasCommits = (await this.git('rev-parse', '--verify', '--quiet', 'HEAD')) !== '';
     const isCommitted = hasCommits && (await this.git('ls-tree', 'HEAD', '--', literal(name))) !== '';
-    let current = isCommitted ? name : await this.renamedSinceCommit(name, hasCommits);
+    let current = isCommitted ? name : await this.renamedSinceCommit(name, texts, hasCommits);
     let revision = hasCommits ? 'HEAD' : undefined;
-    while (current !== undefined && revision !== undefined && this.found.former.length < MOST_RENAMES) {
+    while (current !== undefined && revision !== undefined) {
       // These turn off each setting by which `log` would run a program or follow renames itself.
       const inert = ['--no-show-signature', '--no-follow', '--no-renames', '--no-ext-diff', '--no-textconv'];
-      const query = ['--diff-filter=A', '--root', '--max-count=1', '--format=%at %H %P', revision];
+      const query = ['--diff-filter=A', '--root', '--max-count=1', '--format=%ct %H %P', revision];
       const line = await this.git('log', ...inert, ...query, '--', literal(current));
       const [seconds, commit, parent] = line.trim().split(/\s/);
       if (!commit) return;
-      this.found.committedMs = Number(seconds) * 1000;
+      // The end of that second.
+      this.found.committedMs = (Number(seconds) + 1) * 1000;
       current = parent && (await this.renamedIn(commit, parent, current));
       if (current) this.found.former.push({ name: current, leftMs: this.found.committedMs });
       revision = parent;
@@ -66,56 +83,65 @@ class Tracer {
     return git(this.top, process.env, args);
   }
 
-  private async renamedSinceCommit(name: string, hasCommits: boolean): Promise<string | undefined> {
-    // Neither command compares a working file, for which git would run the filters that the config names.
-    const unstaged = fieldsOf(await this.git('ls-files', '--deleted', '-z'));
+  private async keysOf(object: string): Promise<Set<string>> {
+    return solidKeys(splitLines(decodeText(await gitBytes(this.top, process.env, ['cat-file', 'blob', object]))));
+  }
+
+  private async renamedSinceCommit(name: string, texts: string[], hasCommits: boolean): Promise<string | undefined> {
+    // None of these compares a working file, for which git would run the filters that the config names.
+    const missing = new Set(fieldsOf(await this.git('ls-files', '--deleted', '-z')));
+    const unstaged = (missing.size > 0 ? fieldsOf(await this.git('ls-files', '--stage', '-z')) : []).flatMap((row) => {
+      const [, object, path = ''] = /^100\d+ (\w+) 0\t(.*)/s.exec(row) ?? [];
+      return object && missing.has(path) ? { name: path, object } : [];
+    });
     const staged = hasCommits
-      ? fieldsOf(await this.git('diff-index', '--cached', '--diff-filter=D', '--name-only', '-z', 'HEAD'))
+      ? changesIn(await this.git('diff-index', '--cached', '--diff-filter=DM', '-z', 'HEAD'))
       : [];
-    const old = await this.mostAlike(name, [
-      ...unstaged.map((each) => ({ name: each, object: `:0:${each}` })),
-      ...staged.map((each) => ({ name: each, object: `HEAD:${each}` })),
-    ]);
+    const old = await this.mostAlike(name, async () => solidKeys(texts), [...unstaged, ...staged]);
     if (old !== undefined) this.found.former.push({ name: old, leftMs: Number.POSITIVE_INFINITY });
     return old;
   }
 
+  /** Git does not see a rename where the file was re-indented too, or where a stub was left in its place. */
   private async renamedIn(commit: string, parent: string, name: string): Promise<string | undefined> {
-    const fields = fieldsOf(await this.git('diff-tree', '-r', '-M', '--diff-filter=RD', '-z', parent, commit));
-    const deleted: Deleted[] = [];
-    while (fields.length > 0) {
-      const [mode, , object = '', , status = ''] = (fields.shift() as string).split(' ');
-      const old = fields.shift() as string;
-      if (status.startsWith('R') && fields.shift() === name) return old;
-      if (status === 'D' && mode?.startsWith(':100')) deleted.push({ name: old, object });
-    }
-    // Git does not see a rename where the file was re-indented too.
-    return this.mostAlike(name, deleted);
+    const changes = changesIn(await this.git('diff-tree', '-r', '-M', '--diff-filter=RDM', '-z', parent, commit));
+    const donors = changes.filter(({ status }) => status !== 'R');
+    return (
+      changes.find(({ renamedTo }) => renamedTo === name)?.name ??
+      this.mostAlike(name, () => this.keysOf(`${commit}:${name}`), donors)
+    );
   }
 
-  /** The deleted file that shares most with this one, if that is at least half of the larger. */
-  private async mostAlike(name: string, deleted: Deleted[]): Promise<string | undefined> {
-    const isNamesake = (each: Deleted): number => Number(basename(each.name) === basename(name));
-    let best: { name?: string; share: number } = { share: 0.5 };
-    for (const each of deleted.toSorted((a, b) => isNamesake(b) - isNamesake(a)).slice(0, MOST_COMPARED)) {
-      // A submodule or a file in conflict has no such blob.
-      if ((await this.git('rev-parse', '--verify', '--quiet', `${each.object}`)) === '') continue;
-      const bytes = await gitBytes(this.top, process.env, ['cat-file', 'blob', each.object]);
-      const old = solidKeys(splitLines(decodeText(bytes)));
-      const share = [...old].filter((key) => this.keys.has(key)).length / Math.max(1, old.size, this.keys.size);
-      if (best.name === undefined ? share >= best.share : share > best.share) best = { name: each.name, share };
+  /** The file that gave up most of this one's lines, if they are at least half of each. */
+  private async mostAlike(name: string, own: () => Promise<Set<string>>, all: Donor[]): Promise<string | undefined> {
+    const donors = all.filter((each) => !each.remains || (each.name !== name && this.wasEdited(each.name)));
+    if (donors.length === 0) return undefined;
+    const keys = await own();
+    const rank = (each: Donor): number => (each.remains ? 0 : 1 + Number(basename(each.name) === basename(name)));
+    let best: { name: string; share: number } | undefined;
+    for (const each of donors.toSorted((a, b) => rank(b) - rank(a)).slice(0, MOST_COMPARED)) {
+      const old = await this.keysOf(each.object);
+      if (shareOf(old, keys) < LEAST_SHARE) continue;
+      for (const key of each.remains ? await this.keysOf(each.remains) : []) old.delete(key);
+      const share = shareOf(old, keys);
+      if (share >= LEAST_SHARE && share > (best?.share ?? 0)) best = { name: each.name, share };
     }
-    if (best.name === undefined) this.found.uncompared += Math.max(0, deleted.length - MOST_COMPARED);
-    return best.name;
+    if (!best) this.found.uncompared += Math.max(0, donors.filter(({ remains }) => !remains).length - MOST_COMPARED);
+    return best?.name;
   }
 }
 
 const literal = (name: string): string => `:(literal)${name}`;
 
-/** `texts` are the file's present lines. */
-export async function gitNamesOf(top: string, name: string, texts: string[]): Promise<GitNames> {
-  const tracer = new Tracer(top, solidKeys(texts));
-  await tracer.trace(name);
+/** `texts` are the file's present lines. A file that still exists is compared only if it `wasEdited`. */
+export async function gitNamesOf(
+  top: string,
+  name: string,
+  texts: string[],
+  wasEdited: (name: string) => boolean,
+): Promise<GitNames> {
+  const tracer = new Tracer(top, wasEdited);
+  await tracer.trace(name, texts);
   return tracer.found;
 }
 

@@ -1,7 +1,7 @@
 // Rewrites passages as the file now spells them: after a formatter, around a redacted secret, or where an edit gave
 // only part of a line. Runs can then compare whole lines.
 import { textAroundMarkers } from '../secrets/markers.ts';
-import { isSolid, lineOf, type Subject } from './lines.ts';
+import { isSolid, type Line, lineOf, type Subject } from './lines.ts';
 import type { Passage, Written } from './passages.ts';
 
 /** What formatters change besides whitespace. Operators and other brackets change the meaning, and stay. */
@@ -10,6 +10,13 @@ const loosely = (key: string): string =>
     .replace(/[,;]+/g, '')
     .replaceAll("'", '"')
     .replace(/\(([\w$]+)\)=>/g, '$1=>');
+
+/** Only a comma that ends a list may come and go, and that shows only once the lines are joined. */
+const commasIn = (lines: Line[]): number =>
+  lines
+    .map(({ key }) => key)
+    .join('')
+    .match(/,(?![)\]}>]|;?$)/g)?.length ?? 0;
 
 /** Each line that is looked for costs one pass over the file. This is about a second of them. */
 const BUDGET_CHARACTERS = 1e9;
@@ -58,12 +65,15 @@ export class Layout {
     let done = 0;
     for (const [at, line] of old.entries()) {
       if (at < done || !this.isSought(line)) continue;
-      const found = this.rewrapped(old, at, done) ?? this.completed(passage, at);
+      const whole = this.rewrapped(old, at, done);
+      const found = whole ?? this.completed(passage, at);
+      const isPartial = (!whole && passage.isFragment && (at === 0 || at === old.length - 1)) || undefined;
       if (!found) continue;
       const [own, now] = found;
       const role = this.roleOf(old.slice(own.from, own.to));
       for (const kept of old.slice(done, own.from)) lines.push(kept);
-      for (const { key, weight } of this.subject.lines.slice(now.from, now.to)) lines.push({ key, weight, role });
+      for (const { key, weight } of this.subject.lines.slice(now.from, now.to))
+        lines.push({ key, weight, role, isPartial });
       done = own.to;
     }
     passage.lines = [...lines, ...old.slice(done)];
@@ -99,7 +109,8 @@ export class Layout {
       while (!ends.has(end) && to < Math.min(lines.length, at + MOST_JOINED) && stream.startsWith(textAt(to), end))
         end += textAt(to++).length;
       const [first, last] = [starts.get(start), ends.get(end)];
-      if (first !== undefined && last !== undefined)
+      if (first === undefined || last === undefined) continue;
+      if (commasIn(lines.slice(from, to)) === commasIn(this.subject.lines.slice(first, last)))
         return [
           { from, to },
           { from: first, to: last },

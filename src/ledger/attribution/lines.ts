@@ -11,11 +11,14 @@ export interface Line {
 const LEAST_WEIGHT = 4;
 
 export function lineOf(text: string): Line {
-  const key = text.replace(/\s+/g, '');
+  const key = text.replace(/\s+/g, '').normalize();
   return { key, weight: key.replace(/[^\p{L}\p{N}]+/gu, '').length };
 }
 
 export const isSolid = ({ weight }: Line): boolean => weight >= LEAST_WEIGHT;
+
+/** -1 for a blank line. */
+export const indentOf = (text: string): number => text.search(/\S/);
 
 /** As in an editor, CRLF and a lone CR each end one line. */
 export function splitLines(text: string): string[] {

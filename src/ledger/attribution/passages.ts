@@ -1,10 +1,11 @@
 // What each edit claims to have written: the lines that it added, among those that it only quoted.
 import { append } from '../../platform/collections.ts';
-import type { EditData } from '../../protocol/event.ts';
-import { isSolid, type Line, lineOf, splitLines } from './lines.ts';
+import type { EditData, Hunk } from '../../protocol/event.ts';
+import { indentOf, isSolid, type Line, lineOf, splitLines } from './lines.ts';
 
 export interface Edit {
   data: EditData;
+  session: string;
   /** Why it may not be an edit of this file at all. */
   doubt?: string;
 }
@@ -14,6 +15,8 @@ export interface Written extends Line {
   role: 'added' | 'context' | 'replaced';
   /** A later edit put something between this line and the next. */
   isCutAfter?: true;
+  /** The edit gave only a part of it. */
+  isPartial?: true;
 }
 
 /** One hunk: the text that stood in the file after it. */
@@ -28,6 +31,8 @@ export interface Passage {
   earlier: { before: Line[]; removed: Line[]; after: Line[] };
   /** Its first and last lines may be parts of lines. */
   isFragment: boolean;
+  /** By its indentation, the change is in the same block as the line before it. */
+  continuesBlock: boolean;
 }
 
 const linesIn = (text: string): Line[] => splitLines(text).map(lineOf);
@@ -60,6 +65,16 @@ function keptLines(hunks: Sides[]): Set<Line> {
       if (same) keep(line, same);
     }
   }
+  const sides = hunks.flatMap(({ added, removed }) => [added, removed]);
+  const next = new Map(
+    sides.flatMap((lines) => lines.map((line, at): [Line, Line | undefined] => [line, lines[at + 1]])),
+  );
+  const keepTrivialAfter = (added: Line, removed: Line): void => {
+    for (let [a, r] = [next.get(added), next.get(removed)]; a && r?.key === a.key && !isSolid(a); ) {
+      keep(a as Written, r);
+      [a, r] = [next.get(a), next.get(r)];
+    }
+  };
   // Between hunks, one equal line is as likely a coincidence.
   const removedPairs = new Map(hunks.flatMap(({ removed }) => pairsIn(removed)).map((pair) => [pair[0], pair]));
   for (const [text, first, second] of hunks.flatMap(({ added }) => pairsIn(added))) {
@@ -67,18 +82,27 @@ function keptLines(hunks: Sides[]): Set<Line> {
     if (!pair) continue;
     keep(first, pair[1]);
     keep(second, pair[2]);
+    keepTrivialAfter(first, pair[1]);
+    keepTrivialAfter(second, pair[2]);
   }
   return kept;
 }
 
-export function passagesOf(edit: Edit, order: number): Passage[] {
+function continuesBlock({ before, removed, added }: Hunk): boolean {
+  const last = splitLines(before).findLast((text) => isSolid(lineOf(text)));
+  const first = splitLines(removed + added).find((text) => indentOf(text) >= 0);
+  return last !== undefined && first !== undefined && indentOf(first) > 0 && indentOf(first) >= indentOf(last);
+}
+
+/** `cut` are lines that the edit before it took out, and that this one may be pasting. */
+export function passagesOf(edit: Edit, order: number, cut: Line[]): Passage[] {
   const { hunks, tool } = edit.data;
   const sides = hunks.map((hunk) => ({
     hunk,
     added: linesIn(hunk.added).map((line): Written => ({ key: line.key, weight: line.weight, role: 'added' })),
     removed: linesIn(hunk.removed),
   }));
-  const kept = keptLines(sides);
+  const kept = keptLines([...sides, { added: [], removed: cut }]);
   return sides.map(({ hunk, added, removed }) => {
     const [before, after] = [linesIn(hunk.before), linesIn(hunk.after)];
     return {
@@ -88,6 +112,7 @@ export function passagesOf(edit: Edit, order: number): Passage[] {
       lines: [...before.map(quoted), ...added, ...after.map(quoted)],
       earlier: { before, removed: removed.filter((line) => !kept.has(line)), after },
       isFragment: hunk.line === undefined && tool !== 'apply_patch',
+      continuesBlock: continuesBlock(hunk),
     };
   });
 }

@@ -4,8 +4,10 @@ import type { Stored } from '../store/events.ts';
 import { toEvent } from '../view.ts';
 import { Conversation } from './conversation.ts';
 
-export type Asked =
-  { prompt: Stored; text: string; why?: undefined } | { prompt?: Stored; text?: undefined; why: string };
+/** With a `text`, `why` says what makes it less than sure. */
+export type Asked = { prompt: Stored; text: string; why?: string } | { prompt?: Stored; text?: undefined; why: string };
+
+const INFERRED = 'an event in between is erased, so this is only the last prompt before it in its session';
 
 /** The call that an edit answers is seldom further back than this, with all that ran beside it. */
 const MODEL_STEPS = 200;
@@ -44,29 +46,43 @@ export class Prompts {
   }
 
   behind(start: Stored): Asked {
-    const walked = new Set<number>();
+    const walked = new Map<number, Stored>();
     let asked: Asked | undefined;
     for (let event = start; !asked; ) {
       const { position } = event.header;
       asked = walked.has(position) ? { why: 'its sessions name each other as parents' } : this.known.get(position);
       if (asked) break;
-      walked.add(position);
+      walked.set(position, event);
       const earlier = this.stepBack(event);
       if ('why' in earlier) asked = earlier;
-      else [asked, event] = [askedIn(earlier, event), earlier];
+      else [asked, event] = [askedIn(earlier, event) ?? this.hiddenIn(earlier), earlier];
     }
-    for (const position of walked) this.known.set(position, asked);
+    for (const [position, { content }] of [...walked].reverse()) {
+      if (!content && asked.text !== undefined) asked = { ...asked, why: INFERRED };
+      this.known.set(position, asked);
+    }
     return asked;
   }
 
   /** Claude Code names the model on the call, and not on its result. */
   modelOf(edit: Stored): string | undefined {
     let event: Stored | undefined = edit;
-    for (let step = 0; event && step < MODEL_STEPS && event.header.kind !== 'prompt'; step++) {
-      if (event.content?.model) return event.content.model;
+    for (let step = 0; step < MODEL_STEPS && event?.content?.data; step++) {
+      if (event.header.kind === 'prompt') break;
+      if (event.content.model) return event.content.model;
       event = this.conversation.before(event);
     }
     return undefined;
+  }
+
+  /** A slash command is a `system` event, and nothing tells it from the others once its content has gone. */
+  private hiddenIn(event: Stored): Asked | undefined {
+    const { header, content } = event;
+    if (header.kind !== 'system' || header.origin !== 'source' || content?.data) return undefined;
+    const isSubagent = header.agent !== 'codex' && this.conversation.parentSessionOf(event) !== null;
+    return isSubagent
+      ? undefined
+      : { why: `an event that may have been the prompt is ${toEvent(event).withholding.state}` };
   }
 
   private stepBack(event: Stored): Stored | { why: string } {

@@ -1,5 +1,5 @@
 // The ledger's edits of one repository, by the name of the file. Only edits that were read from a source have a place.
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { posix } from 'node:path';
 import { canonical } from '../../platform/paths.ts';
 import type { Database } from '../../platform/sqlite.ts';
@@ -30,7 +30,9 @@ export interface Site {
 
 const UNIDENTIFIED = "the session's repository is not known, so only the path and the text match";
 const GONE_FOLDER = 'the edit was in a folder of this repository that has gone, which may have been a worktree';
-const MOST_NOMINEES = 20;
+/** Of the files whose edits hold the most of some lines, so many are looked at, and so many gone ones compared. */
+const MOST_NOMINEES = 500;
+const MOST_COMPARED = 20;
 
 /** A transcript may come from Windows. */
 const slashed = (path: string): string => (/^([A-Za-z]:|\\\\)/.test(path) ? path.replaceAll('\\', '/') : path);
@@ -63,9 +65,19 @@ export class RecordedEdits {
     return this.places.length === 0;
   }
 
+  exists(name: string): boolean {
+    return existsSync(posix.join(this.base, name));
+  }
+
+  mayHave(name: string): boolean {
+    return this.places.some(({ path = '' }) => folderFor(slashed(path), name) !== undefined);
+  }
+
   /** Oldest first. */
   of(name: string): RecordedEdit[] {
-    const keys = this.places.filter(({ path = '' }) => folderFor(slashed(path), name) !== undefined);
+    const keys = this.places.filter(
+      ({ path = '' }) => folderFor(slashed(path), name) !== undefined || this.isLinkTo(name, path),
+    );
     if (keys.length === 0) return [];
     return positions(
       this.db,
@@ -92,7 +104,7 @@ export class RecordedEdits {
       const whole = slashed(absolutePath);
       return path === absolutePath ? (within(this.base, whole) ?? within(slashed(cwd), whole) ?? []) : path;
     });
-    return [...new Set(names)].filter((name) => !existsSync(posix.join(this.base, name)));
+    return [...new Set(names)].filter((name) => !this.exists(name)).slice(0, MOST_COMPARED);
   }
 
   private isOurs(id: RepositoryId | undefined): boolean {
@@ -103,8 +115,18 @@ export class RecordedEdits {
     return folder === this.base || (folder !== '' && existsSync(folder) && slashed(canonical(folder)) === this.base);
   }
 
+  /** As when an agent edits `CLAUDE.md`, which is a link to `AGENTS.md`. */
+  private isLinkTo(name: string, path: string): boolean {
+    const inner = within(this.base, slashed(path));
+    if (inner === undefined || inner === name || !existsSync(path)) return false;
+    const mayLead = posix.basename(inner) === posix.basename(name) || lstatSync(path).isSymbolicLink();
+    return mayLead && slashed(canonical(path)) === posix.join(this.base, name);
+  }
+
   private asEditOf(event: Stored, name: string): RecordedEdit | undefined {
     const data = event.content?.data as EditData | undefined;
+    const { session } = event.header;
+    if (data && this.isLinkTo(name, data.absolutePath)) return { event, data, session, name };
     const top = data && folderFor(slashed(data.absolutePath), name);
     const match = top === undefined ? undefined : this.match(event, data as EditData, name, top);
     if (!data || top === undefined || !match) return undefined;
@@ -112,6 +134,7 @@ export class RecordedEdits {
     return {
       event,
       data,
+      session,
       name,
       movedFrom: moved && (within(top, moved) ?? (data.path === name ? moved : undefined)),
       // Such a patch is in a script, and nothing records that the script applied it.

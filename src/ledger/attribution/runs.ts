@@ -155,6 +155,6 @@ export function boundsOf(passage: Passage, subject: Subject): [number, number] |
   const context = (lines: Written[]): Written[] => lines.filter((line) => isSolid(line) && line.role === 'context');
   const first = placeOf(context(passage.lines.slice(0, before.length)).at(-1));
   const last = placeOf(context(passage.lines.slice(passage.lines.length - after.length))[0]);
-  const [from = -1, to = from] = [first ?? last, last ?? first];
+  const [from = -1, to = from] = [first ?? last, passage.continuesBlock ? (first ?? last) : (last ?? first)];
   return from >= 0 && from <= to ? [from, to] : undefined;
 }

@@ -1,7 +1,6 @@
 // The worktree or plain folder whose edits count for a file.
 import { unique } from '../../platform/collections.ts';
 import { errorMessage } from '../../platform/errors.ts';
-import { relativeInside } from '../../platform/paths.ts';
 import type { Ledger } from '../context.ts';
 import { isSameRepository } from '../repositories.ts';
 import { allPlaces } from '../store/listing.ts';
@@ -14,14 +13,11 @@ export async function siteOf({ db, repositories, remarks }: Ledger, root: string
   if (top === undefined) return { base: root, isRepository: false, ids: [], hasStrangers: false };
   const site: Site = { base: top, isRepository: true, ids: id ? [id] : [], hasStrangers: false };
   // Squashing or amending the first commit changes a repository's identity, unless it has a remote.
-  const others = allPlaces(db).filter(
-    (place) =>
-      place.path && place.root && !isSameRepository(place, id) && relativeInside(top, place.path) !== undefined,
-  );
+  const others = allPlaces(db).filter((place) => place.path === top && place.root && !isSameRepository(place, id));
   try {
     for (const root of unique(others.map((place) => place.root as string))) {
       if (await hasCommit(top, root)) site.ids.push({ root });
-      else site.hasStrangers ||= others.some((place) => place.root === root && place.path === top);
+      else site.hasStrangers = true;
     }
   } catch (error) {
     remarks.fileGaps.push({ path: top, why: `its earlier first commits were not looked for: ${errorMessage(error)}` });

@@ -1,6 +1,6 @@
 // Plays a file's edits in order, so that each earlier passage knows which of its lines a later edit took out.
 import { append } from '../../platform/collections.ts';
-import { isSolid, type Line, Subject } from './lines.ts';
+import { isSolid, type Line, lineOf, Subject } from './lines.ts';
 import { type Edit, type Passage, passagesOf, type Written } from './passages.ts';
 import { type Credit, creditRuns } from './runs.ts';
 
@@ -21,11 +21,28 @@ class Succession {
   readonly passages: Passage[] = [];
   private readonly standing = new Map<string, Standing[]>();
 
+  /** What the edit before took out and put nothing in place of, and the added lines among that. */
+  private cut: { edit?: Edit; lines: Line[]; replaced: Written[] } = { lines: [], replaced: [] };
+
   play(edit: Edit, order: number): void {
-    const own = passagesOf(edit, order);
+    const cut = this.cut.edit?.session === edit.session ? this.cut : { lines: [], replaced: [] };
+    const own = passagesOf(edit, order, cut.lines).flatMap((passage) => [passage, ...this.widened(passage)]);
     const { change } = edit.data;
-    if (change === 'write' || change === 'delete') this.overwrite(edit, own);
-    else for (const passage of own) this.change(passage);
+    const isRewrite = change === 'create' && cut.edit?.data.change === 'delete';
+    const pasted = new Set(
+      own.flatMap(({ lines }) => lines.flatMap(({ role, key }) => (role === 'context' ? key : []))),
+    );
+    for (const line of cut.replaced) if (isRewrite || pasted.has(line.key)) line.role = 'added';
+
+    const isCut = ({ lines }: Passage): boolean => !lines.some((line) => line.role === 'added' && isSolid(line));
+    this.cut = { edit, lines: own.filter(isCut).flatMap(({ earlier }) => earlier.removed), replaced: [] };
+    if (change === 'delete') this.cut.replaced = this.overwrite(edit, own);
+    else if (isRewrite || change === 'write') this.overwrite(edit, own);
+    else
+      for (const passage of own) {
+        const replaced = this.change(passage);
+        if (isCut(passage)) this.cut.replaced = this.cut.replaced.concat(replaced);
+      }
     for (const passage of own) {
       const solid = passage.lines.filter(isSolid);
       for (const [at, { key, role }] of solid.entries())
@@ -34,27 +51,50 @@ class Succession {
     }
   }
 
-  /** A whole new text, of which nothing says what was there before. What earlier edits had put there stays theirs. */
-  private overwrite(edit: Edit, own: Passage[]): void {
+  /** A replacement within one line, applied to each line that is known to have held the old text. */
+  private widened(passage: Passage): Passage[] {
+    const { lines, earlier, isFragment } = passage;
+    const [[now], [old]] = [lines, earlier.removed];
+    if (!isFragment || lines.length + earlier.removed.length !== 2 || !old?.key || now?.role !== 'added') return [];
+    const isStanding = ({ solid, at }: Standing): boolean => solid[at]?.role === 'added';
+    return [...this.standing]
+      .filter(([key, places]) => key !== old.key && key.includes(old.key) && places.some(isStanding))
+      .map(([key]) => ({
+        ...passage,
+        isFragment: false,
+        lines: [{ ...lineOf(key.replaceAll(old.key, () => now.key)), role: 'added' }],
+        earlier: { ...earlier, removed: [lineOf(key)] },
+      }));
+  }
+
+  /**
+   * A whole new text, of which nothing says what was there before. What earlier edits had put there stays theirs.
+   * Returns the lines that it replaced.
+   */
+  private overwrite(edit: Edit, own: Passage[]): Written[] {
     const lines = own.flatMap((passage) => passage.lines);
     const earlier = this.passages.filter((passage) => overrules(edit, passage.edit));
     const credits: (Credit | undefined)[] = [];
-    creditRuns(new Subject(lines), earlier, 'added', credits);
+    const peers = earlier.filter((passage) => overrules(passage.edit, edit));
+    creditRuns(new Subject(lines), peers, 'added', credits);
     const kept = new Set(credits.map((credit) => credit?.line));
     for (const [at, line] of lines.entries()) if (credits[at]) line.role = 'context';
-    for (const passage of earlier)
-      for (const line of passage.lines) if (line.role === 'added' && !kept.has(line)) line.role = 'replaced';
+    const lost = earlier.flatMap((passage) => passage.lines.filter((line) => line.role === 'added' && !kept.has(line)));
+    for (const line of lost) line.role = 'replaced';
+    return lost;
   }
 
-  private change({ edit, earlier }: Passage): void {
+  /** Returns the lines that it replaced. */
+  private change({ edit, earlier }: Passage): Written[] {
     const [before, removed] = [earlier.before.filter(isSolid), earlier.removed.filter(isSolid)];
     const old = [...before, ...removed, ...earlier.after.filter(isSolid)];
     const previous = removed.length === 0 ? this.find(edit, old, before.length - 1) : undefined;
     if (previous) previous.isCutAfter = true;
-    for (let at = before.length; at < before.length + removed.length; at++) {
-      const line = this.find(edit, old, at);
+    return removed.flatMap((_, step) => {
+      const line = this.find(edit, old, before.length + step);
       if (line) line.role = 'replaced';
-    }
+      return line ?? [];
+    });
   }
 
   /** The added line that `old[at]` was: the one whose neighbours agree best, and of those the latest. */

@@ -1,13 +1,11 @@
 // Trivial lines, such as `}`, follow their neighbours.
 import { remember } from '../../platform/collections.ts';
-import { isSolid, type Subject } from './lines.ts';
+import { indentOf, isSolid, type Line, type Subject } from './lines.ts';
 import type { Edit, Passage, Written } from './passages.ts';
 import type { Credit } from './runs.ts';
 
 /** How far a closing line looks back for the line that it closes. */
 const OPENER_LINES = 2000;
-
-const indentOf = (text: string): number => text.search(/\S/);
 
 /** The edit of every line, given the credits of the solid ones. `texts` are the subject's lines as written. */
 export function withTrivialLines(
@@ -54,4 +52,12 @@ export function withTrivialLines(
     }
   }
   return edits;
+}
+
+/** A file with no other lines to follow, such as one that holds a version number, goes by its whole text. */
+export function ofTrivialFile({ lines }: Subject, passages: Passage[]): (Edit | undefined)[] {
+  const textOf = (all: Line[]): string => all.map(({ key }) => key).join('\n');
+  const fitting = passages.filter((passage) => textOf(passage.lines) === textOf(lines));
+  const passage = fitting.findLast(({ edit }) => !edit.doubt) ?? fitting.at(-1);
+  return lines.map((_, at) => (passage?.lines[at]?.role === 'context' ? undefined : passage?.edit));
 }

@@ -15,6 +15,7 @@ import { type RecordedEdit, RecordedEdits, type Site } from '../attribution/reco
 import { siteOf } from '../attribution/site.ts';
 import type { Ledger } from '../context.ts';
 import type { Stored } from '../store/events.ts';
+import { noteUnreadableEdits } from './changes.ts';
 import { isSeen } from './filter.ts';
 
 /** A file as it is now, and the lines that are asked about. */
@@ -50,9 +51,12 @@ export async function trace(ledger: Ledger, root: string, file: AskedFile): Prom
   const site = await siteOf(ledger, root, dirname(whole));
   const name = relativeInside(site.base, whole) ?? basename(whole);
   const traced: TracedFile = { ...file, site, name };
-  if (new RecordedEdits(ledger.db, site).isEmpty) return traced;
+  const recorded = new RecordedEdits(ledger.db, site);
+  if (recorded.isEmpty) return traced;
   try {
-    traced.names = site.isRepository ? await gitNamesOf(site.base, name, file.texts) : { former: [], uncompared: 0 };
+    traced.names = site.isRepository
+      ? await gitNamesOf(site.base, name, file.texts, (other) => recorded.mayHave(other))
+      : { former: [], uncompared: 0 };
   } catch (error) {
     ledger.remarks.fileGaps.push({ path: file.path, why: `its renames were not followed: ${errorMessage(error)}` });
   }
@@ -94,16 +98,10 @@ function promptOf(prompts: Prompts, edit: Stored, maySee: (event: Stored) => boo
   const earlier = text.length < SHORT_PROMPT ? prompts.behind(prompt) : undefined;
   return {
     prompt: clip(text, LIMITS.promptCharacters),
+    promptWhy: why,
     ...source,
     earlierPrompt: earlier?.text && maySee(earlier.prompt) ? clip(earlier.text, LIMITS.promptCharacters) : undefined,
   };
-}
-
-function noteUnreadableEdits({ db, remarks }: Ledger): void {
-  const count = db.value<number>(
-    "SELECT count(*) FROM listing WHERE kind = 'edit' AND (state = 'erased' OR (state = 'unscanned' AND edited IS NULL))",
-  );
-  if (count) remarks.notes.push(`${counted(count, 'erased or withheld edit')} in the ledger could not be compared`);
 }
 
 /** With `places`, no prompt from anywhere else is shown. */
@@ -117,7 +115,7 @@ export function why(
   const stateOf = (edit: RecordedEdit): Attributed['state'] => (edit.doubt ? 'possible' : 'recorded');
   const lines = { recorded: 0, possible: 0, unrecorded: 0 };
   for (const { from, to, edit } of stretches) lines[edit ? stateOf(edit) : 'unrecorded'] += to - from + 1;
-  if (lines.unrecorded > 0) noteUnreadableEdits(ledger);
+  if (lines.unrecorded > 0) noteUnreadableEdits(ledger, 'in the ledger could not be compared');
 
   const prompts = new Prompts(ledger.db);
   const stories = new Map<RecordedEdit, Story>();

@@ -9,7 +9,11 @@ const DEFINITIONS_NAMED = 4;
 function promptLines({ prompt, promptWhy, earlierPrompt }: Attributed): string[] {
   if (prompt === null) return [`  No prompt: ${promptWhy}.`];
   const earlier = earlierPrompt ? ['  Asked before that:', ...indented(excerpt(earlierPrompt, PROMPT_CHARACTERS))] : [];
-  return [...indented(excerpt(prompt, PROMPT_CHARACTERS)), ...earlier];
+  return [
+    ...indented(excerpt(prompt, PROMPT_CHARACTERS)),
+    ...(promptWhy ? [`  Not sure: ${promptWhy}.`] : []),
+    ...earlier,
+  ];
 }
 
 function numbered({ source, from }: WhyRange): string[] {
@@ -24,9 +28,10 @@ export function why({ items, lines }: WhyResult): string[] {
     if (range.state === 'unrecorded') return [`${place}  unrecorded`, ...numbered(range)];
     const { state, event, agent, model, time, session, editedAs, promptEvent } = range;
     const heading = `${place}  ${state}  event ${shortId(event)}`;
-    if (told.has(event)) return [`${heading}, as above`, ...numbered(range)];
+    const edit = `${event} ${state}`;
+    if (told.has(edit)) return [`${heading}, as above`, ...numbered(range)];
     const sameAs = promptEvent && told.get(promptEvent);
-    for (const id of [event, promptEvent ?? event]) if (!told.has(id)) told.set(id, place);
+    for (const id of [edit, promptEvent ?? edit]) if (!told.has(id)) told.set(id, place);
     const remarks = [editedAs && `edited as ${editedAs}`, range.why].flatMap((each) => (each ? `  [${each}]` : []));
     return [
       `${heading}  ${shortTime(time)}  ${agent}${model ? ` (${model})` : ''}  session ${session}${remarks.join('')}`,
