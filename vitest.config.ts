@@ -1,12 +1,13 @@
 import { configDefaults, defineConfig } from 'vitest/config';
 
-const CONFORMANCE = 'test/conformance/**/*.test.ts';
+/** Suites that need more than Node: other people's data, which is not in the repository, and a browser. */
+const SUITES = ['conformance', 'browser'];
+const filesOf = (suite: string): string => `test/${suite}/**/*.test.ts`;
 
-// The conformance suite reads other people's data, which is not in the repository.
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [mode === 'conformance' ? CONFORMANCE : 'test/**/*.test.ts'],
-    exclude: [...configDefaults.exclude, ...(mode === 'conformance' ? [] : [CONFORMANCE])],
+    include: [SUITES.includes(mode) ? filesOf(mode) : 'test/**/*.test.ts'],
+    exclude: [...configDefaults.exclude, ...SUITES.filter((suite) => suite !== mode).map(filesOf)],
     globalSetup: 'test/support/build.ts',
     setupFiles: 'test/support/environment.ts',
     // Tests start real processes. No test measures time; this only ends one that hangs.

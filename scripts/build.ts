@@ -1,10 +1,11 @@
-// Builds `dist`: bundles, grammars, type declarations, licences and the build id.
+// Builds `dist`: bundles, the page, grammars, type declarations, licences and the build id.
 // `--no-types` skips the declarations, for tests that only run the result.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import { build } from 'rolldown';
 import { buildIdOf, hashFiles } from './build-id.ts';
+import { buildPage } from './build-page.ts';
 import { licencesOf } from './licences.ts';
 
 /** The entry files of each program. The library's two share their classes, so they are one. */
@@ -68,7 +69,7 @@ try {
   const names = Object.keys(PROGRAMS) as (keyof typeof PROGRAMS)[];
   const inputs = await Promise.all(names.map((name) => bundle(name, staged)));
   for (const path of WASM) copyFileSync(path, join(staged, basename(path)));
-  writeFileSync(join(staged, 'LICENCES.md'), licencesOf([...inputs.flat(), ...WASM]));
+  writeFileSync(join(staged, 'LICENCES.md'), licencesOf([...inputs.flat(), ...(await buildPage(staged)), ...WASM]));
   if (!process.argv.includes('--no-types')) {
     const tsc = ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json', '--outDir', join(staged, 'types')];
     execFileSync(process.execPath, tsc, { stdio: 'inherit' });

@@ -1,7 +1,15 @@
 // Writes docs/commands.md from the tables that the product itself runs on. `--check` only compares.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { SETTINGS } from '../src/app/config.ts';
-import { argumentOf, COMMON_FLAGS, flagOf, isFromStdin, MCP_COMMAND, placeholderOf } from '../src/cli/flags.ts';
+import {
+  argumentOf,
+  COMMON_FLAGS,
+  flagOf,
+  isFromStdin,
+  MCP_COMMAND,
+  placeholderOf,
+  UI_COMMAND,
+} from '../src/cli/flags.ts';
 import { toolOperations } from '../src/mcp/tools.ts';
 import { type OperationName, operation, operationNames } from '../src/protocol/operations.ts';
 import { isRequired, type Parameter } from '../src/protocol/parameters.ts';
@@ -53,6 +61,13 @@ const page = `${[
   '### `candor mcp`',
   `${MCP_COMMAND.summary} With ${code(MCP_COMMAND.flag.name)}, ${MCP_COMMAND.flag.about} See [MCP](mcp.md).`,
   shell(MCP_COMMAND.examples),
+  '### `candor ui`',
+  `${UI_COMMAND.summary} See [The page](ui.md).`,
+  table(
+    ['Flag', 'Meaning'],
+    Object.entries(UI_COMMAND.flags).map(([flag, about]) => [code(flag), about]),
+  ),
+  shell(UI_COMMAND.examples),
   '## Settings',
   '`config.json` holds sections of settings, as in `{ "daemon": { "idleSeconds": 600 } }`. It is read on every call. A broken setting is named in the receipt, and its default applies.',
   table(

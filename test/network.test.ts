@@ -40,6 +40,7 @@ test('recording and querying open no network connection, in any process', async 
     ['sessions', '--repo', '.'],
     ['session', 's1'],
     ['search', 'rate'],
+    ['why', 'rate'],
     ['secrets', '--rescan'],
     ['export', 's1', '--format', 'bundle'],
     ['checkpoint'],
@@ -62,10 +63,11 @@ test('recording and querying open no network connection, in any process', async 
   expect(readFileSync(log, 'utf8')).toContain('TCP');
 });
 
-test('the package loads no module that is only for networks', () => {
+test('only the server of the page loads a module that is only for networks', () => {
   const dist = join(PROJECT, 'dist');
   const scripts = readdirSync(dist).filter((name) => /\.c?js$/.test(name));
   const loads = /(?:from|import\(|require\()\s*["'`](?:node:)?(https?|http2|tls|dgram|dns)["'`]/;
   expect(scripts.length).toBeGreaterThan(5);
-  expect(scripts.filter((name) => loads.test(readFileSync(join(dist, name), 'utf8')))).toEqual([]);
+  const loaders = scripts.map((name) => readFileSync(join(dist, name), 'utf8')).filter((text) => loads.test(text));
+  expect(loaders.map((text) => text.includes('serveUi'))).toEqual([true]);
 });

@@ -429,7 +429,9 @@ describe('the repository', () => {
     rmSync(gone.path, { recursive: true });
     await record(session, claude('s2', plain).ask('Sum up').write('sum.ts', TOTAL));
     repo.write({ 'src/retry.ts': RETRY, 'lib/retry.ts': RETRY });
-    expect(await why('src/retry.ts')).toMatchObject([{ state: 'possible', prompt: 'Add retries', why: /not known/ }]);
+    expect(await why('src/retry.ts')).toMatchObject([
+      { state: 'possible', prompt: 'Add retries', why: expect.stringMatching(/not known/) },
+    ]);
     expect(await why('lib/retry.ts')).toMatchObject([{ state: 'unrecorded' }]);
     const { result } = await command(box, ['why', 'sum.ts'], { cwd: plain });
     expect(result.items).toMatchObject([{ state: 'recorded', prompt: 'Sum up' }]);
@@ -482,7 +484,7 @@ describe('the repository', () => {
     expect(existsSync(box.at('ran'))).toBe(false);
     repo.write({ '.git/index': 'damaged' });
     expect((await ledger.why('bag.ts')).receipt.gaps).toMatchObject([
-      { path: 'bag.ts', why: /renames were not followed/ },
+      { path: 'bag.ts', why: expect.stringMatching(/renames were not followed/) },
     ]);
   });
 });
@@ -499,7 +501,9 @@ describe('the prompt', () => {
     finishInner({ agentId: 'inner' });
     finishOuter({ agentId: 'outer' });
     await record(inner);
-    expect(await why('retry')).toMatchObject([{ prompt: null, promptWhy: /session s1 .* is not recorded/ }]);
+    expect(await why('retry')).toMatchObject([
+      { prompt: null, promptWhy: expect.stringMatching(/session s1 .* is not recorded/) },
+    ]);
     await record(outer, main.ask('Thanks'));
     expect(await why('retry')).toMatchObject([
       { session: 's1/inner', promptSession: 's1', prompt: 'Make the network calls more robust, please' },
@@ -548,10 +552,12 @@ describe('the prompt', () => {
     const { items } = (await ledger.session('s1')).result;
     await ledger.erase(items.findLast(({ kind }) => kind === 'tool-call').id);
     expect(await why('retry.ts')).toMatchObject([
-      { model: null, prompt: '/retries', promptWhy: /in between is erased/ },
+      { model: null, prompt: '/retries', promptWhy: expect.stringMatching(/in between is erased/) },
     ]);
     await ledger.erase([items.find(({ kind }) => kind === 'system').id, items.find(({ kind }) => kind === 'edit').id]);
-    expect(await why('retry.ts')).toMatchObject([{ prompt: null, promptWhy: /may have been the prompt is erased/ }]);
+    expect(await why('retry.ts')).toMatchObject([
+      { prompt: null, promptWhy: expect.stringMatching(/may have been the prompt is erased/) },
+    ]);
     const { result, receipt } = await ledger.session('s1');
     expect([result.changes.length, receipt.notes]).toEqual([
       1,

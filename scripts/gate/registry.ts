@@ -9,6 +9,7 @@ import { library } from './entry-points/library.ts';
 import { mcp } from './entry-points/mcp.ts';
 import { setup } from './entry-points/setup.ts';
 import { types } from './entry-points/types.ts';
+import { ui } from './entry-points/ui.ts';
 import type { EntryPoint } from './gate.ts';
 
 export const ENTRY_POINTS: EntryPoint[] = [
@@ -22,6 +23,7 @@ export const ENTRY_POINTS: EntryPoint[] = [
   ...showsNoSql,
   channels,
   setup,
+  ui,
   buildId,
   gitUrl,
 ];

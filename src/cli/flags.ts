@@ -23,6 +23,12 @@ export const MCP_COMMAND = {
   examples: ['mcp', 'mcp --root ~/src/shop --tools all'],
 };
 
+export const UI_COMMAND = {
+  summary: 'Serve a read-only page about sessions, files and secrets on this machine, and print its URL.',
+  flags: { '--port <N>': 'The port on 127.0.0.1. Default: any that is free.', '--no-open': 'Do not open a browser.' },
+  examples: ['ui', 'ui --port 7878 --no-open'],
+};
+
 export function placeholderOf(name: string, { placeholder }: Parameter): string {
   return placeholder ?? name.toUpperCase();
 }

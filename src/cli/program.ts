@@ -7,9 +7,10 @@ import { remember } from '../platform/collections.ts';
 import { type OperationName, operation, operationNames } from '../protocol/operations.ts';
 import type { Parameter } from '../protocol/parameters.ts';
 import { Problem, toFailure } from '../protocol/problem.ts';
-import { argumentOf, COMMON_FLAGS, flagOf, GROUPS, isFromStdin, MCP_COMMAND } from './flags.ts';
+import { argumentOf, COMMON_FLAGS, flagOf, GROUPS, isFromStdin, MCP_COMMAND, UI_COMMAND } from './flags.ts';
 import { printFailure, printReply, write } from './output.ts';
 import { progressBar } from './progress.ts';
+import type { ServedPage } from './ui.ts';
 
 interface Common {
   root?: string;
@@ -19,12 +20,17 @@ interface Common {
   strict?: boolean;
 }
 
-export type ServeMcp = (options: {
+interface ServerOptions {
   root?: string;
   db?: string;
   useDaemon: boolean;
-  hasExtras: boolean;
-}) => Promise<void>;
+}
+
+/** The other front ends, which are loaded only when their command is run. */
+export interface Servers {
+  mcp(options: ServerOptions & { hasExtras: boolean }): Promise<void>;
+  ui(port: number, options: ServerOptions): Promise<ServedPage>;
+}
 
 const usesDaemon = ({ daemon }: Common): boolean => daemon && /^(0|false|)$/.test(process.env.CANDOR_NO_DAEMON ?? '');
 
@@ -85,7 +91,35 @@ async function run(name: OperationName, command: Command): Promise<void> {
   await client.close();
 }
 
-function createProgram(serveMcp: ServeMcp): Command {
+function portOf(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) < 2 ** 16) return Number(text);
+  throw new Problem('bad-usage', {
+    cause: '--port must be a number up to 65535.',
+    remedy: 'Leave it out for any free port.',
+  });
+}
+
+function addServers(program: Command, servers: Servers): void {
+  const options = (): ServerOptions => {
+    const common = program.opts<Common>();
+    return { root: common.root, db: common.db, useDaemon: usesDaemon(common) };
+  };
+  program
+    .command('mcp')
+    .description(MCP_COMMAND.summary)
+    .addOption(new Option(MCP_COMMAND.flag.name, MCP_COMMAND.flag.about).choices(MCP_COMMAND.flag.choices))
+    .addHelpText('after', examples(MCP_COMMAND.examples))
+    .action(({ tools }: { tools?: string }) => servers.mcp({ ...options(), hasExtras: tools === 'all' }));
+
+  const ui = program.command('ui').description(UI_COMMAND.summary).addHelpText('after', examples(UI_COMMAND.examples));
+  for (const [flag, about] of Object.entries(UI_COMMAND.flags)) ui.option(flag, about);
+  ui.action(async ({ port = '0', open }: { port?: string; open: boolean }) => {
+    const { presentPage } = await import('./ui.ts');
+    await presentPage(await servers.ui(portOf(port), options()), { json: program.opts<Common>().json, open });
+  });
+}
+
+function createProgram(servers: Servers): Command {
   const program = new Command('candor')
     .description(
       'A code index and a record of what agents did, whose answers are current and complete, or say what they lack and why.',
@@ -94,7 +128,7 @@ function createProgram(serveMcp: ServeMcp): Command {
     .exitOverride()
     .configureOutput({ writeOut: write, outputError: () => undefined })
     .configureHelp({ showGlobalOptions: true })
-    .addHelpText('after', examples(['callers checkout', 'record', 'search retry', 'help callers']));
+    .addHelpText('after', examples(['setup', 'callers checkout', 'why checkout', 'search retry', 'help callers']));
   for (const [flag, about] of Object.entries(COMMON_FLAGS)) program.option(flag, about);
 
   const commands = new Map([['', program]]);
@@ -115,21 +149,12 @@ function createProgram(serveMcp: ServeMcp): Command {
     for (const [key, parameter] of Object.entries(parameters)) addParameter(command, key, parameter);
     command.action(() => run(name, command));
   }
-
-  program
-    .command('mcp')
-    .description(MCP_COMMAND.summary)
-    .addOption(new Option(MCP_COMMAND.flag.name, MCP_COMMAND.flag.about).choices(MCP_COMMAND.flag.choices))
-    .addHelpText('after', examples(MCP_COMMAND.examples))
-    .action(({ tools }: { tools?: string }) => {
-      const common = program.opts<Common>();
-      return serveMcp({ root: common.root, db: common.db, useDaemon: usesDaemon(common), hasExtras: tools === 'all' });
-    });
+  addServers(program, servers);
   return program;
 }
 
-export async function runCli(args: string[], serveMcp: ServeMcp): Promise<void> {
-  const program = createProgram(serveMcp);
+export async function runCli(args: string[], servers: Servers): Promise<void> {
+  const program = createProgram(servers);
   try {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {

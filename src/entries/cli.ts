@@ -2,4 +2,7 @@
 import { runCli } from '../cli/program.ts';
 
 // Not awaited, because this program is built as CommonJS.
-void runCli(process.argv.slice(2), async (options) => (await import('../mcp/server.ts')).serveMcp(options));
+void runCli(process.argv.slice(2), {
+  mcp: async (options) => (await import('../mcp/server.ts')).serveMcp(options),
+  ui: async (port, options) => (await import('../web/server.ts')).serveUi(port, options),
+});

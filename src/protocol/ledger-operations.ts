@@ -123,6 +123,7 @@ export const LEDGER_OPERATIONS = {
     parameters: {
       id: { ...SESSION, about: "A session id, or an event's to show it whole." },
       kind: KIND,
+      skip: { type: 'count', from: 0, placeholder: 'N', about: 'Start after this many events.', unlisted: true },
       ...PAGING,
     },
     examples: ['session 3f2a', 'session 3f2a --kind edit --all'],

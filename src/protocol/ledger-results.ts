@@ -88,6 +88,8 @@ export interface Session {
 
 export interface SessionResult extends List<LedgerEvent> {
   session: Session;
+  /** For one event: how many of its session come before it. */
+  index?: number;
   /** The files that it changed. Only on the first page of a whole session, or of its edits. */
   changes?: ChangedFile[];
 }

@@ -39,10 +39,12 @@ export function paginateBy<Item>(
  */
 export function paginateLedger<Item>(
   size: number,
-  { limit = LIMITS.pageItems, cursor, all }: Paging,
+  { limit = LIMITS.pageItems, cursor, all, skip = 0 }: Paging & { skip?: number },
   list: (window: Window) => { items: Item[]; total: number },
 ): List<Item> {
-  const [, offset = '0', pinned = size] = cursor ? (/^(\d{1,12})-n(\d{1,15})$/.exec(cursor) ?? notACursor(cursor)) : [];
+  const [, offset = skip, pinned = size] = cursor
+    ? (/^(\d{1,12})-n(\d{1,15})$/.exec(cursor) ?? notACursor(cursor))
+    : [];
   const { items, total } = list({ size: Number(pinned), offset: Number(offset), limit: all ? -1 : limit });
   return pageOf(items, Number(offset), total, `n${pinned}`);
 }

@@ -52,6 +52,7 @@ export const PROBLEMS = {
   'bad-agent-settings': "An agent's file of settings cannot be parsed or safely edited. It is left untouched.",
   'name-taken': "An agent has a server named `candor` that is not Candor's. It is left untouched.",
   'bad-setup-journal': 'The journal of what `setup` has done cannot be read. It is left untouched.',
+  'port-unavailable': 'The port that `ui` was given is in use, or may not be used.',
   'build-replaced': 'Candor was upgraded or removed under this process.',
   'tool-failed': 'A parser process or ripgrep could not be run.',
   internal: 'An unexpected failure. Its cause is given.',
@@ -78,6 +79,9 @@ export function buildReplaced(installed: string): Problem {
     remedy: 'Restart the program that runs Candor.',
   });
 }
+
+/** The error of one reply, to be that of another. */
+export const problemOf = (failure: Failure): Problem => new Problem(failure.code as ProblemCode, failure);
 
 /** Turns anything thrown into the error of a reply. */
 export function toFailure(error: unknown): Failure {

@@ -18,6 +18,7 @@ import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, vi } from 'vitest';
+import { startPageServer } from '../../scripts/support/page-server.ts';
 import { buildIn, PROJECT } from './build.ts';
 import { prunersOf } from './processes.ts';
 
@@ -186,6 +187,17 @@ export class Sandbox extends Folder {
       };
     };
     return { client, call };
+  }
+
+  /** Starts `candor ui`, and gives its URL. */
+  async ui(cwd = this, { flags, env } = {}) {
+    const server = await startPageServer(
+      [process.execPath, CLI, '--no-daemon'],
+      { cwd: cwd.path, env: this.env(env) },
+      flags,
+    );
+    this.closers.push(server.stop);
+    return server;
   }
 
   /** Builds the project again from changed source, and returns that build's CLI. Again under one name is an upgrade. */

@@ -7,6 +7,7 @@ import { INSTALLATION } from './installation.ts';
 import { PROOFS } from './proofs.ts';
 import { RECORDING } from './recording.ts';
 import { SECRETS } from './secrets.ts';
+import { WEB } from './web.ts';
 import { WHY } from './why.ts';
 
 export const GUARDS: Guard[] = [
@@ -16,6 +17,7 @@ export const GUARDS: Guard[] = [
   ...PROOFS,
   ...HISTORY,
   ...WHY,
+  ...WEB,
   ...CHANNELS,
   ...INSTALLATION,
 ];

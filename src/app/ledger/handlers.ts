@@ -41,10 +41,10 @@ function askHistory<T>(
 }
 
 async function sessionWithChanges(call: LedgerCall, input: Input<'session'>): Promise<Result<'session'>> {
-  const { id, kind = 'edit', cursor } = input;
+  const { id, kind = 'edit', cursor, skip } = input;
   const { result, files, repositories } = await askHistory(call, undefined, (ledger, places) => {
     const result = session(ledger, id, input.kind, places, input);
-    const isFromStart = !cursor && kind === 'edit' && result.session.id.startsWith(id);
+    const isFromStart = !cursor && skip === undefined && kind === 'edit' && result.session.id.startsWith(id);
     const files = isFromStart ? filesChangedBy(ledger, result.session.id, places) : undefined;
     return { result, files, repositories: ledger.repositories };
   });

@@ -5,7 +5,7 @@ import type { AskedFile } from '../../ledger/query/why.ts';
 import { remember } from '../../platform/collections.ts';
 import { canonical, relativeInside } from '../../platform/paths.ts';
 import { LIMITS } from '../../protocol/limits.ts';
-import { Problem, type ProblemCode } from '../../protocol/problem.ts';
+import { Problem, problemOf } from '../../protocol/problem.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { List, ShownDefinition } from '../../protocol/results.ts';
 import type { Location } from '../locate.ts';
@@ -59,7 +59,7 @@ function linesOf(call: LedgerCall, here: Here, path: string, from: number, to: n
 
 async function definitionsOf(call: LedgerCall, symbol: string): Promise<ShownDefinition[]> {
   const reply = await call.askTree('show', { symbol, limit: LIMITS.whyDefinitions });
-  if ('error' in reply) throw new Problem(reply.error.code as ProblemCode, reply.error);
+  if ('error' in reply) throw problemOf(reply.error);
   const { items, total } = reply.result as List<ShownDefinition>;
   if (items.length === total) return items;
   throw new Problem('request-too-large', {

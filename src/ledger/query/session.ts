@@ -15,14 +15,20 @@ export function session(
   id: string,
   kind: EventKind | undefined,
   places: string | undefined,
-  paging: Paging,
+  paging: Paging & { skip?: number },
 ): SessionResult {
   const row = findSession(db, id, places);
   if (!row) {
     const position = findEvent(db, id);
     const event = position !== undefined && isSeen(db, position, places) ? toEvent(eventAt(db, position)) : undefined;
     if (!event || findSession(db, event.session, places)?.id !== event.session) throw noSuchSession(id, places);
-    return { session: toSession(sessionNamed(db, event.session) as SessionRow), items: [event], total: 1 };
+    const own = sessionNamed(db, event.session) as SessionRow;
+    const index = db.value<number>(
+      `SELECT count(*) FROM listing WHERE session = ?2 AND state <> 'superseded' AND ${IS_HERE}
+         AND slot < (SELECT slot FROM listing WHERE position = ?3)`,
+      ...[places ?? null, own.key, event.position],
+    );
+    return { session: toSession(own), index, items: [event], total: 1 };
   }
   const [, ...hidden] = sessionsStarting(db, id, places);
   if (hidden[0])

@@ -130,7 +130,7 @@ export function verified({ events, anchored, anchoredEvents, erased: gone, sessi
     `Verified ${count}.`,
     anchored
       ? `Anchored: the checkpoint vouches for the first ${anchoredEvents}.`
-      : 'Not anchored: a rewritten or shortened history would pass too. Pass --checkpoint with one kept elsewhere.',
+      : 'Not anchored: a rewritten or shortened history would pass too. Give `candor verify` a --checkpoint kept elsewhere.',
   ];
 }
 
