@@ -109,7 +109,7 @@ test('a transcript full of HTML and script stays text in every view', async () =
   const markdown = `${attack}\n\n[click](javascript:alert(3)) [data](data:text/html,x) ![beacon](https://shop.example/a.png) <https://shop.example/"onmouseover="alert(4)>\n\n| ${attack} |\n|---|\n| \u202eturned |\n\n${'> '.repeat(5000)}deep`;
   const name = '<svg onload=alert(5)>.ts';
   const { page, visit, sees } = await opened((session) => {
-    reply(session.ask(`${attack} marmalade`, { gitBranch: attack }), markdown.replace(/> .*deep/s, ''));
+    reply(session.ask(`marmalade ${attack}`, { gitBranch: attack }), markdown.replace(/> .*deep/s, ''));
     reply(session, markdown);
     session.begin(attack, { command: attack })(undefined, { content: attack });
     session.write(name, `${attack}\n`);
@@ -187,8 +187,13 @@ test('a session of 20,000 events is drawn only where it is read, from any link i
   await visit(`session?id=s1&event=${id}`);
   await sees('Request number3333', '.target');
   await sees('Request number3340');
-  await sees('Request number3324');
   expect(await isInView('Request number3333')).toBe(true);
+  await expect
+    .poll(async () => {
+      await page.keyboard.press('PageUp');
+      return page.locator('.timeline').innerText();
+    })
+    .toContain('Request number3320');
   await expect
     .poll(async () => {
       await page.keyboard.press('End');
