@@ -14,7 +14,12 @@ async function examine(user, options) {
   for (const { remedy } of findings) expect(remedy).toMatch(/\w/);
   const of = (name) =>
     result.items.flatMap(({ check, state, detail }) => (check === name ? `${state}: ${detail}` : []));
-  return { status, of, troubled: [...new Set(findings.map(({ check }) => check))] };
+  return {
+    status,
+    of,
+    remedies: findings.map(({ remedy }) => remedy),
+    troubled: [...new Set(findings.map(({ check }) => check))],
+  };
 }
 
 const like = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
@@ -76,6 +81,26 @@ describe('a registered command', () => {
     user.write({ [FILES.codex]: '' });
     await user.setup();
     expect(await examine(user)).toMatchObject({ status: 0, troubled: [] });
+  });
+
+  test("that fails on the user's own arguments is not sent to setup, which keeps them", async () => {
+    const args = ['mcp', '--tools', 'most'];
+    const user = new User({ [FILES.cursor]: registering({ command: 'candor', args }) });
+    expect((await examine(user)).remedies).toEqual(['Run `candor setup cursor`.']);
+    await user.setup();
+    const { of, remedies } = await examine(user);
+    expect([...of('cursor'), ...remedies]).toEqual(like(/^broken: .*'most' is invalid/, /^Correct the arguments/));
+  });
+
+  test('that has gone from a file under other variables has remedies that reach that file', async () => {
+    const user = new User();
+    await user.setup(['codex'], { env: { CODEX_HOME: user.at('work') } });
+    await user.setup(['codex']);
+    user.write({ work: null });
+    expect((await examine(user)).remedies).toEqual(like(/with CODEX_HOME as it was.*codex --remove` and then/));
+    await user.setup(['codex', '--remove']);
+    await user.setup(['codex']);
+    expect((await examine(user)).troubled).toEqual([]);
   });
 
   /** An executable named `candor` on the PATH. */

@@ -15,6 +15,8 @@ interface Kind {
   syntax: Syntax;
   /** The file of user-level MCP servers, given the agent's own folder. */
   fileIn(folder: string): string;
+  /** The variable that moves that folder. */
+  movedBy: string;
   /** What a new entry starts with. */
   preset?: Table;
 }
@@ -24,11 +26,22 @@ export const KINDS: Record<AgentId, Kind> = {
     programs: ['claude'],
     syntax: json,
     fileIn: (folder) => join(process.env.CLAUDE_CONFIG_DIR ? folder : homedir(), '.claude.json'),
+    movedBy: 'CLAUDE_CONFIG_DIR',
     preset: { type: 'stdio' },
   },
-  codex: { programs: ['codex'], syntax: toml, fileIn: (folder) => join(folder, 'config.toml') },
-  gemini: { programs: ['gemini'], syntax: json, fileIn: (folder) => join(folder, 'settings.json') },
-  cursor: { programs: ['cursor', 'cursor-agent'], syntax: json, fileIn: (folder) => join(folder, 'mcp.json') },
+  codex: { programs: ['codex'], syntax: toml, fileIn: (folder) => join(folder, 'config.toml'), movedBy: 'CODEX_HOME' },
+  gemini: {
+    programs: ['gemini'],
+    syntax: json,
+    fileIn: (folder) => join(folder, 'settings.json'),
+    movedBy: 'GEMINI_CLI_HOME',
+  },
+  cursor: {
+    programs: ['cursor', 'cursor-agent'],
+    syntax: json,
+    fileIn: (folder) => join(folder, 'mcp.json'),
+    movedBy: 'HOME',
+  },
 };
 
 /** One file of one agent's settings. */

@@ -1,12 +1,13 @@
 // Whether each agent has Candor registered, and whether that command still starts.
 import { isAbsolute } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { followedFolders } from '../../../ledger/store/sources.ts';
 import { build } from '../../../platform/build.ts';
 import { errorMessage } from '../../../platform/errors.ts';
 import type { Home } from '../../../platform/home.ts';
 import { canonical } from '../../../platform/paths.ts';
 import { AGENTS, type AgentId, type Verdict } from '../../../protocol/installation-results.ts';
-import { isInstalled, KINDS, knownTargets, type Target, transcriptFolders } from '../../setup/agents.ts';
+import { isInstalled, KINDS, knownTargets, type Target, targetOf, transcriptFolders } from '../../setup/agents.ts';
 import { readSettings } from '../../setup/entry.ts';
 import { emptyJournal } from '../../setup/journal.ts';
 import { frailtyOf, type Launch, launchIn, wantedLaunch } from '../../setup/launch.ts';
@@ -17,33 +18,47 @@ import { inspectContents } from '../inspect.ts';
 import { probe } from '../probe.ts';
 import { JOURNAL_UNREAD, journalIfSound } from './journal.ts';
 
-const runSetup = (agent: AgentId): string => `Run \`candor setup ${agent}\`.`;
+/** A file that was set up under other variables is out of the reach of this shell's `setup`. */
+function setupOf({ agent, path }: Target): string {
+  const command = `\`candor setup ${agent}\``;
+  return path === targetOf(agent).path ? command : `${command} (with ${KINDS[agent].movedBy} as it was for that file)`;
+}
 
-async function examineLaunch({ agent, path }: Target, entry: Table, launch: Launch): Promise<Verdict[]> {
+const runSetup = (target: Target): string => `Run ${setupOf(target)}.`;
+
+/** `setup` keeps what the user has added, so it cannot repair an entry whose program and script are right. */
+function repairOf(target: Target, { command, args }: Launch, wanted: Launch): string {
+  return command === wanted.command && isDeepStrictEqual(args, wanted.args)
+    ? 'Correct the arguments and variables of that entry. If they are sound, install Candor again.'
+    : runSetup(target);
+}
+
+async function examineLaunch(target: Target, entry: Table, launch: Launch): Promise<Verdict[]> {
   const variables = Object.entries(isTable(entry.env) ? entry.env : {}).map(([name, value]) => [name, String(value)]);
   const greeting = await probe(launch.command, launch.args, Object.fromEntries(variables));
-  const subject = `the server in ${path}`;
-  if ('why' in greeting) return [broken(`${subject} does not start: ${greeting.why}`, runSetup(agent))];
+  const subject = `the server in ${target.path}`;
+  const wanted = wantedLaunch(launch);
+  if ('why' in greeting)
+    return [broken(`${subject} does not start: ${greeting.why}`, repairOf(target, launch, wanted))];
 
-  const wanted = wantedLaunch(launch).env;
-  const differing = Object.keys({ ...wanted, ...launch.env }).filter(
-    (name) => /^(CANDOR|XDG)_/.test(name) && wanted[name] !== launch.env[name],
+  const differing = Object.keys({ ...wanted.env, ...launch.env }).filter(
+    (name) => /^(CANDOR|XDG)_/.test(name) && wanted.env[name] !== launch.env[name],
   );
   const frailty = frailtyOf(launch);
   const findings = [
     greeting.build !== build.id &&
       warning(
         `${subject} is build ${greeting.build}, and this is ${build.id}`,
-        `Run \`candor setup ${agent}\` with the build that you want.`,
+        `Run ${setupOf(target)} with the build that you want.`,
       ),
     !isAbsolute(launch.command) &&
-      warning(`${subject} starts only if the agent has "${launch.command}" on its PATH`, runSetup(agent)),
+      warning(`${subject} starts only if the agent has "${launch.command}" on its PATH`, runSetup(target)),
     differing.length > 0 &&
       warning(
         `${subject} does not have this shell's ${differing.join(', ')}, so it may use other stores`,
-        `Run \`candor setup ${agent}\` with the variables that you want.`,
+        `Run ${setupOf(target)} with the variables that you want.`,
       ),
-    frailty && warning(frailty, `Install Candor, and run \`candor setup ${agent}\` from there.`),
+    frailty && warning(frailty, `Install Candor, and run ${setupOf(target)} from there.`),
     (entry.enabled === false || entry.disabled === true) &&
       warning(`${subject} is disabled`, 'Enable it in that file, or in the agent.'),
   ].flatMap((finding) => finding || []);
@@ -56,17 +71,18 @@ async function examine(target: Target): Promise<Verdict[]> {
   try {
     ({ entry } = readSettings(KINDS[agent].syntax, readSettingsFile(path).text));
   } catch (error) {
-    return [
-      broken(`${path} cannot be read: ${errorMessage(error)}`, `Correct that, and run \`candor setup ${agent}\`.`),
-    ];
+    return [broken(`${path} cannot be read: ${errorMessage(error)}`, `Correct that, and run ${setupOf(target)}.`)];
   }
   const launch = launchIn(entry);
   if (launch && isTable(entry)) return examineLaunch(target, entry, launch);
   if (entry !== undefined)
     return [unchecked(`the server "candor" in ${path} is not a command that Candor knows, so it was not started`)];
-  return [
-    isInstalled(agent) ? warning(`Candor is not registered in ${path}`, runSetup(agent)) : ok('it is not installed'),
-  ];
+  const absent = `Candor is not registered in ${path}`;
+  if (path !== targetOf(agent).path) {
+    const forget = `\`candor setup ${agent} --remove\` and then \`candor setup ${agent}\``;
+    return [warning(absent, `${runSetup(target)} If that file is no longer used, run ${forget}.`)];
+  }
+  return [isInstalled(agent) ? warning(absent, runSetup(target)) : ok('it is not installed')];
 }
 
 function unrecorded(home: Home, agent: AgentId): Verdict[] {
@@ -74,7 +90,7 @@ function unrecorded(home: Home, agent: AgentId): Verdict[] {
     const followed = followedFolders(db).map(({ path }) => path);
     return transcriptFolders(agent)
       .filter((folder) => !followed.includes(canonical(folder)))
-      .map((folder) => warning(`recording is on, but ${folder} is not followed`, runSetup(agent)));
+      .map((folder) => warning(`recording is on, but ${folder} is not followed`, runSetup(targetOf(agent))));
   });
 }
 
