@@ -141,6 +141,16 @@ describe('a registered command', () => {
     expect(existsSync(user.at('ran'))).toBe(false);
   });
 
+  test('for which setup failed to turn recording on is a warning', async () => {
+    const user = new User();
+    user.box.configure({ ledger: { exclude: 1 } });
+    expect((await user.setup(['claude'])).result.recording.error.code).toBe('bad-config');
+    user.box.configure({});
+    expect((await examine(user)).of('claude')).toEqual(like(/^ok/, /^warning: .*recording is not on/));
+    await user.setup(['claude']);
+    expect((await examine(user)).of('claude')).toEqual(like(/^ok/));
+  });
+
   test('whose transcripts are no longer followed is a warning', async () => {
     const user = new User();
     await user.setup(['claude']);
@@ -178,6 +188,12 @@ describe('stores', () => {
     expect(troubled).toEqual(['config', 'git', 'setup', 'permissions', 'key']);
     expect(of('config')).toEqual(like(/^broken: .*nothing is recorded/, /^warning: .*index.watch/));
     expect(of('permissions')).toEqual(like(/^warning: .*ledger.db is open to other users/));
+  });
+
+  test('that cannot be made, because a file is in the way, are broken', async () => {
+    const user = new User({ taken: '' });
+    const { status, of } = await examine(user, { env: { CANDOR_HOME: user.at('taken') } });
+    expect([status, ...of('permissions')]).toEqual([1, `broken: ${user.at('taken')} is not a folder`]);
   });
 
   test('whose making was cut short are not taken for damaged', async () => {

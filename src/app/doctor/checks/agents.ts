@@ -99,7 +99,10 @@ async function run(home: Home, agent: AgentId): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
   for (const target of knownTargets(agent, journal ?? emptyJournal())) verdicts.push(...(await examine(target)));
   if (!journal) return [...verdicts, unchecked(`its recording and its other files: ${JOURNAL_UNREAD}`)];
-  return journal.recorded.includes(agent) ? [...verdicts, ...unrecorded(home, agent)] : verdicts;
+  if (journal.recorded.includes(agent)) return [...verdicts, ...unrecorded(home, agent)];
+  const isHalfDone = transcriptFolders(agent).length > 0 && journal.files.some((file) => file.agent === agent);
+  const off = warning('`setup` has registered the server, but recording is not on', runSetup(targetOf(agent)));
+  return isHalfDone ? [...verdicts, off] : verdicts;
 }
 
 export const agents: Check[] = AGENTS.map((agent) => ({ name: agent, run: (home) => run(home, agent) }));

@@ -1,7 +1,9 @@
 // Candor's own folders and irreplaceable files must be the user's alone, and writable.
-import { accessSync, constants, readdirSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { unique } from '../../../platform/collections.ts';
 import { errorCode, errorMessage, unlessMissing } from '../../../platform/errors.ts';
+import { upwards } from '../../../platform/paths.ts';
 import type { Verdict } from '../../../protocol/installation-results.ts';
 import { broken, type Check, orOk, unchecked, warning } from '../check.ts';
 
@@ -29,9 +31,20 @@ function findingsAt(path: string): Verdict[] {
   }
 }
 
+/** A file where the folder, or one above it, should be. To the other checks that looks like a new installation. */
+function fileInTheWay(folder: string): string[] {
+  const nearest = [...upwards(folder)].find((path) => existsSync(path));
+  return nearest && !statSync(nearest).isDirectory() ? [nearest] : [];
+}
+
 export const permissions: Check = {
   name: 'permissions',
   run({ state, cache }) {
+    const obstacles = unique([state, cache].flatMap(fileInTheWay));
+    if (obstacles.length > 0)
+      return obstacles.map((path) =>
+        broken(`${path} is not a folder`, 'Move it away, or set CANDOR_HOME to a folder.'),
+      );
     if (!process.getuid) return [unchecked('this platform has no file modes')];
     const ofState = findingsAt(state);
     const canList = ofState.every((finding) => finding.state !== 'broken');
