@@ -234,6 +234,7 @@ describe('an entry named candor', () => {
     const before = snapshot(user.path);
     const reply = await user.setup();
     expect(changes(reply), 'a foreign entry').toEqual({ claude: 'name-taken', codex: 'name-taken' });
+    expect(reply.result.items[0].error.remedy).toMatch(/another name.*`candor record --background`/);
     expect(JSON.stringify(reply)).not.toContain('hunter2');
     expect((await user.setup(['--remove'])).status).toBe(0);
     expect(snapshot(user.path)).toEqual(before);

@@ -46,7 +46,8 @@ export const planSetup: Planner = (target, file, record) => {
   if (entry !== undefined && !present) {
     throw new Problem('name-taken', {
       cause: `${target.path} has a server named "candor" that does not start Candor's. It was left as it is.`,
-      remedy: 'Rename or remove that entry and run `candor setup` again, or add this under another name:',
+      remedy:
+        'Rename or remove that entry and run `candor setup` again. Or add this under another name, and record with `candor record --background`:',
     });
   }
   const wanted = wantedLaunch(present);
