@@ -169,6 +169,31 @@ test('the keyboard reaches everything, and the theme follows the system until it
   await sees('Next item', 'dialog');
 });
 
+test.each([360, 800])('at %i pixels nothing is hidden under the bar, cut off or squeezed', async (width) => {
+  const long = 'aVeryLongName'.repeat(9);
+  const { ledger, page, visit, sees } = await opened(
+    (session) => {
+      work(session);
+      session.write('long.ts', lines(`export function ${long}() {}`));
+      reply(
+        session.ask('Compare the marmalades'),
+        `| ${long} | b |\n|---|---|\n| 1 | 2 |\n\n${'More.\n\n'.repeat(60)}`,
+      );
+    },
+    { viewport: { width, height: 700 } },
+  );
+  const boxOf = (selector) => page.locator(selector).first().boundingBox();
+  const [{ id }] = (await ledger.search('marmalades')).result.items;
+  await visit(`session?id=s1&event=${id}`);
+  await sees('marmalades', '.target');
+  await sees('Verified', '.top');
+  expect((await boxOf('.target')).y).toBeGreaterThan((await boxOf('.top')).height);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+  await visit('status');
+  await sees('s1.jsonl');
+  expect((await boxOf('td:nth-child(2)')).width).toBeGreaterThan(width / 2);
+});
+
 test('a session of 20,000 events is drawn only where it is read, from any link into it', async () => {
   const { ledger, page, visit, sees } = await opened((session) => {
     for (let turn = 0; turn < 5000; turn++) {
