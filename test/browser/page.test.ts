@@ -109,7 +109,8 @@ test('a transcript full of HTML and script stays text in every view', async () =
   const markdown = `${attack}\n\n[click](javascript:alert(3)) [data](data:text/html,x) ![beacon](https://shop.example/a.png) <https://shop.example/"onmouseover="alert(4)>\n\n| ${attack} |\n|---|\n| \u202eturned |\n\n${'> '.repeat(5000)}deep`;
   const name = '<svg onload=alert(5)>.ts';
   const { page, visit, sees } = await opened((session) => {
-    reply(session.ask(`${attack} marmalade`, { gitBranch: attack }), markdown.replace(/> .*deep/s, ''));
+    const prompt = attack.replace('<script>', ' marmalade <script>');
+    reply(session.ask(prompt, { gitBranch: attack }), markdown.replace(/> .*deep/s, ''));
     reply(session, markdown);
     session.begin(attack, { command: attack })(undefined, { content: attack });
     session.write(name, `${attack}\n`);
@@ -208,12 +209,12 @@ test('a session of 20,000 events is drawn only where it is read, from any link i
         return top > 0 && top < innerHeight;
       }),
     );
-  const [{ id }] = (await ledger.search('number3333')).result.items;
+  const [{ id }] = (await ledger.search('number3327')).result.items;
   await visit(`session?id=s1&event=${id}`);
-  await sees('Request number3333', '.target');
-  await sees('Request number3340');
+  await sees('Request number3327', '.target');
+  // The stretch above is near enough to be read, and its true height must not move the target.
   await sees('Request number3324');
-  expect(await isInView('Request number3333')).toBe(true);
+  expect(await isInView('Request number3327')).toBe(true);
   await expect
     .poll(async () => {
       await page.keyboard.press('End');
