@@ -14,7 +14,12 @@ async function examine(user, options) {
   for (const { remedy } of findings) expect(remedy).toMatch(/\w/);
   const of = (name) =>
     result.items.flatMap(({ check, state, detail }) => (check === name ? `${state}: ${detail}` : []));
-  return { status, of, troubled: [...new Set(findings.map(({ check }) => check))] };
+  return {
+    status,
+    of,
+    remedies: findings.map(({ remedy }) => remedy),
+    troubled: [...new Set(findings.map(({ check }) => check))],
+  };
 }
 
 const like = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
@@ -78,6 +83,26 @@ describe('a registered command', () => {
     expect(await examine(user)).toMatchObject({ status: 0, troubled: [] });
   });
 
+  test("that fails on the user's own arguments is not sent to setup, which keeps them", async () => {
+    const args = ['mcp', '--tools', 'most'];
+    const user = new User({ [FILES.cursor]: registering({ command: 'candor', args }) });
+    expect((await examine(user)).remedies).toEqual(['Run `candor setup cursor`.']);
+    await user.setup();
+    const { of, remedies } = await examine(user);
+    expect([...of('cursor'), ...remedies]).toEqual(like(/^broken: .*'most' is invalid/, /^Correct the arguments/));
+  });
+
+  test('that has gone from a file under other variables has remedies that reach that file', async () => {
+    const user = new User();
+    await user.setup(['codex'], { env: { CODEX_HOME: user.at('work') } });
+    await user.setup(['codex']);
+    user.write({ work: null });
+    expect((await examine(user)).remedies).toEqual(like(/with CODEX_HOME as it was.*codex --remove` and then/));
+    await user.setup(['codex', '--remove']);
+    await user.setup(['codex']);
+    expect((await examine(user)).troubled).toEqual([]);
+  });
+
   /** An executable named `candor` on the PATH. */
   function standIn(user, script) {
     user.bin.write({ candor: `#!${process.execPath}\n${script}` });
@@ -114,6 +139,16 @@ describe('a registered command', () => {
     const user = new User({ [FILES.cursor]: registering({ command: process.execPath, args: ['-e', script, 'mcp'] }) });
     expect((await examine(user)).of('cursor')).toEqual(like(/^unchecked: .*was not started/));
     expect(existsSync(user.at('ran'))).toBe(false);
+  });
+
+  test('for which setup failed to turn recording on is a warning', async () => {
+    const user = new User();
+    user.box.configure({ ledger: { exclude: 1 } });
+    expect((await user.setup(['claude'])).result.recording.error.code).toBe('bad-config');
+    user.box.configure({});
+    expect((await examine(user)).of('claude')).toEqual(like(/^ok/, /^warning: .*recording is not on/));
+    await user.setup(['claude']);
+    expect((await examine(user)).of('claude')).toEqual(like(/^ok/));
   });
 
   test('whose transcripts are no longer followed is a warning', async () => {
@@ -153,6 +188,12 @@ describe('stores', () => {
     expect(troubled).toEqual(['config', 'git', 'setup', 'permissions', 'key']);
     expect(of('config')).toEqual(like(/^broken: .*nothing is recorded/, /^warning: .*index.watch/));
     expect(of('permissions')).toEqual(like(/^warning: .*ledger.db is open to other users/));
+  });
+
+  test('that cannot be made, because a file is in the way, are broken', async () => {
+    const user = new User({ taken: '' });
+    const { status, of } = await examine(user, { env: { CANDOR_HOME: user.at('taken') } });
+    expect([status, ...of('permissions')]).toEqual([1, `broken: ${user.at('taken')} is not a folder`]);
   });
 
   test('whose making was cut short are not taken for damaged', async () => {

@@ -109,7 +109,8 @@ test('a transcript full of HTML and script stays text in every view', async () =
   const markdown = `${attack}\n\n[click](javascript:alert(3)) [data](data:text/html,x) ![beacon](https://shop.example/a.png) <https://shop.example/"onmouseover="alert(4)>\n\n| ${attack} |\n|---|\n| \u202eturned |\n\n${'> '.repeat(5000)}deep`;
   const name = '<svg onload=alert(5)>.ts';
   const { page, visit, sees } = await opened((session) => {
-    reply(session.ask(`marmalade ${attack}`, { gitBranch: attack }), markdown.replace(/> .*deep/s, ''));
+    const prompt = attack.replace('<script>', ' marmalade <script>');
+    reply(session.ask(prompt, { gitBranch: attack }), markdown.replace(/> .*deep/s, ''));
     reply(session, markdown);
     session.begin(attack, { command: attack })(undefined, { content: attack });
     session.write(name, `${attack}\n`);
@@ -169,6 +170,31 @@ test('the keyboard reaches everything, and the theme follows the system until it
   await sees('Next item', 'dialog');
 });
 
+test.each([360, 800])('at %i pixels nothing is hidden under the bar, cut off or squeezed', async (width) => {
+  const long = 'aVeryLongName'.repeat(9);
+  const { ledger, page, visit, sees } = await opened(
+    (session) => {
+      work(session);
+      session.write('long.ts', lines(`export function ${long}() {}`));
+      reply(
+        session.ask('Compare the marmalades'),
+        `| ${long} | b |\n|---|---|\n| 1 | 2 |\n\n${'More.\n\n'.repeat(60)}`,
+      );
+    },
+    { viewport: { width, height: 700 } },
+  );
+  const boxOf = (selector) => page.locator(selector).first().boundingBox();
+  const [{ id }] = (await ledger.search('marmalades')).result.items;
+  await visit(`session?id=s1&event=${id}`);
+  await sees('marmalades', '.target');
+  await sees('Verified', '.top');
+  expect((await boxOf('.target')).y).toBeGreaterThan((await boxOf('.top')).height);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+  await visit('status');
+  await sees('s1.jsonl');
+  expect((await boxOf('td:nth-child(2)')).width).toBeGreaterThan(width / 2);
+});
+
 test('a session of 20,000 events is drawn only where it is read, from any link into it', async () => {
   const { ledger, page, visit, sees } = await opened((session) => {
     for (let turn = 0; turn < 5000; turn++) {
@@ -183,17 +209,12 @@ test('a session of 20,000 events is drawn only where it is read, from any link i
         return top > 0 && top < innerHeight;
       }),
     );
-  const [{ id }] = (await ledger.search('number3333')).result.items;
+  const [{ id }] = (await ledger.search('number3327')).result.items;
   await visit(`session?id=s1&event=${id}`);
-  await sees('Request number3333', '.target');
-  await sees('Request number3340');
-  expect(await isInView('Request number3333')).toBe(true);
-  await expect
-    .poll(async () => {
-      await page.keyboard.press('PageUp');
-      return page.locator('.timeline').innerText();
-    })
-    .toContain('Request number3320');
+  await sees('Request number3327', '.target');
+  // The stretch above is near enough to be read, and its true height must not move the target.
+  await sees('Request number3324');
+  expect(await isInView('Request number3327')).toBe(true);
   await expect
     .poll(async () => {
       await page.keyboard.press('End');
