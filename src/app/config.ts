@@ -58,12 +58,18 @@ function rules(value: unknown): Record<string, string> | undefined {
   return isSound && listOf(pattern)(Object.values(value)) ? (value as Record<string, string>) : undefined;
 }
 
-/** A relative path would mean something else to every process that reads it, and a glob would exclude nothing. */
-function excluded(entry: string): string | undefined {
+/** A relative path would mean something else to every process that reads it, and a glob would match nothing. */
+function place(entry: string): string | undefined {
   if (/[*?]/.test(entry)) return undefined;
   const expanded = entry.replace(/^~(?=\/|$)/, homedir);
   return isAbsolute(expanded) || /^[^./\s][^/\s]*[.:][^/\s]*\/+\S/.test(entry) ? expanded : undefined;
 }
+
+const places = {
+  read: listOf(place),
+  expects:
+    'a list of absolute folders, or remotes such as github.com/acme/shop, and no globs (* or ?): a folder stands for all below it',
+};
 
 /** Every setting, with its meaning for the reference page. */
 export const SETTINGS = {
@@ -103,9 +109,7 @@ export const SETTINGS = {
     about: 'Whether the cache is pruned in the background.',
   },
   'ledger.exclude': {
-    read: listOf(excluded),
-    expects:
-      'a list of absolute folders, or remotes such as github.com/acme/shop, and no globs (* or ?): a folder excludes all below it',
+    ...places,
     fallback: [],
     about: 'Nothing done in these folders is recorded. A repository or a remote excludes all its worktrees and clones.',
   },
@@ -120,6 +124,25 @@ export const SETTINGS = {
     ...seconds,
     fallback: 10,
     about: 'A question records new events for this long, then answers `behind`.',
+  },
+  'store.url': {
+    read: (value: unknown): string | null | undefined =>
+      value === null || (typeof value === 'string' && /^postgres(ql)?:\/\//i.test(value)) ? value : undefined,
+    expects: 'a URL that starts with postgres://, or null',
+    fallback: null,
+    about: "The team's store, unless `CANDOR_STORE` or the command names one.",
+  },
+  'store.repos': {
+    ...places,
+    fallback: [],
+    about: 'The repositories whose content `push` sends: folders, or remotes such as `github.com/acme/shop`.',
+  },
+  'store.allRepos': { ...flag, fallback: false, about: 'Whether `push` sends all content, as with `--all-repos`.' },
+  'store.pushSeconds': {
+    read: (value: unknown): number | null | undefined => (value === null ? null : seconds.read(value)),
+    expects: `${seconds.expects}, or null`,
+    fallback: null,
+    about: 'How often the recorder pushes what is new.',
   },
   'secrets.rules': {
     read: rules,
@@ -154,10 +177,15 @@ export interface Fault {
   stopsPruning: boolean;
   /** So would recording without an exclusion or a rule that the user meant. */
   stopsRecording: boolean;
+  /** And pushing to another store, or of other repositories, than the user meant. */
+  stopsPushing: boolean;
 }
 
-export function describeFault({ message, stopsPruning, stopsRecording }: Fault): string {
-  const stopped = [stopsPruning && 'the cache is not pruned', stopsRecording && 'nothing is recorded'].filter(Boolean);
+export function describeFault({ message, stopsPruning, stopsRecording, stopsPushing }: Fault): string {
+  const stopped = [
+    stopsPruning && 'the cache is not pruned',
+    stopsRecording ? 'nothing is recorded' : stopsPushing && 'nothing is pushed',
+  ].filter(Boolean);
   return `${message}; ${stopped.length > 0 ? `defaults apply, and ${stopped.join(' and ')} until that is corrected` : 'it is ignored'}`;
 }
 
@@ -200,8 +228,9 @@ export function readConfig(path: string): Config {
       else if (key !== '$schema') {
         const message = `${path}: "${clip(key, 80)}" ${setting ? `must be ${setting.expects}` : 'is not a setting'}`;
         // An unknown section may be a misspelling of any other.
-        const stopsPruning = !/^(daemon|index|ledger|secrets)\./.test(key);
-        faults.push({ message, stopsPruning, stopsRecording: !/^(daemon|index|cache)\./.test(key) });
+        const stopsPruning = !/^(daemon|index|ledger|secrets|store)\./.test(key);
+        const stopsRecording = !/^(daemon|index|cache|store)\./.test(key);
+        faults.push({ message, stopsPruning, stopsRecording, stopsPushing: !/^(daemon|index|cache)\./.test(key) });
       }
     }
   } catch (error) {
@@ -210,6 +239,7 @@ export function readConfig(path: string): Config {
         message: `${path} cannot be read: ${errorMessage(error)}`,
         stopsPruning: true,
         stopsRecording: true,
+        stopsPushing: true,
       });
   }
   return { values: values as Config['values'], faults };

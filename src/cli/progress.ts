@@ -9,6 +9,7 @@ const CLEAR_LINE = '\r\x1b[K';
 
 function wordsFor({ done, total, of }: Progress): [string, string] {
   if (of === 'bytes') return ['Recording', `${formatSize(done)} of ${formatSize(total)}`];
+  if (of === 'pushed') return ['Pushing', `${done}/${total} events`];
   return [of ? 'Checking' : 'Analysing', `${done}/${total} ${of ?? 'files'}`];
 }
 

@@ -48,11 +48,19 @@ export class Audit {
   }
 
   /** What is wrong with the next event, if anything. */
-  faultOf(id: string, header: Header, salt: Uint8Array | null, body: Uint8Array | null): string | undefined {
+  faultOf(
+    id: string,
+    header: Header,
+    salt: Uint8Array | null,
+    body: Uint8Array | null,
+    { mayLackContent = false } = {},
+  ): string | undefined {
     if (header.v !== FORMAT_VERSION) return `has a header of version ${header.v}, which this build does not know`;
     if (header.previous !== this.lastIn(header.session)) return 'does not follow the previous event of its session';
     this.last.set(header.session, id);
-    return this.faultOfClaims(header) ?? this.faultOfContent(header, salt, body);
+    return (
+      this.faultOfClaims(header) ?? (mayLackContent && !body ? undefined : this.faultOfContent(header, salt, body))
+    );
   }
 
   private faultOfClaims(header: Header): string | undefined {

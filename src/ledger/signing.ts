@@ -141,3 +141,15 @@ export function signHead(db: Database, folder: string, newKey?: string): Signed 
     return { note, key, size: head.size };
   });
 }
+
+/** A checkpoint of the first `size` events. It is of the one history that the key signs, so it contradicts none. */
+export function signPrefix(db: Database, folder: string, size: number): string {
+  const key = presentKey(db);
+  if (!isVerifier(key) || (lastSigned(folder, key)?.size ?? -1) < size) signHead(db, folder);
+  return write(db, () => {
+    const obstacle = obstacleToSigning(db, folder);
+    if (obstacle) throw obstacle;
+    const privateKey = privateKeyOf(folder, key) as KeyObject;
+    return signCheckpoint({ origin: parseVerifierKey(key).name, ...headOf(db, size) }, privateKey);
+  });
+}

@@ -5,6 +5,7 @@ import { counted } from '../protocol/render/words.ts';
 import type { Stored } from './store/events.ts';
 
 const GONE = 'the reason went with its content';
+const UNACCOUNTED = 'its content is missing, with no erasure on record; run `candor verify`';
 
 function captureOf({ header: { capture: state }, content }: Stored): Capture {
   if (state === 'complete') return { state };
@@ -17,17 +18,20 @@ function detectionOf({ header: { detection: state }, content }: Stored): Detecti
   return { state, why: content?.findings ? unique(content.findings.map(({ rule }) => rule)).join(', ') : GONE };
 }
 
-function withholdingOf({ header: { withholding: state }, content, state: standing }: Stored): Withholding {
+function withholdingOf(
+  { header: { withholding: state }, content, state: standing }: Stored,
+  absence: string,
+): Withholding {
   if (standing === 'erased') return { state: 'erased', why: 'its content was destroyed' };
   if (standing === 'superseded') return { state: 'erased', why: 'a rescan replaced it with a later event' };
-  if (!content)
-    return { state: 'withheld', why: 'its content is missing, with no erasure on record; run `candor verify`' };
+  if (!content) return { state: 'withheld', why: absence };
   if (state === 'none') return { state };
   if (state === 'withheld') return { state, why: 'it could not be scanned, so its text was not kept' };
   return { state, why: `${counted(content.findings?.length ?? 0, 'secret')} replaced` };
 }
 
-export function toEvent(stored: Stored): LedgerEvent {
+/** `absence` is why an event that is not erased would have no content. */
+export function toEvent(stored: Stored, absence = UNACCOUNTED): LedgerEvent {
   const { id, header, content } = stored;
   const { position, session, kind, time, origin, agent, source, supersedes } = header;
   const {
@@ -56,7 +60,7 @@ export function toEvent(stored: Stored): LedgerEvent {
     source,
     capture: captureOf(stored),
     detection: detectionOf(stored),
-    withholding: withholdingOf(stored),
+    withholding: withholdingOf(stored, absence),
     ...Object.fromEntries(known.filter(([, value]) => value !== undefined)),
   };
 }

@@ -41,6 +41,7 @@ export interface Ledger {
   restore: MethodOn<'restore', 'file'>;
   checkpoint: Method<'checkpoint'>;
   verify: Method<'verify'>;
+  push: MethodOn<'push', 'url'>;
   export: MethodOn<'export', 'id'>;
   /** Waits for the calls under way, and releases the database. An idle ledger does not keep a program running. */
   close(): Promise<void>;

@@ -109,4 +109,6 @@ export interface LedgerEvent {
   conflictsWith?: string;
   /** The position of the event that this one replaces, after a rescan. */
   supersedes?: number;
+  /** From a team's store: the machine that pushed it. */
+  machine?: string;
 }

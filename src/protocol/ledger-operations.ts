@@ -31,6 +31,22 @@ const FILTERS = {
   until: { type: 'string', placeholder: 'DATE', about: `Before ${WHEN}.`, unlisted: true },
 } as const;
 
+/** What `--store` means with no URL. */
+export const USUAL_STORE = 'default';
+
+export const STORE = {
+  type: 'string',
+  placeholder: 'URL',
+  bare: USUAL_STORE,
+  about: "Read the team's store instead. With no URL, it is that of CANDOR_STORE or `store.url`.",
+  unlisted: true,
+} as const;
+
+const OF_STORE = {
+  store: STORE,
+  machine: { type: 'string', placeholder: 'NAME', about: 'With --store: only this machine.', unlisted: true },
+} as const;
+
 export const LEDGER_OPERATIONS = {
   record: {
     summary: 'Record agent transcripts and spools in the ledger.',
@@ -107,7 +123,7 @@ export const LEDGER_OPERATIONS = {
     summary: 'List the recorded sessions, newest first.',
     scope: 'ledger',
     effect: 'read',
-    parameters: { ...FILTERS, ...PAGING },
+    parameters: { ...FILTERS, ...OF_STORE, ...PAGING },
     examples: ['sessions --repo . --since 7d', 'sessions --agent codex'],
     render: renderHistory.sessions,
   },
@@ -124,6 +140,7 @@ export const LEDGER_OPERATIONS = {
       id: { ...SESSION, about: "A session id, or an event's to show it whole." },
       kind: KIND,
       skip: { type: 'count', from: 0, placeholder: 'N', about: 'Start after this many events.', unlisted: true },
+      ...OF_STORE,
       ...PAGING,
     },
     examples: ['session 3f2a', 'session 3f2a --kind edit --all'],
@@ -139,6 +156,7 @@ export const LEDGER_OPERATIONS = {
       text: { type: 'string', positional: true, about: 'Words, or "a phrase".' },
       kind: KIND,
       ...FILTERS,
+      ...OF_STORE,
       ...PAGING,
     },
     examples: ['search retryWithBackoff --repo .', `search '"connection reset"' --kind tool-result --since 2026-01-01`],
@@ -167,6 +185,7 @@ export const LEDGER_OPERATIONS = {
       rescan: { type: 'boolean', about: "First scan everything again, with today's rules." },
       check: { type: 'boolean', about: 'Exit with status 1 unless nothing is found and nothing is unscanned.' },
       allow: { type: 'string', placeholder: 'ID', about: 'Stop listing this secret, by adding it to `secrets.allow`.' },
+      ...OF_STORE,
       ...PAGING,
     },
     examples: ['secrets', 'secrets --rescan --check'],
@@ -246,12 +265,33 @@ export const LEDGER_OPERATIONS = {
       checkpoint: { type: 'string', placeholder: 'FILE', about: 'Also check against this saved checkpoint.' },
       bundle: { type: 'string', placeholder: 'FILE', about: 'Check this bundle instead. It needs no ledger.' },
       key: { type: 'string', about: 'The verifier key that must have signed it. Required for a bundle.' },
+      store: STORE,
     },
     examples: [
       'verify --checkpoint checkpoint.txt',
       'verify --bundle session.txt --key candor/621bb7f5d330a3a0+b6a290b9+AQ7Zy6vlf+bW2c1UlbqUntUvm1T6gl3vtJYtMH6Dq0Hq',
     ],
     render: render.verified,
+  },
+  push: {
+    summary: "Send new events and a signed checkpoint to a team's PostgreSQL.",
+    details: 'Headers always go. Content goes only for the repositories that are allowed here or by `store.repos`.',
+    scope: 'ledger',
+    effect: 'write',
+    parameters: {
+      url: {
+        type: 'string',
+        positional: true,
+        required: false,
+        about: 'postgres://user@host/database. Default: CANDOR_STORE, else `store.url`.',
+      },
+      repo: { type: 'list', placeholder: 'DIR', about: "Allow this repository's content. It may be repeated." },
+      allRepos: { type: 'boolean', about: 'Allow all content, also of no repository.' },
+      machine: { type: 'string', placeholder: 'NAME', about: 'The name for a machine that is new to the store.' },
+      schemaOnly: { type: 'boolean', about: "Only make or upgrade the store's tables, as their owner." },
+    },
+    examples: ['push postgres://ada@db.example.com/candor --repo .', 'push --all-repos', 'push --schema-only'],
+    render: render.pushed,
   },
   export: {
     summary: 'Export a session, to read or to prove.',

@@ -84,6 +84,8 @@ export interface Session {
   tokens: number;
   usage: Usage;
   models: string[];
+  /** From a team's store: the machine that pushed it. */
+  machine?: string;
 }
 
 export interface SessionResult extends List<LedgerEvent> {
@@ -110,6 +112,8 @@ export interface SecretFinding {
   kind?: EventKind;
   origin?: Origin;
   source?: { id: string; generation: number; offset: number };
+  /** From a team's store. */
+  machine?: string;
 }
 
 export interface SecretsResult extends List<SecretFinding> {
@@ -119,6 +123,8 @@ export interface SecretsResult extends List<SecretFinding> {
   oversized: number;
   /** Findings left out because of `secrets.allow`. */
   allowed: number;
+  /** From a team's store: events that held a secret, and whose findings were not pushed or may not be read. */
+  withheld?: number;
   /** With `rescan`: the events that were replaced by a newly scanned one. */
   superseded?: number;
   /** With `check`: whether there are no findings and nothing unscanned. */
@@ -167,6 +173,36 @@ export interface VerifyResult {
   erased: number;
   /** The session of a bundle. */
   session?: string;
+  /** Of a team's store. */
+  machines?: VerifiedMachine[];
+}
+
+export interface VerifiedMachine {
+  name: string;
+  /** The database role. */
+  owner: string;
+  /** The verifier key that is pinned. */
+  key: string;
+  events: number;
+  erased: number;
+  /** Events whose content was never pushed. */
+  withheld: number;
+  /** When its last checkpoint arrived. */
+  pushedAt: string;
+}
+
+export interface PushResult {
+  /** Events that the store did not have. */
+  pushed: number;
+  /** Events whose content was sent, also earlier ones that are allowed now. */
+  contents: number;
+  /** Pushed events whose content was kept back. */
+  withheld: number;
+  /** Its URL, without the password. */
+  store: string;
+  /** This ledger's name there, and how many of its events are there. Null and 0 if no ledger was pushed. */
+  machine: string | null;
+  size: number;
 }
 
 export const EXPORT_FORMATS = ['markdown', 'html', 'jsonl', 'bundle'] as const;

@@ -39,15 +39,25 @@ export function paginateBy<Item>(
  */
 export function paginateLedger<Item>(
   size: number,
-  { limit = LIMITS.pageItems, cursor, all, skip = 0 }: Paging & { skip?: number },
+  paging: Skipping,
   list: (window: Window) => { items: Item[]; total: number },
 ): List<Item> {
-  const [, offset = skip, pinned = size] = cursor
-    ? (/^(\d{1,12})-n(\d{1,15})$/.exec(cursor) ?? notACursor(cursor))
-    : [];
-  const { items, total } = list({ size: Number(pinned), offset: Number(offset), limit: all ? -1 : limit });
-  return pageOf(items, Number(offset), total, `n${pinned}`);
+  const window = windowOf(size, paging);
+  const { items, total } = list(window);
+  return pageAt(window, items, total);
 }
+
+export function windowOf(size: number, { limit = LIMITS.pageItems, cursor, all, skip = 0 }: Skipping): Window {
+  const [, offset = skip, pinned = size] = cursor ? (/^(\d{1,12})-n(\d{1,15})$/.exec(cursor) ?? notACursor(cursor)) : [];
+  return { size: Number(pinned), offset: Number(offset), limit: all ? -1 : limit };
+}
+
+export function pageAt<Item>({ size, offset }: Window, items: Item[], total: number): List<Item> {
+  return pageOf(items, offset, total, `n${size}`);
+}
+
+/** `skip` says where the first page starts. */
+export type Skipping = Paging & { skip?: number };
 
 /** Among the first `size` events, `limit` items after the first `offset`. A limit of -1 is none. */
 export interface Window {

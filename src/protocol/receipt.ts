@@ -32,6 +32,8 @@ export interface Receipt {
   tree?: { digest: string; head: string | null };
   /** The number of events that the answer is from, and the root of their Merkle tree in hex. */
   ledger?: { size: number; rootHash: string };
+  /** Of a team's store, which is in `db`: what it holds, and when its stalest machine last added to that. */
+  store?: { machines: number; events: number; oldestPush: string | null };
   /** The chat that the answer is about. Its revision is 0 if it has no binding. */
   channel?: { channel: string; chat: string; revision: number };
   /** The message was routed before, and this is the result of that time. */
@@ -69,6 +71,6 @@ export type Outcome = ({ result: unknown } | { error: Failure }) & { evidence: E
 export interface Progress {
   done: number;
   total: number;
-  /** Bytes recorded, or events checked. */
-  of?: 'bytes' | 'events';
+  /** Bytes recorded, events checked, or events pushed. */
+  of?: 'bytes' | 'events' | 'pushed';
 }

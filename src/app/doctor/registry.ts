@@ -7,6 +7,7 @@ import { daemons, recorder } from './checks/daemons.ts';
 import { journal } from './checks/journal.ts';
 import { permissions } from './checks/permissions.ts';
 import { gitProgram, ripgrepProgram } from './checks/programs.ts';
+import { push } from './checks/push.ts';
 import { quarantine, scans, sources } from './checks/recorded.ts';
 import { channels, key, ledger } from './checks/stores.ts';
 
@@ -24,6 +25,7 @@ export const CHECKS: Check[] = [
   sources,
   quarantine,
   scans,
+  push,
   channels,
   cache,
 ];

@@ -110,5 +110,6 @@ export const ledgerHandlers: Handlers = {
   restore: async (call, input) => (await import('./proof.ts')).restore(call, input),
   checkpoint: async (call, input) => (await import('./proof.ts')).checkpoint(call, input),
   verify: async (call, input) => (await import('./proof.ts')).verify(call, input),
+  push: async (call, input) => (await import('../team/push.ts')).push(call, input),
   export: async (call, input) => (await import('./proof.ts')).exportOne(call, input),
 };

@@ -51,7 +51,7 @@ export class LedgerCall {
   root: string | undefined;
   /** What the index said of its own answer, if it was asked. */
   private ofTree: Evidence = {};
-  private readonly found: Pick<Evidence, 'db' | 'ledger' | 'freshness'> = {};
+  private readonly found: Pick<Evidence, 'db' | 'ledger' | 'store' | 'freshness'> = {};
   /** Recording with a default in place of an exclusion or a rule would store what the user wanted kept out. */
   private readonly brokenSetting: string | undefined;
   private readonly waitMs: number;
@@ -81,6 +81,14 @@ export class LedgerCall {
     return resolve(this.caller.cwd ?? '', path);
   }
 
+  /** They remember their answers, so each piece of work gets its own. */
+  repositories(): Repositories {
+    return new Repositories(
+      async () => (await import('./families.ts')).markedFamilies(this.host.home),
+      (note) => this.remarks.notes.push(note),
+    );
+  }
+
   requireSettings(): void {
     if (this.brokenSetting === undefined) return;
     throw new Problem('bad-config', {
@@ -93,15 +101,11 @@ export class LedgerCall {
   use<T>(work: (ledger: Ledger) => T | Promise<T>, { creates = false } = {}): Promise<T> {
     const { host, remarks, settings } = this;
     const run = async (db: Database): Promise<T> => {
-      const repositories = new Repositories(
-        async () => (await import('./families.ts')).markedFamilies(host.home),
-        (note) => remarks.notes.push(note),
-      );
       const ledger: Ledger = {
         db,
         folder: host.home.state,
         settings,
-        repositories,
+        repositories: this.repositories(),
         remarks,
         onProgress: (progress) => this.caller.onProgress?.(progress),
       };
@@ -186,6 +190,16 @@ export class LedgerCall {
     return reply;
   }
 
+  /** For an answer from a team's store, and not from this ledger. */
+  markStore(db: string, store?: Evidence['store']): void {
+    Object.assign(this.found, {
+      db,
+      store,
+      ledger: undefined,
+      freshness: store && { state: 'current', checkedBy: 'transaction' },
+    });
+  }
+
   markUnsettled(why: string): void {
     this.ofTree = { ...this.ofTree, freshness: { state: 'unknown', why } };
   }
@@ -216,7 +230,7 @@ export class LedgerCall {
           ? found.freshness
           : (ofTree.freshness ?? found.freshness),
       failedScans,
-      gaps: found.ledger || total > 0 ? gaps.slice(0, LIMITS.gapsListed) : undefined,
+      gaps: found.ledger || found.store || total > 0 ? gaps.slice(0, LIMITS.gapsListed) : undefined,
       gapsTotal: total > LIMITS.gapsListed ? total : undefined,
       notes: notes.length > 0 ? unique(notes).slice(0, LIMITS.gapsListed) : undefined,
     };

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import type { Ledger } from '../../ledger/context.ts';
 import { type Doomed, erase as eraseSelection, type Selection, select } from '../../ledger/erase.ts';
-import { areaAt, noteWhatIsMissed, requireSession } from '../../ledger/query/filter.ts';
+import { noteWhatIsMissed, requireSession, wholeRepository } from '../../ledger/query/filter.ts';
 import { secrets as listSecrets } from '../../ledger/query/secrets.ts';
 import { otherCopies } from '../../ledger/recovery.ts';
 import { rescan } from '../../ledger/rescan.ts';
@@ -46,11 +46,8 @@ export function secrets(
 
 const usage = (cause: string, remedy: string): Problem => new Problem('bad-usage', { cause, remedy });
 
-async function wholeRepository(ledger: Ledger, given: string): Promise<Area> {
-  const area = await areaAt(ledger, given);
-  const { top, folder } = area.located;
-  if (top !== undefined && top !== folder)
-    throw usage(`${folder} is only a part of the repository at ${top}.`, 'Name that folder to erase all of it.');
+async function doomedRepository(ledger: Ledger, given: string): Promise<Area> {
+  const area = await wholeRepository(ledger, given, 'erase');
   noteWhatIsMissed(ledger, area);
   return area;
 }
@@ -92,7 +89,7 @@ export function erase(
     const selection: Selection = {
       events: events.length > 0 ? events : undefined,
       session: session === undefined ? undefined : requireSession(ledger, session),
-      repo: repo === undefined ? undefined : await wholeRepository(ledger, call.resolve(repo)),
+      repo: repo === undefined ? undefined : await doomedRepository(ledger, call.resolve(repo)),
       before: cut,
     };
     if (!yes)

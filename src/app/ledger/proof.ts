@@ -35,7 +35,7 @@ function proving<T>(work: () => T, problem: (why: string) => Problem): T {
 }
 
 /** The note as `checkpoint` printed it, with or without `--json`, and however an editor saved it. */
-function readNote(path: string): string {
+export function readNote(path: string): string {
   const text = decodeText(readRegularFile(path, { maxBytes: LIMITS.requestBytes, followLink: true }).bytes).trim();
   const [, quoted] = /"note"\s*:\s*("(?:[^"\\\p{Cc}]|\\[n"\\/]|\\u[0-9a-f]{4})*")/iu.exec(text) ?? [];
   const note = tidyNote(quoted ? JSON.parse(quoted) : text);

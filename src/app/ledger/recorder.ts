@@ -7,6 +7,7 @@ import { errorMessage } from '../../platform/errors.ts';
 import type { Home } from '../../platform/home.ts';
 import { toFailure } from '../../protocol/problem.ts';
 import { inert } from '../../protocol/render/words.ts';
+import { keepPushing } from '../team/pusher.ts';
 import { LedgerHost } from './host.ts';
 import { tail } from './tail.ts';
 
@@ -20,6 +21,7 @@ export function recorderService(home: Home): Service {
       stop.abort();
     },
   );
+  const pushing = keepPushing(home, stop.signal, say);
   return {
     // Asked for after an upgrade, it makes way for a recorder of the installed build.
     answer: async () => (stop.signal.aborted || replacingBuild() ? undefined : { isFollowing: true }),
@@ -29,7 +31,7 @@ export function recorderService(home: Home): Service {
     tend: () => !stop.signal.aborted,
     async close() {
       stop.abort();
-      await following;
+      await Promise.all([following, pushing]);
       await host.close();
     },
   };

@@ -21,11 +21,22 @@ export interface Filter {
 const PATHS_NAMED = 3;
 
 /** The repository, or plain folder, at an absolute path. */
-export async function areaAt({ repositories }: Ledger, given: string): Promise<Area> {
+export async function areaAt({ repositories }: Pick<Ledger, 'repositories'>, given: string): Promise<Area> {
   const located = await repositories.locate(given);
   const { top, folder } = located;
   // A folder that has gone may have been a repository of its own, so the one around it is not taken for it.
   return { located: top === folder || existsSync(folder) ? located : { folder }, given };
+}
+
+/** For what must not reach further than the folder that was named. */
+export async function wholeRepository(ledger: Ledger, given: string, verb: 'erase' | 'allow'): Promise<Area> {
+  const area = await areaAt(ledger, given);
+  const { top, folder } = area.located;
+  if (top === undefined || top === folder) return area;
+  throw new Problem('bad-usage', {
+    cause: `${folder} is only a part of the repository at ${top}.`,
+    remedy: `Name that folder to ${verb} all of it.`,
+  });
 }
 
 /** Says what the caller may have meant by an area, and does not get. */

@@ -1,4 +1,4 @@
-import type { EventKind } from '../../protocol/event.ts';
+import type { EventKind, LedgerEvent } from '../../protocol/event.ts';
 import type { Hit } from '../../protocol/ledger-results.ts';
 import { type Paging, paginateLedger } from '../../protocol/paging.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -25,6 +25,20 @@ function snippetOf(text: string, pattern: RegExp): string {
   return `${start > 0 ? '…' : ''}${excerpt(text.slice(start).replace(/^[\udc00-\udfff]/, ''), SNIPPET_CHARACTERS)}`;
 }
 
+export function requireTerms(text: string): string[] {
+  const terms = termsOf(text);
+  if (terms.length > 0) return terms;
+  throw new Problem('bad-usage', {
+    cause: 'The search text has no letter or digit, and only those are indexed.',
+    remedy: 'Add a word that stands beside it.',
+  });
+}
+
+export function hitsAmong(events: LedgerEvent[], terms: string[]): Hit[] {
+  const pattern = patternOf(terms);
+  return events.map((event) => ({ ...event, snippet: snippetOf(searchedText(event), pattern) }));
+}
+
 export function search(
   { db }: Ledger,
   text: string,
@@ -32,14 +46,7 @@ export function search(
   filter: Filter,
   paging: Paging,
 ): List<Hit> {
-  const terms = termsOf(text);
-  if (terms.length === 0) {
-    throw new Problem('bad-usage', {
-      cause: 'The search text has no letter or digit, and only those are indexed.',
-      remedy: 'Add a word that stands beside it.',
-    });
-  }
-  const pattern = patternOf(terms);
+  const terms = requireTerms(text);
   return paginateLedger(sizeOf(db), paging, ({ size, offset, limit }) => {
     const matching = `FROM search CROSS JOIN listing ON position = search.rowid
       WHERE search MATCH ?1 AND slot < ?2 AND time >= ?3 AND time < ?4 AND (?5 IS NULL OR kind = ?5)
@@ -63,10 +70,8 @@ export function search(
       limit,
       offset,
     );
-    const items = found.map((position) => {
-      const event = toEvent(eventAt(db, position));
-      return { ...event, snippet: snippetOf(searchedText(event), pattern) };
-    });
+    const events = found.map((position) => toEvent(eventAt(db, position)));
+    const items = hitsAmong(events, terms);
     return { items, total: db.value<number>(`SELECT count(*) ${matching}`, ...values) as number };
   });
 }

@@ -1,6 +1,6 @@
 import type { EventKind } from '../../protocol/event.ts';
 import type { SessionResult } from '../../protocol/ledger-results.ts';
-import { type Paging, paginateLedger } from '../../protocol/paging.ts';
+import { paginateLedger, type Skipping } from '../../protocol/paging.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { Ledger } from '../context.ts';
 import { eventAt, findEvent, positions } from '../store/events.ts';
@@ -15,7 +15,7 @@ export function session(
   id: string,
   kind: EventKind | undefined,
   places: string | undefined,
-  paging: Paging & { skip?: number },
+  paging: Skipping,
 ): SessionResult {
   const row = findSession(db, id, places);
   if (!row) {

@@ -74,10 +74,16 @@ export function ambiguous(what: string, prefix: string, candidates: string[]): P
 /** Shorter than this, a typing error would too often name some event. */
 const SHORTEST_PREFIX = 4;
 
+/** The least and the greatest id that start this way, if it can be the start of one. */
+export function idRange(prefix: string): [Buffer, Buffer] | undefined {
+  if (!/^[0-9a-f]{1,64}$/i.test(prefix) || prefix.length < SHORTEST_PREFIX) return undefined;
+  return ['0', 'f'].map((digit) => Buffer.from(prefix.padEnd(64, digit), 'hex')) as [Buffer, Buffer];
+}
+
 /** The position of the event whose id starts this way. */
 export function findEvent(db: Database, prefix: string): number | undefined {
-  if (!/^[0-9a-f]{1,64}$/i.test(prefix) || prefix.length < SHORTEST_PREFIX) return undefined;
-  const [low, high] = ['0', 'f'].map((digit) => Buffer.from(prefix.padEnd(64, digit), 'hex')) as [Buffer, Buffer];
+  const [low, high] = idRange(prefix) ?? [];
+  if (!low || !high) return undefined;
   const found = db.all<{ position: number; id: string }>(
     `WITH RECURSIVE blocks (block) AS (
        SELECT max(position) >> 12 FROM events UNION ALL SELECT block - 1 FROM blocks WHERE block > 0)

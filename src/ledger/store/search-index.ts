@@ -23,7 +23,7 @@ const UNSEARCHED = new Set([
   'after',
 ]);
 
-function toWords(text: string): string {
+export function toWords(text: string): string {
   const plain = text.includes('\x1b') || text.includes('\0') ? text.replace(COLOUR_OR_NUL, ' ') : text;
   return plain.replace(UNSPACED, ' $& ');
 }

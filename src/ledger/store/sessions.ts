@@ -10,7 +10,9 @@ import { ambiguous, eventAt, positions } from './events.ts';
 
 const TITLE_CHARACTERS = 100;
 const NAME_CHARACTERS = 1000;
-const MODELS_NAMED = 10;
+export const MODELS_NAMED = 10;
+/** Of an agent's own titles the last counts, and of anything else the first. */
+export const OWN_TITLE_RANK = 3;
 
 export interface SessionRow {
   key: number;
@@ -39,7 +41,7 @@ export function emptySummary(): Summary {
 
 function titleRankOf({ kind, origin }: Header, { data, text }: Content): number {
   if (!text || origin === 'candor') return 0;
-  if (kind === 'system' && data?.type === 'title') return 3;
+  if (kind === 'system' && data?.type === 'title') return OWN_TITLE_RANK;
   if (kind === 'prompt' || data?.type === 'instruction') return 2;
   return origin !== 'source' || data?.type === 'command' ? 1 : 0;
 }
@@ -57,7 +59,7 @@ export function addToSummary(summary: Summary, header: Header, content: Content 
 
   const { text = '', cwd, branch, parentSession, model, usage } = content;
   const rank = titleRankOf(header, content);
-  if (rank > summary.titleRank || rank === 3)
+  if (rank > summary.titleRank || rank === OWN_TITLE_RANK)
     [summary.title, summary.titleRank] = [excerpt(text, TITLE_CHARACTERS), rank];
   const name = (value: string | undefined): string | null => (value ? clip(value, NAME_CHARACTERS) : null);
   summary.cwd ??= name(cwd);
@@ -88,10 +90,11 @@ export function columnsOf(summary: Summary): Pick<SessionRow, 'started' | 'ended
   return { started: ms(summary.startedAt), ended: ms(summary.endedAt), summary: JSON.stringify(summary) };
 }
 
+export const tokensIn = (usage: Usage): number => usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
+
 export function toSession({ id, agent, summary }: SessionRow): Session {
   const { titleRank: _, usage, models, ...rest }: Summary = JSON.parse(summary as string);
-  const tokens = usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
-  return { id, agent, ...rest, tokens, usage, models } as Session;
+  return { id, agent, ...rest, tokens: tokensIn(usage), usage, models } as Session;
 }
 
 export function sessionNamed(db: Database, id: string): SessionRow | undefined {
@@ -102,24 +105,31 @@ export function sessionNamed(db: Database, id: string): SessionRow | undefined {
 export const IS_IN_PLACES =
   'sessions.key IN (SELECT session FROM listing WHERE place IN (SELECT value FROM json_each(?)))';
 
+const isSubagentOf = (parent: string | undefined, id: string): boolean => id.startsWith(`${parent}/`);
+
 /** The sessions whose id starts this way, in order, less the subagents of the first. */
 export function sessionsStarting(db: Database, prefix: string, places?: string): SessionRow[] {
   const found = db.all<SessionRow>(
     `SELECT * FROM sessions WHERE id >= ? AND id < ? ${places ? `AND ${IS_IN_PLACES}` : ''} ORDER BY id`,
     ...[prefix, `${prefix}\u{10ffff}`, ...(places ? [places] : [])],
   );
-  return found.filter(({ id }) => !id.startsWith(`${found[0]?.id}/`));
+  return found.filter(({ id }) => !isSubagentOf(found[0]?.id, id));
 }
 
-/** By its id or a unique start of it. A subagent's id starts with its parent's, and does not make that ambiguous. */
+/** Of the ids that start with `prefix`, in order, the one that it names. Its subagents' do not make that ambiguous. */
+export function onlySession(ids: string[], prefix: string): string | undefined {
+  const [first] = ids;
+  const found = ids.filter((id) => !isSubagentOf(first, id));
+  if (found.length > 1 && first !== prefix) throw ambiguous('session', prefix, found);
+  return first;
+}
+
+/** By its id or a unique start of it. */
 export function findSession(db: Database, prefix: string, places?: string): SessionRow | undefined {
   const found = sessionsStarting(db, prefix, places);
-  const [first] = found;
-  if (found.length > 1 && first?.id !== prefix)
-    throw ambiguous(
-      'session',
-      prefix,
-      found.map(({ id }) => id),
-    );
-  return first;
+  const id = onlySession(
+    found.map((row) => row.id),
+    prefix,
+  );
+  return found.find((row) => row.id === id);
 }

@@ -54,17 +54,22 @@ export function bodyOf({ kind, text, data, usage }: LedgerEvent): { text: string
   return { text: JSON.stringify({ ...data, usage }, null, 2), language: 'json' };
 }
 
+const onMachine = (machine: string | undefined): string => (machine ? ` on ${machine}` : '');
+
 function heading(event: LedgerEvent, session = ''): string {
   const remarks = remarksOn(event).map((remark) => `  [${remark}]`);
   return `${shortId(event.id)}  ${shortTime(event.time)}  ${session}${excerpt(labelOf(event))}${remarks.join('')}`;
 }
 
 function sessionLines(session: Session): string[] {
-  const { id, agent, title, cwd, branch, startedAt, prompts, toolCalls, edits, tokens } = session;
+  const { id, agent, title, cwd, branch, startedAt, prompts, toolCalls, edits, tokens, machine } = session;
   const counts = [counted(prompts, 'prompt'), counted(toolCalls, 'tool call'), counted(edits, 'edit')];
   if (tokens > 0) counts.push(`${tokens.toLocaleString('en-US')} tokens`);
   const where = cwd ? `  ${cwd}${branch ? ` (${branch})` : ''}` : '';
-  return [`${id}  ${shortTime(startedAt)}  ${agent}  ${counts.join(', ')}${where}`, ...indented(title)];
+  return [
+    `${id}  ${shortTime(startedAt)}  ${agent}${onMachine(machine)}  ${counts.join(', ')}${where}`,
+    ...indented(title),
+  ];
 }
 
 export function sessions({ items }: List<Session>): string[] {
@@ -79,7 +84,10 @@ export function session({ session: summary, changes: files = [], items, total }:
 
 export function hits({ items }: List<Hit>): string[] {
   if (items.length === 0) return ['No matches.'];
-  return items.flatMap((hit) => [heading(hit, `session ${hit.session}  `), ...indented(hit.snippet)]);
+  return items.flatMap((hit) => [
+    heading(hit, `session ${hit.session}${onMachine(hit.machine)}  `),
+    ...indented(hit.snippet),
+  ]);
 }
 
 export function logged(event: LogResult): string[] {

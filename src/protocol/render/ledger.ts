@@ -7,6 +7,7 @@ import type {
   EraseResult,
   ExportResult,
   ForgetResult,
+  PushResult,
   QuarantineResult,
   RecordResult,
   RestoreResult,
@@ -72,17 +73,22 @@ export function quarantine({ items, released, added = 0 }: QuarantineResult): st
   ];
 }
 
-function leakLine({ event, session, time, kind, source }: SecretFinding): string {
+function leakLine({ event, session, time, kind, source, machine }: SecretFinding): string {
   const where = event
-    ? `${kind} ${shortId(event)} of session ${session}`
+    ? `${kind} ${shortId(event)} of session ${session}${machine ? ` on ${machine}` : ''}`
     : `a quarantined line of ${source?.id}, at byte ${source?.offset}`;
   return `    ${shortTime(time)}  ${where}`;
 }
 
-export function secrets({ items, total, unscanned, oversized, allowed, superseded }: SecretsResult): string[] {
+export function secrets(result: SecretsResult): string[] {
+  const { items, total, unscanned, oversized, allowed, superseded, withheld } = result;
   const leaks = new Map<string, SecretFinding[]>();
   for (const item of items) append(leaks, `${item.id}  ${item.rule}  ${item.preview}`, item);
-  const none = unscanned > 0 ? 'No findings in what was scanned' : 'No findings';
+  const none = withheld
+    ? 'No findings in what can be read'
+    : unscanned > 0
+      ? 'No findings in what was scanned'
+      : 'No findings';
   return [
     ...(superseded === undefined ? [] : [`Scanned again; ${counted(superseded, 'event')} replaced.`]),
     ...[...leaks].flatMap(([secret, places]) => [secret, ...places.map(leakLine)]),
@@ -90,7 +96,14 @@ export function secrets({ items, total, unscanned, oversized, allowed, supersede
     ...(total > 0
       ? ['They are redacted here, but not in the sources. Rotate each, then `candor secrets --allow ID`.']
       : []),
-    ...(unscanned > oversized ? [`${unscanned - oversized} NOT SCANNED. Run \`candor secrets --rescan\`.`] : []),
+    ...(unscanned > oversized
+      ? [
+          `${unscanned - oversized} NOT SCANNED. Run \`candor secrets --rescan\`${withheld === undefined ? '' : ' on their machines'}.`,
+        ]
+      : []),
+    ...(withheld
+      ? [`${counted(withheld, 'more event')} held a secret. Run \`candor secrets\` on their machines.`]
+      : []),
     ...(oversized > 0
       ? [
           `${counted(oversized, 'line')} too long to read, and NOT SCANNED. A rescan cannot help: look at the file that \`candor sources quarantine\` names, then erase its session or run \`candor sources forget\`.`,
@@ -119,8 +132,23 @@ export function checkpointed({ key, setAside }: CheckpointResult): string[] {
   return [...(setAside ? [`The ledger did not verify, and is now in ${setAside}.`] : []), `Verifier key: ${key}`];
 }
 
-export function verified({ events, anchored, anchoredEvents, erased: gone, session }: VerifyResult): string[] {
+export function verified({
+  events,
+  anchored,
+  anchoredEvents,
+  erased: gone,
+  session,
+  machines,
+}: VerifyResult): string[] {
   const count = `${counted(events, 'event')}${gone > 0 ? `, ${gone} of them erased or replaced by a rescan` : ''}`;
+  if (machines)
+    return [
+      ...machines.map(
+        (each) =>
+          `${each.name}  role ${each.owner}  ${counted(each.events, 'event')}, ${each.withheld} withheld  last pushed ${shortTime(each.pushedAt)}`,
+      ),
+      `Verified ${count}, against every checkpoint that ${counted(machines.length, 'machine')} signed.`,
+    ];
   if (session !== undefined) {
     return [
       `The bundle proves the start of session ${session}: ${count}. It cannot prove that the session ends there.`,
@@ -132,6 +160,12 @@ export function verified({ events, anchored, anchoredEvents, erased: gone, sessi
       ? `Anchored: the checkpoint vouches for the first ${anchoredEvents}.`
       : 'Not anchored: a rewritten or shortened history would pass too. Give `candor verify` a --checkpoint kept elsewhere.',
   ];
+}
+
+export function pushed({ pushed: count, contents, withheld, store, machine, size }: PushResult): string[] {
+  if (machine === null) return [`${store} is ready. Nothing was pushed.`];
+  const content = `${counted(contents, 'content')} sent${withheld > 0 ? `, ${withheld} withheld` : ''}`;
+  return [`Pushed ${counted(count, 'event')} to ${store}; ${content}. It has ${size} from ${machine}.`];
 }
 
 export function exported({ events, session, path, key }: ExportResult): string[] {

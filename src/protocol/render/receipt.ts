@@ -31,10 +31,11 @@ function describeFreshness(freshness: Freshness): string {
 /** One line that names the root, and is longer only when something is off. */
 export function receiptLine(receipt: Receipt): string {
   const { build, installed, daemon, root, freshness, gaps = [], gapsTotal = gaps.length, notes = [] } = receipt;
-  const { ledger, failedScans, channel, redelivered } = receipt;
+  const { ledger, store, failedScans, channel, redelivered } = receipt;
   const subjects = [
     root ?? [],
     ledger ? `ledger of ${counted(ledger.size, 'event')}` : [],
+    store ? `${receipt.db}: ${counted(store.events, 'event')} pushed by ${counted(store.machines, 'machine')}` : [],
     channel ? `revision ${channel.revision} in ${receipt.db}` : [],
   ].flat();
   const parts = [...(freshness ? [describeFreshness(freshness)] : []), subjects.join(' | ') || `candor ${build}`];

@@ -1,7 +1,6 @@
 // What the ledger lacks: sources in trouble, quarantined lines and failed scans.
 import type { Ledger } from '../../../ledger/context.ts';
 import { sources as lookAtSources } from '../../../ledger/query/sources.ts';
-import { Repositories } from '../../../ledger/repositories.ts';
 import { hasFindingsTable } from '../../../ledger/store/findings.ts';
 import { countUnscanned, troublesOf } from '../../../ledger/troubles.ts';
 import type { Home } from '../../../platform/home.ts';
@@ -9,17 +8,13 @@ import type { Database } from '../../../platform/sqlite.ts';
 import type { Verdict } from '../../../protocol/installation-results.ts';
 import type { Source } from '../../../protocol/ledger-results.ts';
 import { counted } from '../../../protocol/render/words.ts';
-import { markedFamilies } from '../../ledger/families.ts';
 import { LedgerCall, LedgerHost } from '../../ledger/host.ts';
 import { broken, type Check, grouped, orOk, warning, withWhy } from '../check.ts';
 import { inspectContents, ledgerOf } from '../inspect.ts';
 
 function sourceVerdicts(home: Home, db: Database): Verdict[] {
-  const { settings, remarks } = new LedgerCall(new LedgerHost(home), { origin: 'cli' });
-  const repositories = new Repositories(
-    async () => markedFamilies(home),
-    (note) => remarks.notes.push(note),
-  );
+  const call = new LedgerCall(new LedgerHost(home), { origin: 'cli' });
+  const [{ settings, remarks }, repositories] = [call, call.repositories()];
   const ledger: Ledger = { db, folder: home.state, settings, repositories, remarks, onProgress: () => undefined };
   const { items, folders } = db.snapshot(() => lookAtSources(ledger, { all: true }));
   const followed = items.filter(({ forgotten }) => !forgotten);

@@ -1,0 +1,80 @@
+// What every question to a store starts from: one snapshot, its machines, and what an answer from them lacks.
+import { clip } from '../../../platform/text.ts';
+import type { LedgerEvent } from '../../../protocol/event.ts';
+import { Problem } from '../../../protocol/problem.ts';
+import { counted } from '../../../protocol/render/words.ts';
+import type { Remarks } from '../../context.ts';
+import { type EventRow, storedOf } from '../../store/events.ts';
+import { toEvent } from '../../view.ts';
+import type { Connection } from '../connection.ts';
+import type { Machine } from '../machines.ts';
+import { READER_ROLE } from '../schema.ts';
+
+export interface Asking {
+  store: Connection;
+  /** Those that are asked about, by their keys. */
+  machines: Map<number, Machine>;
+  /** The number of the last delivery. A cursor keeps to it. */
+  lastDelivery: number;
+  remarks: Remarks;
+}
+
+/** SQL for the events of `e` that no rescan has replaced. */
+export const IS_SHOWN =
+  'NOT EXISTS (SELECT FROM candor.events later WHERE (later.machine, later.supersedes) = (e.machine, e.position))';
+export const IS_ERASED =
+  'EXISTS (SELECT FROM candor.erasures x WHERE (x.machine, x.position) = (e.machine, e.position))';
+
+export function chosen(machines: Machine[], name: string | undefined): Map<number, Machine> {
+  const found = machines.filter((each) => name === undefined || each.name === name);
+  if (name === undefined || found.length > 0) return new Map(found.map((machine) => [machine.key, machine]));
+  throw new Problem('no-such-machine', {
+    cause: `The store has no machine named "${clip(name, 80)}".`,
+    remedy: `Its machines are: ${clip(machines.map((each) => each.name).join(', '), 1000) || 'none'}.`,
+  });
+}
+
+export function noteUnreadable({ store, machines, remarks }: Asking): void {
+  const count = [...machines.values()].filter(({ isReadable }) => !isReadable).length;
+  const why = `the content of ${counted(count, 'machine')} needs the role ${READER_ROLE}`;
+  if (count > 0) remarks.gaps.push({ path: store.name, why });
+}
+
+/** For an answer that goes by content. */
+export async function noteMissingContent(asking: Asking): Promise<void> {
+  const { store, machines, remarks } = asking;
+  noteUnreadable(asking);
+  const readable = [...machines.values()].filter(({ isReadable }) => isReadable);
+  const { accounted } = await store.one<{ accounted: number }>(
+    `SELECT (SELECT coalesce(sum(count), 0) FROM candor.deliveries WHERE machine = ANY ($1))
+       + (SELECT count(*) FROM candor.erasures WHERE machine = ANY ($1) AND NOT had_content) AS accounted`,
+    readable.map(({ key }) => key),
+  );
+  const withheld = readable.reduce((sum, { size }) => sum + size, 0) - accounted;
+  if (withheld > 0)
+    remarks.gaps.push({ path: store.name, why: `the content of ${counted(withheld, 'event')} was not pushed` });
+}
+
+export type Place = { machine: number; position: number };
+
+/** In the order given. */
+export async function eventsAt({ store, machines }: Asking, places: Place[]): Promise<LedgerEvent[]> {
+  const rows = await store.all<EventRow & Place>(
+    `SELECT e.machine, e.position, id, header, salt, body, e.slot,
+       CASE WHEN NOT ${IS_SHOWN} THEN 'superseded' WHEN ${IS_ERASED} THEN 'erased' END AS state
+     FROM unnest($1::integer[], $2::bigint[]) WITH ORDINALITY wanted (machine, position, number)
+       JOIN candor.events e USING (machine, position) LEFT JOIN candor.contents USING (machine, position)
+     ORDER BY number`,
+    places.map(({ machine }) => machine),
+    places.map(({ position }) => position),
+  );
+  return rows.map((row) => {
+    const { name, isReadable } = machines.get(row.machine) as Machine;
+    const stored = storedOf(row);
+    const unsent =
+      stored.header.detection === 'failed'
+        ? 'it could not be scanned, so it was not pushed'
+        : 'its content was not pushed';
+    return { ...toEvent(stored, isReadable ? unsent : `reading it needs the role ${READER_ROLE}`), machine: name };
+  });
+}

@@ -1,0 +1,97 @@
+// Which content may leave the machine: only what has been scanned, and only of the repositories that are allowed.
+import { isAbsolute } from 'node:path';
+import { relativeInside } from '../../platform/paths.ts';
+import type { Ledger } from '../context.ts';
+import { pathsOfCall } from '../formats/call-paths.ts';
+import { wholeRepository } from '../query/filter.ts';
+import { isSameRepository, type Located, normaliseRemote } from '../repositories.ts';
+import { eventAt, type Stored } from '../store/events.ts';
+import { allPlaces, placesIn } from '../store/listing.ts';
+
+export interface Allowed {
+  /** Absolute folders, and remotes. */
+  repos: string[];
+  isEverything: boolean;
+}
+
+/** How far back a result's call is looked for. */
+const RECENT_CALLS = 256;
+
+/**
+ * SQL for the rows of `listing` that may be sent, as far as their places tell. It takes `Sharing.places` as `?1`.
+ * The ledger's note of an erasure has no place, and holds only a count.
+ */
+export const MAY_BE_SHARED = `state = 'scanned' AND (?1 IS NULL
+  OR place IN (SELECT value FROM json_each(?1)) AND (edited IS NULL OR edited IN (SELECT value FROM json_each(?1)))
+  OR place IS NULL AND kind = 'system'
+    AND (SELECT CAST(header AS TEXT) -> '$.erases' FROM events WHERE events.position = listing.position) IS NOT NULL)`;
+
+/** For one batch. */
+export class Sharing {
+  private readonly calls = new Map<string, boolean>();
+
+  private constructor(
+    private readonly ledger: Ledger,
+    /** Undefined if everything is allowed. */
+    private readonly areas: Located[] | undefined,
+    private readonly given: string[] = [],
+  ) {}
+
+  static async of(ledger: Ledger, { repos, isEverything }: Allowed): Promise<Sharing> {
+    if (isEverything) return new Sharing(ledger, undefined);
+    const locate = async (entry: string): Promise<Located> =>
+      isAbsolute(entry)
+        ? (await wholeRepository(ledger, entry, 'allow')).located
+        : { folder: '', id: { remote: normaliseRemote(entry) ?? normaliseRemote(`https://${entry}`) } };
+    return new Sharing(ledger, await Promise.all(repos.map(locate)), repos);
+  }
+
+  /** The keys of the allowed places, as JSON, or null for all. An erasure frees keys, so they hold for one snapshot. */
+  get places(): string | null {
+    const { db } = this.ledger;
+    const keysOf = (located: Located, at: number): number[] =>
+      located.folder === ''
+        ? allPlaces(db).flatMap((place) => (isSameRepository(place, located.id) ? place.key : []))
+        : JSON.parse(placesIn(db, { located, given: this.given[at] as string, isConfined: true }).keys);
+    return this.areas ? JSON.stringify(this.areas.flatMap(keysOf)) : null;
+  }
+
+  /** A call holds the text that it writes, and its result the text that it read, wherever the agent was. */
+  async admits(event: Stored): Promise<boolean> {
+    const { header, content } = event;
+    const callId = content?.data?.callId;
+    if (!this.areas || !/^tool-/.test(header.kind)) return true;
+    const key = `${header.session}\n${callId}`;
+    const known = header.kind === 'tool-result' ? this.calls.get(key) : undefined;
+    if (known !== undefined) return known;
+    const call = (header.kind === 'tool-call' ? event : this.callOf(event, String(callId)))?.content;
+    let isAllowed = true;
+    for (const path of call ? pathsOfCall(call.data?.input, call.cwd) : [])
+      isAllowed &&= await this.holds(path, call?.cwd);
+    this.calls.set(key, isAllowed);
+    return isAllowed;
+  }
+
+  /** `cwd` is in an allowed place, which may have gone since. */
+  private async holds(path: string, cwd = ''): Promise<boolean> {
+    const { id, folder } = await this.ledger.repositories.locate(path);
+    const areas = this.areas ?? [];
+    if (id) return areas.some((area) => isSameRepository(area.id, id));
+    if (!isAbsolute(path)) return `${path.replaceAll('\\', '/')}/`.startsWith(cwd && `${cwd.replaceAll('\\', '/')}/`);
+    const isInside = (base: string): boolean => isAbsolute(base) && relativeInside(base, folder) !== undefined;
+    return isInside(cwd) || areas.some((area) => isInside(area.folder));
+  }
+
+  private callOf({ header, slot }: Stored, callId: string): Stored | undefined {
+    const position = this.ledger.db.value<number>(
+      `SELECT position FROM (
+         SELECT position FROM listing WHERE session = (SELECT key FROM sessions WHERE id = ?) AND slot < ?
+           AND kind = 'tool-call' ORDER BY slot DESC LIMIT ${RECENT_CALLS}
+       ) CROSS JOIN contents USING (position) WHERE CAST(body AS TEXT) ->> '$.data.callId' = ? LIMIT 1`,
+      header.session,
+      slot,
+      callId,
+    );
+    return position === undefined ? undefined : eventAt(this.ledger.db, position);
+  }
+}
