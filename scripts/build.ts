@@ -38,8 +38,9 @@ async function bundle(name: keyof typeof PROGRAMS, dir: string): Promise<string[
     checks: { eval: false },
     transform: { target: 'node20.19' },
     resolve: { mainFields: ['module', 'main'] },
-    // Only packages with native code are installed beside the bundle.
-    external: (id) => Object.keys(dependencies).some((each) => id === each || id.startsWith(`${each}/`)),
+    // Only packages with native code are installed beside the bundle. `pg` has an optional one, which is never loaded.
+    external: (id) =>
+      [...Object.keys(dependencies), 'pg-native'].some((each) => id === each || id.startsWith(`${each}/`)),
     preserveEntrySignatures: 'allow-extension',
     output: {
       dir,

@@ -63,11 +63,12 @@ test('recording and querying open no network connection, in any process', async 
   expect(readFileSync(log, 'utf8')).toContain('TCP');
 });
 
-test('only the server of the page loads a module that is only for networks', () => {
+test('only the server of the page and the client of a store load a module that is only for networks', () => {
   const dist = join(PROJECT, 'dist');
   const scripts = readdirSync(dist).filter((name) => /\.c?js$/.test(name));
   const loads = /(?:from|import\(|require\()\s*["'`](?:node:)?(https?|http2|tls|dgram|dns)["'`]/;
   expect(scripts.length).toBeGreaterThan(5);
   const loaders = scripts.map((name) => readFileSync(join(dist, name), 'utf8')).filter((text) => loads.test(text));
-  expect(loaders.map((text) => text.includes('serveUi'))).toEqual([true]);
+  const kinds = loaders.map((text) => /serveUi|fallback_application_name/.exec(text)?.[0]);
+  expect(new Set(kinds)).toEqual(new Set(['serveUi', 'fallback_application_name']));
 });

@@ -6,6 +6,7 @@ import { cold } from './cold.ts';
 import { latency } from './latency.ts';
 import { ledger } from './ledger.ts';
 import { scale } from './scale.ts';
+import { team } from './team.ts';
 import { worktrees } from './worktrees.ts';
 
 export const SECTIONS: Record<string, Section> = {
@@ -16,4 +17,5 @@ export const SECTIONS: Record<string, Section> = {
   worktrees,
   ledger,
   channels,
+  team,
 };

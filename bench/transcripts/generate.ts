@@ -7,9 +7,9 @@ import { Text } from './text.ts';
 const FILES_IN_A_FOLDER = 50;
 
 /** Writes a transcript of at least each size, of work in the repository at `corpus`. Returns their folder. */
-export function generateTranscripts(corpus: string, sizes: number[]): string {
+export function generateTranscripts(corpus: string, sizes: number[], seed = 1): string {
   const folder = scratchFolder('transcripts');
-  const text = new Text(corpus);
+  const text = new Text(corpus, seed);
   for (const [at, size] of sizes.entries()) {
     const path = join(folder, `project-${Math.floor(at / FILES_IN_A_FOLDER)}`, `${at}.jsonl`);
     mkdirSync(dirname(path), { recursive: true });

@@ -5,9 +5,11 @@ import { join } from 'node:path';
 export class Text {
   private readonly lines: string[];
   private readonly comments: string[];
-  private state = 1;
 
-  constructor(corpus: string) {
+  constructor(
+    corpus: string,
+    private state: number,
+  ) {
     const names = readdirSync(corpus, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'));
     this.lines = names.sort().flatMap((name) => readFileSync(join(corpus, name), 'utf8').split('\n'));
     this.comments = this.lines.flatMap((line) => /^\s*\* ([A-Za-z].{30,})/.exec(line)?.[1] ?? []);

@@ -8,6 +8,7 @@ import { ledgerRoundTrip } from './entry-points/ledger/round-trip.ts';
 import { library } from './entry-points/library.ts';
 import { mcp } from './entry-points/mcp.ts';
 import { setup } from './entry-points/setup.ts';
+import { team } from './entry-points/team.ts';
 import { types } from './entry-points/types.ts';
 import { ui } from './entry-points/ui.ts';
 import type { EntryPoint } from './gate.ts';
@@ -24,6 +25,7 @@ export const ENTRY_POINTS: EntryPoint[] = [
   channels,
   setup,
   ui,
+  team,
   buildId,
   gitUrl,
 ];

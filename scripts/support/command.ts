@@ -22,7 +22,7 @@ export interface Finished {
 
 /** The caller's environment, less whatever would lead a program back to the checkout or to the user's own Candor. */
 export function environment(added: Record<string, string> = {}): Record<string, string> {
-  const leadsBack = /^(CANDOR_.*|NODE_PATH|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX))$/;
+  const leadsBack = /^(CANDOR_.*|PG.*|NODE_PATH|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX))$/;
   const inherited = Object.entries(process.env).flatMap(([name, value]) =>
     value === undefined || leadsBack.test(name) ? [] : [[name, value]],
   );

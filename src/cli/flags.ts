@@ -1,4 +1,5 @@
 // How parameters are spelled on the command line, for the parser, its help and the reference page.
+import { STORE } from '../protocol/ledger-operations.ts';
 import { isRequired, type Parameter } from '../protocol/parameters.ts';
 
 export const COMMON_FLAGS: Record<string, string> = {
@@ -25,8 +26,12 @@ export const MCP_COMMAND = {
 
 export const UI_COMMAND = {
   summary: 'Serve a read-only page about sessions, files and secrets on this machine, and print its URL.',
-  flags: { '--port <N>': 'The port on 127.0.0.1. Default: any that is free.', '--no-open': 'Do not open a browser.' },
-  examples: ['ui', 'ui --port 7878 --no-open'],
+  flags: {
+    '--port <N>': 'The port on 127.0.0.1. Default: any that is free.',
+    '--no-open': 'Do not open a browser.',
+    '--store [URL]': STORE.about,
+  },
+  examples: ['ui', 'ui --port 7878 --no-open', 'ui --store'],
 };
 
 export function placeholderOf(name: string, { placeholder }: Parameter): string {

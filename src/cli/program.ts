@@ -29,7 +29,7 @@ interface ServerOptions {
 /** The other front ends, which are loaded only when their command is run. */
 export interface Servers {
   mcp(options: ServerOptions & { hasExtras: boolean }): Promise<void>;
-  ui(port: number, options: ServerOptions): Promise<ServedPage>;
+  ui(port: number, options: ServerOptions & { store?: string | true }): Promise<ServedPage>;
 }
 
 const usesDaemon = ({ daemon }: Common): boolean => daemon && /^(0|false|)$/.test(process.env.CANDOR_NO_DAEMON ?? '');
@@ -48,6 +48,7 @@ function addParameter(command: Command, name: string, parameter: Parameter): voi
   const option = new Option(flagOf(name, parameter), about).makeOptionMandatory(parameter.required === true);
   // What is not a number is passed on as it is, for the one check of inputs to refuse.
   if (parameter.type === 'count') option.argParser((value) => (/^\d+$/.test(value) ? Number(value) : value));
+  if (parameter.type === 'list') option.argParser((value, earlier: string[] = []) => [...earlier, value]);
   command.addOption(option);
 }
 
@@ -113,9 +114,10 @@ function addServers(program: Command, servers: Servers): void {
 
   const ui = program.command('ui').description(UI_COMMAND.summary).addHelpText('after', examples(UI_COMMAND.examples));
   for (const [flag, about] of Object.entries(UI_COMMAND.flags)) ui.option(flag, about);
-  ui.action(async ({ port = '0', open }: { port?: string; open: boolean }) => {
+  ui.action(async ({ port = '0', open, store }: { port?: string; open: boolean; store?: string | true }) => {
     const { presentPage } = await import('./ui.ts');
-    await presentPage(await servers.ui(portOf(port), options()), { json: program.opts<Common>().json, open });
+    const page = await servers.ui(portOf(port), { ...options(), store });
+    await presentPage(page, { json: program.opts<Common>().json, open });
   });
 }
 
@@ -169,6 +171,6 @@ export async function runCli(args: string[], servers: Servers): Promise<void> {
     const cause = lacksCommand ? 'No command was given.' : error.message.replace(/^error: /, '').replaceAll('\n', ' ');
     const command = program.commands.find((each) => each.name() === program.args[0])?.name();
     const remedy = `Run \`candor ${command ? `${command} ` : ''}--help\`.`;
-    printFailure({ code: 'bad-usage', cause, remedy }, receiptOf(), json);
+    printFailure(toFailure(new Problem('bad-usage', { cause, remedy })), receiptOf(), json);
   }
 }

@@ -48,7 +48,9 @@ export function paginateLedger<Item>(
 }
 
 export function windowOf(size: number, { limit = LIMITS.pageItems, cursor, all, skip = 0 }: Skipping): Window {
-  const [, offset = skip, pinned = size] = cursor ? (/^(\d{1,12})-n(\d{1,15})$/.exec(cursor) ?? notACursor(cursor)) : [];
+  const [, offset = skip, pinned = size] = cursor
+    ? (/^(\d{1,12})-n(\d{1,15})$/.exec(cursor) ?? notACursor(cursor))
+    : [];
   return { size: Number(pinned), offset: Number(offset), limit: all ? -1 : limit };
 }
 

@@ -68,6 +68,9 @@ export const PROBLEMS = {
 
 export type ProblemCode = keyof typeof PROBLEMS;
 
+/** An error may quote an argument, and a store's URL may have been given in the wrong place, or been cut short. */
+const PASSWORD = /(?<=postgres(?:ql)?:\/+[^\s:/@]*:)(?:\S*(?=@)|(?!\d+\b)\S+)|(?<=[?&]password=)[^\s&]+/gi;
+
 /** An error that a caller can act on: a stable code, the facts, and a way forward. */
 export class Problem extends Error {
   readonly remedy: string;
@@ -76,8 +79,8 @@ export class Problem extends Error {
     readonly code: ProblemCode,
     { cause, remedy }: { cause: string; remedy: string },
   ) {
-    super(cause);
-    this.remedy = remedy;
+    super(cause.replace(PASSWORD, '…'));
+    this.remedy = remedy.replace(PASSWORD, '…');
   }
 }
 

@@ -5,7 +5,8 @@ import { findRoot } from '../app/locate.ts';
 import { receiptOf } from '../app/receipt.ts';
 import { distFile } from '../platform/build.ts';
 import { clip } from '../platform/text.ts';
-import type { OperationName } from '../protocol/operations.ts';
+import { USUAL_STORE } from '../protocol/ledger-operations.ts';
+import { type OperationName, operation } from '../protocol/operations.ts';
 import { Problem, problemOf, toFailure } from '../protocol/problem.ts';
 import type { Reply } from '../protocol/receipt.ts';
 import type { List } from '../protocol/results.ts';
@@ -14,6 +15,8 @@ export interface QuestionOptions {
   root?: string;
   db?: string;
   useDaemon: boolean;
+  /** A team's store, to ask wherever an operation can. The page never names one. */
+  store?: string | true;
 }
 
 const PAGING = ['limit', 'cursor', 'all'];
@@ -21,7 +24,7 @@ const PAGING = ['limit', 'cursor', 'all'];
 /** Each operation with the arguments that only read. None of them names a file to read or to write. */
 const OFFERED: Partial<Record<OperationName, string[]>> = {
   sessions: PAGING,
-  session: ['id', 'kind', 'skip', ...PAGING],
+  session: ['id', 'machine', 'kind', 'skip', ...PAGING],
   search: ['text', 'kind', 'repo', ...PAGING],
   why: ['target', 'source', ...PAGING],
   secrets: PAGING,
@@ -62,12 +65,20 @@ export class Questions {
     try {
       const input = inputOf(name, json);
       if (name === 'verify') return await this.verify();
-      const { root, db } = this.options;
+      const { root, db, store } = this.options;
+      if ('store' in operation(name as OperationName).parameters) Object.assign(input, { store });
       const whereabouts = folder && name === 'why' ? { root: await this.recordedRoot(folder) } : { root, db };
       return await this.client.call(name as OperationName, input, { ...whereabouts, caller: { origin: 'cli' } });
     } catch (error) {
       return { error: toFailure(error), receipt: receiptOf() };
     }
+  }
+
+  /** So that a wrong URL or password is said in the terminal, and not on the page. */
+  async requireStore(): Promise<void> {
+    if (this.options.store === undefined) return;
+    const reply = await this.answer('sessions', '{"limit":1}', undefined);
+    if ('error' in reply) throw problemOf(reply.error);
   }
 
   async close(): Promise<void> {
@@ -90,8 +101,12 @@ export class Questions {
   /** In a process of its own, because it reads the whole ledger and would hold up every other question. */
   private verify(): Promise<Reply> {
     this.verifying ??= new Promise<Reply>((resolve, reject) => {
-      const args = [distFile('cli.cjs'), 'verify', '--json', '--no-daemon'];
-      execFile(process.execPath, args, { signal: this.stop.signal }, (error, stdout) =>
+      const { store } = this.options;
+      const args = [distFile('cli.cjs'), 'verify', '--json', '--no-daemon', ...(store ? ['--store'] : [])];
+      // Other users can read a command line.
+      const env =
+        store && store !== true && store !== USUAL_STORE ? { ...process.env, CANDOR_STORE: store } : undefined;
+      execFile(process.execPath, args, { env, signal: this.stop.signal }, (error, stdout) =>
         stdout.endsWith('}\n') ? resolve(JSON.parse(stdout)) : reject(error ?? new Error('`verify` gave no answer')),
       );
     }).finally(() => {

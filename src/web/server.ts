@@ -85,6 +85,7 @@ function createApp(questions: Questions, token: string, launchToken: string): Ho
 export async function serveUi(port: number, options: QuestionOptions): Promise<Ui> {
   const [token, launchToken] = [newToken(), newToken()];
   const questions = new Questions(options);
+  await questions.requireStore();
   const server = createServer(getRequestListener(createApp(questions, token, launchToken).fetch));
   await new Promise<void>((resolve, reject) => server.once('error', reject).listen(port, LOOPBACK, resolve)).catch(
     (error) => {

@@ -6,7 +6,7 @@ import { afterAll } from 'vitest';
 
 const home = mkdtempSync(join(tmpdir(), 'candor-user-'));
 for (const name of Object.keys(process.env))
-  if (/^(XDG_|CANDOR_(?!REFERENCE)|GIT_|CLAUDE_|CODEX_|GEMINI_)/.test(name)) delete process.env[name];
+  if (/^(XDG_|CANDOR_(?!REFERENCE)|GIT_|CLAUDE_|CODEX_|GEMINI_|PG)/.test(name)) delete process.env[name];
 Object.assign(process.env, {
   HOME: home,
   GIT_CONFIG_NOSYSTEM: '1',

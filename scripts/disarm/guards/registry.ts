@@ -7,6 +7,7 @@ import { INSTALLATION } from './installation.ts';
 import { PROOFS } from './proofs.ts';
 import { RECORDING } from './recording.ts';
 import { SECRETS } from './secrets.ts';
+import { TEAM } from './team.ts';
 import { WEB } from './web.ts';
 import { WHY } from './why.ts';
 
@@ -18,6 +19,7 @@ export const GUARDS: Guard[] = [
   ...HISTORY,
   ...WHY,
   ...WEB,
+  ...TEAM,
   ...CHANNELS,
   ...INSTALLATION,
 ];

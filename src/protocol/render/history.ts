@@ -3,7 +3,7 @@ import type { EditData, LedgerEvent } from '../event.ts';
 import type { Hit, LogResult, Session, SessionResult } from '../ledger-results.ts';
 import type { List } from '../results.ts';
 import { changes } from './why.ts';
-import { counted, excerpt, indented, shortId, shortTime } from './words.ts';
+import { counted, excerpt, indented, onMachine, shortId, shortTime } from './words.ts';
 
 /** Each of the three facts that is not as one would hope, and anything else that a reader must not miss. */
 export function remarksOn({ capture, detection, withholding, origin, conflictsWith }: LedgerEvent): string[] {
@@ -53,8 +53,6 @@ export function bodyOf({ kind, text, data, usage }: LedgerEvent): { text: string
   if (text || !data) return { text: text ?? '', language: 'text' };
   return { text: JSON.stringify({ ...data, usage }, null, 2), language: 'json' };
 }
-
-const onMachine = (machine: string | undefined): string => (machine ? ` on ${machine}` : '');
 
 function heading(event: LedgerEvent, session = ''): string {
   const remarks = remarksOn(event).map((remark) => `  [${remark}]`);

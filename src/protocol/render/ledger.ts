@@ -17,7 +17,7 @@ import type {
   SourcesResult,
   VerifyResult,
 } from '../ledger-results.ts';
-import { counted, excerpt, shortId, shortTime } from './words.ts';
+import { counted, excerpt, onMachine, shortId, shortTime } from './words.ts';
 
 function sourceLine({ id, path, generation, offset, state, why, forgotten }: Source): string {
   const facts = [formatSize(offset), generation > 1 && `generation ${generation}`, forgotten && 'forgotten', why];
@@ -75,7 +75,7 @@ export function quarantine({ items, released, added = 0 }: QuarantineResult): st
 
 function leakLine({ event, session, time, kind, source, machine }: SecretFinding): string {
   const where = event
-    ? `${kind} ${shortId(event)} of session ${session}${machine ? ` on ${machine}` : ''}`
+    ? `${kind} ${shortId(event)} of session ${session}${onMachine(machine)}`
     : `a quarantined line of ${source?.id}, at byte ${source?.offset}`;
   return `    ${shortTime(time)}  ${where}`;
 }

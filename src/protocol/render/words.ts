@@ -37,3 +37,5 @@ export function inert(line: string): string {
 export function inertLines(text: string): string {
   return text.split(/\r?\n/).map(inert).join('\n');
 }
+
+export const onMachine = (machine: string | undefined): string => (machine ? ` on ${machine}` : '');

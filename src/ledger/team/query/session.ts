@@ -1,7 +1,7 @@
 import { unique } from '../../../platform/collections.ts';
 import type { EventKind } from '../../../protocol/event.ts';
 import type { Session, SessionResult } from '../../../protocol/ledger-results.ts';
-import { type Paging, pageAt, windowOf } from '../../../protocol/paging.ts';
+import { pageAt, type Skipping, windowOf } from '../../../protocol/paging.ts';
 import { noSuchSession } from '../../query/filter.ts';
 import { ambiguous, idRange } from '../../store/events.ts';
 import { onlySession } from '../../store/sessions.ts';
@@ -26,10 +26,13 @@ async function oneEvent(asking: Asking, prefix: string): Promise<SessionResult> 
   const { store, machines } = asking;
   const range = idRange(prefix);
   const found = range
-    ? await store.all<SessionRow & Place & { event: string }>(
-        `SELECT DISTINCT ON (e.id) s.*, position, encode(e.id, 'hex') AS event
-         FROM candor.events e JOIN candor.sessions s ON (s.machine, s.id) = (e.machine, e.session)
-         WHERE e.id BETWEEN $2 AND $3 AND e.machine = ANY ($1) ORDER BY e.id, e.machine DESC LIMIT 5`,
+    ? await store.all<SessionRow & Place & { event: string; index: number }>(
+        `SELECT DISTINCT ON (one.id) s.*, position, encode(one.id, 'hex') AS event, (
+           SELECT count(*) FROM candor.events e
+           WHERE (machine, session) = (one.machine, one.session) AND slot < one.slot AND ${IS_SHOWN}
+         ) AS index
+         FROM candor.events one JOIN candor.sessions s ON (s.machine, s.id) = (one.machine, one.session)
+         WHERE one.id BETWEEN $2 AND $3 AND one.machine = ANY ($1) ORDER BY one.id, one.machine DESC LIMIT 5`,
         [...machines.keys()],
         ...range,
       )
@@ -42,14 +45,19 @@ async function oneEvent(asking: Asking, prefix: string): Promise<SessionResult> 
       prefix,
       found.map(({ event }) => event),
     );
-  return { session: (await described(asking, [row]))[0] as Session, items: await eventsAt(asking, [row]), total: 1 };
+  return {
+    session: (await described(asking, [row]))[0] as Session,
+    index: row.index,
+    items: await eventsAt(asking, [row]),
+    total: 1,
+  };
 }
 
 export async function session(
   asking: Asking,
   id: string,
   kind: EventKind | undefined,
-  paging: Paging,
+  paging: Skipping,
 ): Promise<SessionResult> {
   const row = await findSession(asking, id);
   if (!row) return oneEvent(asking, id);

@@ -41,7 +41,7 @@ function Facts({ event }: { event: LedgerEvent }): JSX.Element {
   );
   return (
     <p class="facts">
-      <a href={linkTo('session', { id: session, event: id })} title="A link to this event">
+      <a href={linkTo('session', { id: session, machine: event.machine, event: id })} title="A link to this event">
         {shortId(id)}
       </a>
       {shown(['', dayAndTime(time), model ?? [], `from ${origin}`, states].flat().join(' · '))}

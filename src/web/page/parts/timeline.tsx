@@ -12,6 +12,7 @@ const MARGIN = '1500px';
 
 interface Props {
   session: string;
+  machine: string | undefined;
   kind: EventKind | undefined;
   total: number;
   /** The index of the event to bring into view. */
@@ -34,7 +35,7 @@ function rowsOf(events: LedgerEvent[]): JSX.Element[] {
   });
 }
 
-function Stretch({ session, kind, total, targetIndex = -1, at, skip }: Props & { skip: number }): JSX.Element {
+function Stretch({ session, machine, kind, total, targetIndex = -1, at, skip }: Props & { skip: number }): JSX.Element {
   const count = Math.min(STRETCH_EVENTS, total - skip);
   const hasTarget = targetIndex >= skip && targetIndex < skip + count;
   const box = useRef<HTMLDivElement>(null);
@@ -54,7 +55,7 @@ function Stretch({ session, kind, total, targetIndex = -1, at, skip }: Props & {
     let isCurrent = true;
     // Not at once, so that dragging the scroll bar past a stretch asks nothing.
     const timer = setTimeout(async () => {
-      const answer = isWanted ? await ask('session', { id: session, kind, skip, limit: count }) : undefined;
+      const answer = isWanted ? await ask('session', { id: session, machine, kind, skip, limit: count }) : undefined;
       if (!isCurrent) return;
       heightPx.current = box.current?.offsetHeight ?? heightPx.current;
       setAsked(answer);

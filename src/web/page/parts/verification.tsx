@@ -21,7 +21,8 @@ const Current = createContext<Verification>({ isRunning: false, run: () => undef
 
 export function Verifications({ children }: { children: ComponentChildren }): JSX.Element {
   const [state, setState] = useState<Pick<Verification, 'asked' | 'isRunning'>>({ isRunning: false });
-  const size = useAnswer('sessions', { limit: 1 })?.receipt?.ledger?.size;
+  const { ledger, store } = useAnswer('sessions', { limit: 1 })?.receipt ?? {};
+  const size = store?.events ?? ledger?.size;
   const run = (): void => {
     setState({ isRunning: true });
     void ask('verify', {}).then((asked) => setState({ asked, isRunning: false }));

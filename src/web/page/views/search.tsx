@@ -17,13 +17,13 @@ function Marked({ text, query }: { text: string; query: string }): JSX.Element {
 }
 
 function Row({ hit, query }: { hit: Hit; query: string }): JSX.Element {
-  const { id, session, agent, cwd, time, snippet } = hit;
+  const { id, session, agent, cwd, time, snippet, machine } = hit;
   return (
-    <a class="row" href={linkTo('session', { id: session, event: id })} data-item>
+    <a class="row" href={linkTo('session', { id: session, machine, event: id })} data-item>
       <span class="line quiet">
         <span>
           <span class={`agent ${agent}`}>{agent}</span>{' '}
-          {shown([labelOf(hit), cwd ? lastPart(cwd) : []].flat().join(' · '))}
+          {shown([labelOf(hit), cwd ? lastPart(cwd) : [], machine ?? []].flat().join(' · '))}
         </span>
         <time>{dayAndTime(time)}</time>
       </span>

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { append } from '../../../platform/collections.ts';
 import type { SecretFinding, SecretsResult } from '../../../protocol/ledger-results.ts';
-import { counted, shortId } from '../../../protocol/render/words.ts';
+import { counted, onMachine, shortId } from '../../../protocol/render/words.ts';
 import { useAnswer } from '../api.ts';
 import { dayAndTime, shown } from '../format.ts';
 import { Answer, Empty } from '../parts/answer.tsx';
@@ -9,12 +9,12 @@ import { linkTo } from '../route.ts';
 
 const PLACES_NAMED = 10;
 
-function Place({ finding: { event, session, kind, time, source } }: { finding: SecretFinding }): JSX.Element {
+function Place({ finding: { event, session, kind, time, source, machine } }: { finding: SecretFinding }): JSX.Element {
   return (
     <li>
       {event && session ? (
-        <a href={linkTo('session', { id: session, event })} data-item>
-          {shown(`${kind} ${shortId(event)} of session ${session}`)}
+        <a href={linkTo('session', { id: session, machine, event })} data-item>
+          {shown(`${kind} ${shortId(event)} of session ${session}${onMachine(machine)}`)}
         </a>
       ) : (
         shown(`a quarantined line of ${source?.id}`)
@@ -24,7 +24,7 @@ function Place({ finding: { event, session, kind, time, source } }: { finding: S
   );
 }
 
-function Secrets({ result: { items, unscanned, allowed } }: { result: SecretsResult }): JSX.Element {
+function Secrets({ result: { items, unscanned, allowed, withheld = 0 } }: { result: SecretsResult }): JSX.Element {
   const leaks = new Map<string, SecretFinding[]>();
   for (const item of items) append(leaks, item.id, item);
   return (
@@ -35,8 +35,13 @@ function Secrets({ result: { items, unscanned, allowed } }: { result: SecretsRes
           <code>candor secrets --rescan</code>.
         </p>
       )}
+      {withheld > 0 && (
+        <p class="notice bad">
+          {counted(withheld, 'more event')} held a secret. Run <code>candor secrets</code> on their machines.
+        </p>
+      )}
       {leaks.size === 0 ? (
-        <Empty title={unscanned > 0 ? 'None in what was scanned' : 'No secrets found'}>
+        <Empty title={unscanned + withheld > 0 ? 'None in what could be checked' : 'No secrets found'}>
           They are found by rules, which miss a password in prose.
         </Empty>
       ) : (

@@ -20,18 +20,18 @@ const fileLink = ({ root, path }: ChangedFile, line?: number): string =>
   linkTo('file', { folder: root, target: path, line: line?.toString() });
 
 function Heading({ session }: { session: Session }): JSX.Element {
-  const { id, title, agent, cwd, branch, parent, startedAt, models } = session;
+  const { id, title, agent, cwd, branch, parent, startedAt, models, machine } = session;
   return (
     <>
       <h1>{shown(title ?? id)}</h1>
       <p class="quiet">
         <span class={`agent ${agent}`}>{agent}</span>{' '}
-        {shown([dayAndTime(startedAt), ...models, ...countsOf(session)].join(' · '))}
+        {shown([machine ?? [], dayAndTime(startedAt), models, countsOf(session)].flat().join(' · '))}
       </p>
       <p class="quiet">
         {cwd && <a href={linkTo('sessions', { project: projectOf(session) })}>{shown(cwd)}</a>}
         {shown(`${branch ? ` on ${branch}` : ''}${cwd ? ' · ' : ''}${id} `)}
-        {parent && <a href={linkTo('session', { id: parent })}>Its parent session</a>}
+        {parent && <a href={linkTo('session', { id: parent, machine })}>Its parent session</a>}
       </p>
     </>
   );
@@ -59,11 +59,11 @@ function Changes({ files }: { files: ChangedFile[] }): JSX.Element {
 }
 
 export function SessionView({ params }: { params: Params }): JSX.Element {
-  const { id, event } = params;
+  const { id, machine, event } = params;
   const kind = event ? undefined : kindIn(params);
-  const whole = useAnswer('session', id ? { id, limit: 1 } : undefined);
-  const narrowed = useAnswer('session', id && kind ? { id, kind, skip: 0, limit: 1 } : undefined);
-  const located = useAnswer('session', event ? { id: event } : undefined);
+  const whole = useAnswer('session', id ? { id, machine, limit: 1 } : undefined);
+  const narrowed = useAnswer('session', id && kind ? { id, machine, kind, skip: 0, limit: 1 } : undefined);
+  const located = useAnswer('session', event ? { id: event, machine } : undefined);
   const [changes, target] = [resultOf(whole)?.changes, resultOf(located)];
   const folds = useMemo(() => new Map<string, boolean>(), [id]);
   const shared = useMemo(() => {
@@ -88,8 +88,9 @@ export function SessionView({ params }: { params: Params }): JSX.Element {
             {listed && total ? (
               <TimelineState.Provider value={shared}>
                 <Timeline
-                  key={`${session.id} ${kind}`}
+                  key={`${session.machine} ${session.id} ${kind}`}
                   session={session.id}
+                  machine={session.machine}
                   kind={kind}
                   total={total}
                   targetIndex={target?.session.id === session.id ? target.index : undefined}

@@ -19,11 +19,16 @@ export function countsOf({ prompts, toolCalls, edits, tokens }: Session): string
 }
 
 function Row({ session, subagents }: { session: Session; subagents: number }): JSX.Element {
-  const { id, title, agent, branch, startedAt } = session;
+  const { id, title, agent, branch, startedAt, machine } = session;
   const place = [lastPart(projectOf(session) ?? ''), branch].filter(Boolean).join(' on ');
-  const facts = [place || [], countsOf(session), subagents > 0 ? counted(subagents, 'subagent') : []].flat();
+  const facts = [
+    place || [],
+    machine ?? [],
+    countsOf(session),
+    subagents > 0 ? counted(subagents, 'subagent') : [],
+  ].flat();
   return (
-    <a class="row" href={linkTo('session', { id })} data-item>
+    <a class="row" href={linkTo('session', { id, machine })} data-item>
       <span class="line">
         <span class="title">{shown(title ?? id)}</span>
         <time>{dayAndTime(startedAt)}</time>
@@ -72,7 +77,11 @@ function Sessions({ all, params }: { all: Session[]; params: Params }): JSX.Elem
         {listed.length === 0 && <Empty title="No session matches">Choose another project or day.</Empty>}
         <div class="card list">
           {listed.slice(0, most).map((session) => (
-            <Row key={session.id} session={session} subagents={subagents.get(session.id)?.length ?? 0} />
+            <Row
+              key={`${session.machine} ${session.id}`}
+              session={session}
+              subagents={subagents.get(session.id)?.length ?? 0}
+            />
           ))}
         </div>
         {listed.length > most && (
