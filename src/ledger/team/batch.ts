@@ -6,7 +6,7 @@ import type { Run } from '../header.ts';
 import { signPrefix } from '../signing.ts';
 import { type EventRow, positions, rowAt, type Stored, storedOf } from '../store/events.ts';
 import { tampered } from '../store/tree.ts';
-import { binaryArray, type Connection } from './connection.ts';
+import { binaryArray } from './connection.ts';
 import { factsOf, wordsOf } from './derived.ts';
 import { MAY_BE_SHARED, type Sharing } from './sharing.ts';
 
@@ -85,12 +85,8 @@ export async function earlierContents(
   return { from: size, note: contents.length > 0 ? signPrefix(db, folder, size) : '', headers: [], contents, next };
 }
 
-/** All of it is committed on return, or none. */
-export async function send(
-  store: Connection,
-  { name, ledger, key }: { name: string; ledger: string; key: string },
-  { from, note, headers, contents }: Batch,
-): Promise<void> {
+/** The arguments of `candor.append` that follow the machine's identity. */
+export function encode({ from, note, headers, contents }: Batch): unknown[] {
   const bytes = (of: Loaded[], column: 'header' | 'salt' | 'body'): Buffer =>
     binaryArray(
       'BYTEA',
@@ -101,13 +97,11 @@ export async function send(
       'TEXT',
       contents.map(({ event }) => Buffer.from(derive(event.header, event.content as Content))),
     );
-  await store.all(
-    'SELECT candor.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)',
-    ...[name, ledger, key, from, note],
-    bytes(headers, 'header'),
+  return [
+    ...[from, note, bytes(headers, 'header')],
     headers.map(({ event }) => Date.parse(event.header.time)),
     headers.map(({ event }) => event.slot),
     contents.map(({ row }) => row.position),
     ...[bytes(contents, 'salt'), bytes(contents, 'body'), derived(wordsOf), derived(factsOf)],
-  );
+  ];
 }

@@ -117,6 +117,11 @@ export class Connection {
     return (await this.all<Row>(sql, ...values))[0] as Row;
   }
 
+  /** Resolves once the statements so far have left this process, or the connection has broken. */
+  sent(): Promise<void> {
+    return new Promise((resolve) => this.client.connection.stream.write('', () => resolve()));
+  }
+
   /** If `work` throws, the transaction ends with the connection. */
   async transaction<T>(mode: 'write' | 'snapshot', work: () => Promise<T>): Promise<T> {
     await this.all(`BEGIN ISOLATION LEVEL ${mode === 'write' ? 'READ COMMITTED' : 'REPEATABLE READ READ ONLY'}`);

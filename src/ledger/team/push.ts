@@ -4,7 +4,7 @@ import type { Ledger } from '../context.ts';
 import type { Run } from '../header.ts';
 import { presentKey } from '../signing.ts';
 import { sizeOf } from '../store/tree.ts';
-import { type Batch, earlierContents, nextEvents, send } from './batch.ts';
+import { type Batch, earlierContents, encode, nextEvents } from './batch.ts';
 import { type Connection, Overtaken } from './connection.ts';
 import { ledgerNameOf, type Machine, machineOf, machinesIn } from './machines.ts';
 import { type Allowed, Sharing } from './sharing.ts';
@@ -18,6 +18,10 @@ export interface PushRequest {
   onCommit(size: number, goal: number): void;
 }
 
+/** All of a batch is committed on return, or none. */
+const APPEND = 'SELECT candor.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)';
+
+type Encoded = Batch & { values: unknown[] };
 type Totals = Pick<PushResult, 'pushed' | 'contents' | 'withheld'>;
 
 /** The positions of a machine whose content has never been sent. */
@@ -40,20 +44,27 @@ async function attempt(store: Connection, request: PushRequest, totals: Totals):
   const { machine, identity, goal } = await withLedger(({ db }) =>
     db.snapshot(() => {
       const machine = machineOf(db, machines, request.machine);
-      const identity = { name: machine.name, ledger: ledgerNameOf(db), key: presentKey(db) };
+      const identity = [machine.name, ledgerNameOf(db), presentKey(db)];
       return { machine, identity, goal: sizeOf(db) };
     }),
   );
   const known = 'key' in machine ? machine : undefined;
   const unsent = known ? await unsentOf(store, known) : [];
-  const read = (make: (ledger: Ledger, sharing: Sharing) => Promise<Batch>): Promise<Batch> =>
-    withLedger(async (ledger) => make(ledger, await Sharing.of(ledger, allowed)));
+  const read = async (make: (ledger: Ledger, sharing: Sharing) => Promise<Batch>): Promise<Encoded> => {
+    const batch = await withLedger(async (ledger) => make(ledger, await Sharing.of(ledger, allowed)));
+    return { ...batch, values: encode(batch) };
+  };
+  const readFrom = (size: number): Promise<Encoded> =>
+    read((ledger, sharing) => nextEvents(ledger, sharing, size, goal));
+  const send = ({ values }: Encoded): Promise<unknown> => store.all(APPEND, ...identity, ...values);
 
   // A first push pins the key, also of a ledger that is empty.
-  for (let size = known?.size ?? 0, isPinned = known !== undefined; size < goal || !isPinned; isPinned = true) {
-    const batch = await read((ledger, sharing) => nextEvents(ledger, sharing, size, goal));
-    await send(store, identity, batch);
-    size += batch.headers.length;
+  let following = known && known.size >= goal ? undefined : await readFrom(known?.size ?? 0);
+  while (following) {
+    const batch: Encoded = following;
+    const size = batch.from + batch.headers.length;
+    // The next batch is read while the server stores this one.
+    [, following] = await Promise.all([send(batch), size < goal ? store.sent().then(() => readFrom(size)) : undefined]);
     const held = batch.headers.filter(({ row }) => row.state === 'scanned' || row.state === 'unscanned');
     totals.pushed += batch.headers.length;
     totals.contents += batch.contents.length;
@@ -64,11 +75,11 @@ async function attempt(store: Connection, request: PushRequest, totals: Totals):
   for (let start = unsent[0]?.[0]; start !== undefined; ) {
     const from = start;
     const batch = await read((ledger, sharing) => earlierContents(ledger, sharing, goal, unsent, from));
-    if (batch.contents.length > 0) await send(store, identity, batch);
+    if (batch.contents.length > 0) await send(batch);
     totals.contents += batch.contents.length;
     start = batch.next;
   }
-  return { ...totals, store: store.name, machine: identity.name, size: goal };
+  return { ...totals, store: store.name, machine: machine.name, size: goal };
 }
 
 export async function push(store: Connection, request: PushRequest): Promise<PushResult> {
