@@ -40,6 +40,14 @@ export const PROBLEMS = {
   'ledger-too-new': 'A later version of Candor has upgraded the ledger.',
   'ledger-unavailable': 'The ledger cannot be written, or another process holds it for too long.',
   'key-lost': "The ledger's signing key is missing or damaged.",
+  'no-such-store': 'The database holds no team store, or one that its owner has yet to upgrade.',
+  'no-such-machine': 'The store has no machine of that name.',
+  'store-unavailable': "The team's store cannot be reached, the connection was cut, or the server is unfit.",
+  'store-denied': 'The password is wrong, or the role may not do that.',
+  'store-diverged': "The ledger does not extend its machine's last checkpoint in the store. Nothing was overwritten.",
+  'key-not-pinned': "The ledger's key is not the one that the store has pinned for its machine.",
+  'store-too-new': "A later version of Candor has upgraded the team's store.",
+  'store-damaged': "The store's tables are not as Candor made them.",
   'bad-id':
     'A channel, chat, session or message id is empty, too long, or holds a control character. An empty channel or chat is `bad-usage`.',
   'revision-conflict': 'The chat is no longer at the revision that was given.',
@@ -60,6 +68,9 @@ export const PROBLEMS = {
 
 export type ProblemCode = keyof typeof PROBLEMS;
 
+/** An error may quote an argument, and a store's URL may have been given in the wrong place, or been cut short. */
+const PASSWORD = /(?<=postgres(?:ql)?:\/+[^\s:/@]*:)(?:\S*(?=@)|(?!\d+\b)\S+)|(?<=[?&]password=)[^\s&]+/gi;
+
 /** An error that a caller can act on: a stable code, the facts, and a way forward. */
 export class Problem extends Error {
   readonly remedy: string;
@@ -68,8 +79,8 @@ export class Problem extends Error {
     readonly code: ProblemCode,
     { cause, remedy }: { cause: string; remedy: string },
   ) {
-    super(cause);
-    this.remedy = remedy;
+    super(cause.replace(PASSWORD, '…'));
+    this.remedy = remedy.replace(PASSWORD, '…');
   }
 }
 

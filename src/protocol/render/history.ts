@@ -3,7 +3,7 @@ import type { EditData, LedgerEvent } from '../event.ts';
 import type { Hit, LogResult, Session, SessionResult } from '../ledger-results.ts';
 import type { List } from '../results.ts';
 import { changes } from './why.ts';
-import { counted, excerpt, indented, shortId, shortTime } from './words.ts';
+import { counted, excerpt, indented, onMachine, shortId, shortTime } from './words.ts';
 
 /** Each of the three facts that is not as one would hope, and anything else that a reader must not miss. */
 export function remarksOn({ capture, detection, withholding, origin, conflictsWith }: LedgerEvent): string[] {
@@ -60,11 +60,14 @@ function heading(event: LedgerEvent, session = ''): string {
 }
 
 function sessionLines(session: Session): string[] {
-  const { id, agent, title, cwd, branch, startedAt, prompts, toolCalls, edits, tokens } = session;
+  const { id, agent, title, cwd, branch, startedAt, prompts, toolCalls, edits, tokens, machine } = session;
   const counts = [counted(prompts, 'prompt'), counted(toolCalls, 'tool call'), counted(edits, 'edit')];
   if (tokens > 0) counts.push(`${tokens.toLocaleString('en-US')} tokens`);
   const where = cwd ? `  ${cwd}${branch ? ` (${branch})` : ''}` : '';
-  return [`${id}  ${shortTime(startedAt)}  ${agent}  ${counts.join(', ')}${where}`, ...indented(title)];
+  return [
+    `${id}  ${shortTime(startedAt)}  ${agent}${onMachine(machine)}  ${counts.join(', ')}${where}`,
+    ...indented(title),
+  ];
 }
 
 export function sessions({ items }: List<Session>): string[] {
@@ -79,7 +82,10 @@ export function session({ session: summary, changes: files = [], items, total }:
 
 export function hits({ items }: List<Hit>): string[] {
   if (items.length === 0) return ['No matches.'];
-  return items.flatMap((hit) => [heading(hit, `session ${hit.session}  `), ...indented(hit.snippet)]);
+  return items.flatMap((hit) => [
+    heading(hit, `session ${hit.session}${onMachine(hit.machine)}  `),
+    ...indented(hit.snippet),
+  ]);
 }
 
 export function logged(event: LogResult): string[] {
