@@ -23,7 +23,7 @@ const PAGING = ['limit', 'cursor', 'all'];
 
 /** Each operation with the arguments that only read. None of them names a file to read or to write. */
 const OFFERED: Partial<Record<OperationName, string[]>> = {
-  sessions: PAGING,
+  sessions: ['since', ...PAGING],
   session: ['id', 'machine', 'kind', 'skip', ...PAGING],
   search: ['text', 'kind', 'repo', ...PAGING],
   why: ['target', 'source', ...PAGING],

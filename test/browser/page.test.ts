@@ -243,3 +243,41 @@ test('an empty ledger, an error, new events and a server that has gone each say 
   await visit('secrets');
   await sees('The server did not answer', '[role=alert]');
 });
+
+test('Back returns to the place that was left', async () => {
+  const { page, visit, sees } = await opened((session) => {
+    for (let turn = 0; turn < 200; turn++) reply(session.ask(`Request ${turn}`), `Answer ${turn}`);
+  });
+  const topOf = (text) =>
+    page.getByText(text, { exact: true }).evaluate((row) => Math.round(row.getBoundingClientRect().top));
+  await visit('session?id=s1');
+  await page.getByText('Answer 20', { exact: true }).scrollIntoViewIfNeeded();
+  await page.getByText('Answer 40', { exact: true }).scrollIntoViewIfNeeded();
+  const left = await topOf('Answer 40');
+  await page.keyboard.press('3');
+  await sees('No secrets found');
+  await page.goBack();
+  await expect.poll(() => topOf('Answer 40')).toBe(left);
+});
+
+test('every session can be reached: an old one, one of a like-named project, a subagent, and one with no folder', async () => {
+  const { box, repo, ledger, page, visit, sees } = await opened(work);
+  const namesake = box.folder({}, 'old/shop');
+  new ClaudeSession(box, namesake, 's2').ask('Long ago', { timestamp: '2024-01-01T12:00:00Z' }).save();
+  new ClaudeSession(box, repo, 's1', 'a1').ask('Summarise').save();
+  new ClaudeSession(box, repo, 's3').ask('Nowhere', { cwd: undefined }).save();
+  await ledger.record(box.at('transcripts'));
+  await visit('sessions');
+  await sees('old/shop', '.projects');
+  await page.locator('.bars a').first().click();
+  await expect.poll(() => page.locator('.row .title').allInnerTexts()).toEqual(['Long ago']);
+  await page.locator('.projects a', { hasText: 'No folder' }).click();
+  await sees('No folder', 'h1');
+  await page.locator('#search').fill('nowhere');
+  await page.keyboard.press('Enter');
+  await sees('1 match');
+  await visit('session?id=s1');
+  await page.getByText('Started 1 other session').click();
+  await page.locator('.row').click();
+  await sees('Instruction from an agent');
+});

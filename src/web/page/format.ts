@@ -3,16 +3,16 @@ import { inertLines } from '../../protocol/render/words.ts';
 
 const DAY_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
-const DAY = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeZone: 'UTC' });
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 
 export const dayAndTime = (time: string): string => DAY_AND_TIME.format(new Date(time));
 export const timeOfDay = (time: string | Date): string => TIME.format(new Date(time));
-export const shortDay = (date: Date): string => DAY.format(date);
+export const shortDay = (utcMs: number): string => DAY.format(utcMs);
 export const compact = (count: number): string => COMPACT.format(count);
 
 /** As `2026-03-31`, in the browser's time zone. */
-export function dayOf(time: string | Date): string {
+export function dayOf(time: string): string {
   const date = new Date(time);
   return new Date(+date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

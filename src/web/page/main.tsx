@@ -4,8 +4,10 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { Refreshes } from './api.ts';
 import { type Actions, KEYS, onKey } from './keys.ts';
 import { Empty } from './parts/answer.tsx';
+import { NO_FOLDER } from './parts/projects.ts';
 import { VerificationBadge, Verifications } from './parts/verification.tsx';
 import { go, linkTo, type Params, useRoute, type View } from './route.ts';
+import { keepScrollPositions } from './scroll.ts';
 import { FileView } from './views/file.tsx';
 import { SearchView } from './views/search.tsx';
 import { SecretsView } from './views/secrets.tsx';
@@ -34,7 +36,8 @@ function Top({ tab, params, actions }: { tab?: View; params: Params; actions: Ac
     event.preventDefault();
     const input = (event.currentTarget as HTMLFormElement).elements[0] as HTMLInputElement;
     input.blur();
-    if (input.value.trim()) go('search', { q: input.value, project: params.project });
+    if (input.value.trim())
+      go('search', { q: input.value, project: params.project === NO_FOLDER ? undefined : params.project });
   };
   return (
     <header class="top">
@@ -87,6 +90,7 @@ function App(): JSX.Element {
   const [refreshes, setRefreshes] = useState(0);
   const help = useRef<HTMLDialogElement>(null);
   const current = Object.hasOwn(VIEWS, view) ? VIEWS[view as View] : undefined;
+  const subject = params.q ?? params.target ?? params.id?.slice(0, 8);
   const actions: Actions = {
     help: () => help.current?.showModal(),
     refresh: () => setRefreshes((count) => count + 1),
@@ -94,9 +98,8 @@ function App(): JSX.Element {
   };
   useEffect(() => addEventListener('keydown', (event) => onKey(event, actions)), []);
   useEffect(() => {
-    document.title = `${current?.title ?? 'Not found'} · Candor`;
-    scrollTo(0, 0);
-  }, [view, params.id, params.q, params.target]);
+    document.title = [subject ?? [], current?.title ?? 'Not found', 'Candor'].flat().join(' · ');
+  }, [view, subject]);
   return (
     <Refreshes.Provider value={refreshes}>
       <Verifications>
@@ -130,4 +133,5 @@ function App(): JSX.Element {
 }
 
 document.documentElement.dataset.theme = localStorage.getItem('theme') ?? '';
+keepScrollPositions();
 render(<App />, document.body.appendChild(document.createElement('div')));

@@ -1,50 +1,58 @@
-// Prompts by day, counted on the day that their session started. A bar is a link to that day.
+// Prompts over time, counted on the day that their session started. A bar is a link to its days.
 import type { JSX } from 'preact';
 import type { Session } from '../../../protocol/ledger-results.ts';
 import { counted } from '../../../protocol/render/words.ts';
 import { dayOf, shortDay } from '../format.ts';
 import { linkTo, type Params } from '../route.ts';
 
-const DAYS = 60;
+const BARS = 60;
+const DAY_MS = 86_400_000;
 
-/** `sessions` are newest first. */
+/** Counted from 1970, in the browser's time zone. */
+const dayNumber = (time: string): number => Math.floor(Date.parse(dayOf(time)) / DAY_MS);
+const dayNamed = (number: number): string => new Date(number * DAY_MS).toISOString().slice(0, 10);
+
+export const periodOf = (from: string, to = from): string => (to === from ? from : `${from} to ${to}`);
+
+/** `sessions` are newest first. A bar takes as many days as it needs for all of them to show. */
 export function Activity({ sessions, params }: { sessions: Session[]; params: Params }): JSX.Element {
-  const byDay = new Map<string, { sessions: number; prompts: number }>();
-  for (const { startedAt, prompts } of sessions) {
-    const sum = byDay.get(dayOf(startedAt)) ?? { sessions: 0, prompts: 0 };
-    byDay.set(dayOf(startedAt), { sessions: sum.sessions + 1, prompts: sum.prompts + prompts });
+  const days = sessions.map(({ startedAt }) => dayNumber(startedAt));
+  const [last = 0, first = 0] = [days[0], days.at(-1)];
+  const width = Math.ceil((last - first + 1) / BARS);
+  const start = last + 1 - BARS * width;
+  const bars = Array.from({ length: BARS }, (_, at) => ({ day: start + at * width, sessions: 0, prompts: 0 }));
+  for (const [at, { prompts }] of sessions.entries()) {
+    const bar = bars[Math.floor(((days[at] ?? last) - start) / width)];
+    if (bar) Object.assign(bar, { sessions: bar.sessions + 1, prompts: bar.prompts + prompts });
   }
-  const last = new Date(sessions[0]?.startedAt ?? Date.now());
-  const dates = Array.from(
-    { length: DAYS },
-    (_, at) => new Date(last.getFullYear(), last.getMonth(), last.getDate() + at + 1 - DAYS),
-  );
-  const most = Math.max(1, ...dates.map((date) => byDay.get(dayOf(date))?.prompts ?? 0));
+  const most = Math.max(1, ...bars.map(({ prompts }) => prompts));
   return (
     <figure class="activity card">
       <div class="bars">
-        {dates.map((date) => {
-          const [day, sum] = [dayOf(date), byDay.get(dayOf(date))];
-          if (!sum) return <span key={day} />;
-          const label = `${shortDay(date)}: ${counted(sum.prompts, 'prompt')} in ${counted(sum.sessions, 'session')}`;
-          const isChosen = params.day === day;
+        {bars.map((bar) => {
+          if (bar.sessions === 0) return <span key={bar.day} />;
+          const [from, to] = [dayNamed(bar.day), dayNamed(bar.day + width - 1)];
+          const label = `${periodOf(from, to)}: ${counted(bar.prompts, 'prompt')} in ${counted(bar.sessions, 'session')}`;
+          const isChosen = params.from === from;
           return (
             <a
-              key={day}
-              href={linkTo('sessions', { ...params, day: isChosen ? undefined : day })}
+              key={bar.day}
+              href={linkTo('sessions', { project: params.project, ...(isChosen ? {} : { from, to }) })}
               title={label}
               aria-label={label}
               aria-current={isChosen}
             >
-              <span style={{ height: `${Math.max(6, (100 * sum.prompts) / most)}%` }} />
+              <span style={{ height: `${Math.max(6, (100 * bar.prompts) / most)}%` }} />
             </a>
           );
         })}
       </div>
       <figcaption>
-        <span>{shortDay(dates[0] as Date)}</span>
-        <span>Prompts by day, at most {most}</span>
-        <span>{shortDay(last)}</span>
+        <span>{shortDay(start * DAY_MS)}</span>
+        <span>
+          Prompts {width === 1 ? 'by day' : `in each ${width} days`}, at most {most}
+        </span>
+        <span>{shortDay(last * DAY_MS)}</span>
       </figcaption>
     </figure>
   );

@@ -13,6 +13,10 @@ const SUMMARY_CHARACTERS = 200;
 /** A longer diff starts folded. */
 const OPEN_DIFF_LINES = 30;
 
+/** What the person has opened or closed, by event. It outlasts the rows, which come and go. */
+const folds = new Map<string, boolean>();
+
+const fromCwd = (text: string, { cwd }: LedgerEvent): string => (cwd ? text.replaceAll(`${cwd}/`, '') : text);
 const lineCount = (text: string): number => text.split('\n').length - 1;
 
 /** Whatever is not as one would hope is always in sight. */
@@ -57,9 +61,9 @@ interface FoldProps {
 }
 
 function Fold({ events, summary, startsOpen = false, children }: FoldProps): JSX.Element {
-  const { target, folds } = useContext(TimelineState);
+  const { target } = useContext(TimelineState);
   const [{ id, time }] = events;
-  const [isOpen, setOpen] = useState(folds.get(id) ?? (startsOpen || events.some((each) => each.id === target)));
+  const [isOpen, setOpen] = useState(events.some((each) => each.id === target) || (folds.get(id) ?? startsOpen));
   const toggle = ({ currentTarget }: Event): void => {
     folds.set(id, (currentTarget as HTMLDetailsElement).open);
     setOpen((currentTarget as HTMLDetailsElement).open);
@@ -101,7 +105,7 @@ function Edit({ event }: { event: LedgerEvent }): JSX.Element {
   const summary = (
     <>
       <span class="kind">{change}</span>
-      <code class="gist">{shown(path)}</code>
+      <code class="gist">{shown(fromCwd(path, event))}</code>
       <span class="plus">+{added}</span>
       <span class="minus">−{removed}</span>
     </>
@@ -119,14 +123,15 @@ function Other({ event, result }: { event: LedgerEvent; result?: LedgerEvent }):
   const events: FoldProps['events'] = result ? [event, result] : [event];
   const { kind, data, text } = event;
   const tool = kind === 'tool-call' && typeof data?.tool === 'string' ? data.tool : undefined;
-  const gist = excerpt((text ?? '').slice(tool?.length ?? 0), SUMMARY_CHARACTERS).replaceAll(`${event.cwd}/`, '');
+  const about = (text ?? '').slice(tool?.length ?? 0) || (tool && JSON.stringify(data?.input)) || '';
+  const gist = fromCwd(excerpt(about, SUMMARY_CHARACTERS), event);
   const child = (result ?? event).data?.child;
   const summary = (
     <>
       <span class="kind">{shown(tool ?? labelOf(event))}</span>
       <span class="gist">{shown(gist)}</span>
       {result?.data?.isError === true && <span class="badge bad">failed</span>}
-      {typeof child === 'string' && <a href={linkTo('session', { id: child })}>subagent</a>}
+      {typeof child === 'string' && <a href={linkTo('session', { id: child, machine: event.machine })}>subagent</a>}
     </>
   );
   return (

@@ -10,6 +10,9 @@ const STRETCH_EVENTS = 50;
 const GUESSED_EVENT_PX = 48;
 const MARGIN = '1500px';
 
+/** The height that each stretch had when it was last drawn, so that Back finds the same place. */
+const heightsPx = new Map<string, number>();
+
 interface Props {
   session: string;
   machine: string | undefined;
@@ -39,7 +42,7 @@ function Stretch({ session, machine, kind, total, targetIndex = -1, at, skip }: 
   const count = Math.min(STRETCH_EVENTS, total - skip);
   const hasTarget = targetIndex >= skip && targetIndex < skip + count;
   const box = useRef<HTMLDivElement>(null);
-  const heightPx = useRef(count * GUESSED_EVENT_PX);
+  const key = JSON.stringify([session, machine, kind, skip]);
   const [isNear, setNear] = useState(false);
   const [asked, setAsked] = useState<AskedOf<'session'>>();
   const isWanted = isNear || hasTarget;
@@ -48,17 +51,20 @@ function Stretch({ session, machine, kind, total, targetIndex = -1, at, skip }: 
     const observer = new IntersectionObserver((entries) => setNear(entries.at(-1)?.isIntersecting === true), {
       rootMargin: MARGIN,
     });
-    observer.observe(box.current as HTMLDivElement);
-    return () => observer.disconnect();
+    const sizer = new ResizeObserver(
+      ([entry]) => entry?.contentRect.height && heightsPx.set(key, entry.contentRect.height),
+    );
+    for (const each of [observer, sizer]) each.observe(box.current as HTMLDivElement);
+    return () => {
+      for (const each of [observer, sizer]) each.disconnect();
+    };
   }, []);
   useEffect(() => {
     let isCurrent = true;
     // Not at once, so that dragging the scroll bar past a stretch asks nothing.
     const timer = setTimeout(async () => {
       const answer = isWanted ? await ask('session', { id: session, machine, kind, skip, limit: count }) : undefined;
-      if (!isCurrent) return;
-      heightPx.current = box.current?.offsetHeight ?? heightPx.current;
-      setAsked(answer);
+      if (isCurrent) setAsked(answer);
     }, 40);
     return () => {
       isCurrent = false;
@@ -75,7 +81,7 @@ function Stretch({ session, machine, kind, total, targetIndex = -1, at, skip }: 
     <div
       ref={box}
       class={asked ? 'stretch' : 'stretch unread'}
-      style={asked ? undefined : { height: `${heightPx.current}px` }}
+      style={asked ? undefined : { height: `${heightsPx.get(key) ?? count * GUESSED_EVENT_PX}px` }}
     >
       {asked && 'error' in asked && <Failed error={asked.error} />}
       {rowsOf(resultOf(asked)?.items ?? [])}

@@ -6,24 +6,25 @@ import { useAnswer } from '../api.ts';
 import { dayAndTime, lastPart, shown } from '../format.ts';
 import { Answer, Empty } from '../parts/answer.tsx';
 import { Kinds, kindIn } from '../parts/kinds.tsx';
+import { projectOf } from '../parts/projects.ts';
 import { linkTo, type Params } from '../route.ts';
 
 const PAGE_HITS = 50;
 
 function Marked({ text, query }: { text: string; query: string }): JSX.Element {
   const words = query.match(/[\p{L}\p{N}]+/gu) ?? [];
-  const parts = text.split(new RegExp(`(${words.join('|')})`, 'iu'));
+  const parts = text.split(new RegExp(`(?<![a-z\\d])(${words.join('|')})(?![a-z\\d])`, 'iu'));
   return h(Fragment, null, ...parts.map((part, at) => (at % 2 === 1 ? h('mark', null, part) : part)));
 }
 
 function Row({ hit, query }: { hit: Hit; query: string }): JSX.Element {
-  const { id, session, agent, cwd, time, snippet, machine } = hit;
+  const { id, session, agent, time, snippet, machine } = hit;
   return (
     <a class="row" href={linkTo('session', { id: session, machine, event: id })} data-item>
       <span class="line quiet">
         <span>
           <span class={`agent ${agent}`}>{agent}</span>{' '}
-          {shown([labelOf(hit), cwd ? lastPart(cwd) : [], machine ?? []].flat().join(' · '))}
+          {shown([labelOf(hit), lastPart(projectOf(hit) ?? '') || [], machine ?? []].flat().join(' · '))}
         </span>
         <time>{dayAndTime(time)}</time>
       </span>
@@ -64,7 +65,7 @@ export function SearchView({ params }: { params: Params }): JSX.Element {
                 ))}
               </div>
               {next && (
-                <a class="more" href={linkTo('search', { ...params, cursor: next })} onClick={() => scrollTo(0, 0)}>
+                <a class="more" href={linkTo('search', { ...params, cursor: next })}>
                   Older matches
                 </a>
               )}

@@ -11,7 +11,7 @@ import { projectOf } from '../parts/projects.ts';
 import { Timeline } from '../parts/timeline.tsx';
 import { TimelineState } from '../parts/timeline-state.ts';
 import { linkTo, type Params } from '../route.ts';
-import { countsOf } from './sessions.tsx';
+import { countsOf, SessionRow } from './sessions.tsx';
 
 /** A longer list of changed files starts folded. */
 const OPEN_FILES = 6;
@@ -58,6 +58,22 @@ function Changes({ files }: { files: ChangedFile[] }): JSX.Element {
   );
 }
 
+/** Some, such as those that summarise, are started by no call in the timeline. */
+function Children({ session: { id, machine, startedAt } }: { session: Session }): JSX.Element | null {
+  const asked = useAnswer('sessions', { since: startedAt, all: true });
+  if (asked && 'error' in asked) return <Failed error={asked.error} />;
+  const children = asked?.result.items.filter((each) => each.parent === id && each.machine === machine) ?? [];
+  if (children.length === 0) return null;
+  return (
+    <details class="card changes">
+      <summary data-item>Started {counted(children.length, 'other session')}</summary>
+      {children.toReversed().map((child) => (
+        <SessionRow key={child.id} session={child} />
+      ))}
+    </details>
+  );
+}
+
 export function SessionView({ params }: { params: Params }): JSX.Element {
   const { id, machine, event } = params;
   const kind = event ? undefined : kindIn(params);
@@ -65,11 +81,10 @@ export function SessionView({ params }: { params: Params }): JSX.Element {
   const narrowed = useAnswer('session', id && kind ? { id, machine, kind, skip: 0, limit: 1 } : undefined);
   const located = useAnswer('session', event ? { id: event, machine } : undefined);
   const [changes, target] = [resultOf(whole)?.changes, resultOf(located)];
-  const folds = useMemo(() => new Map<string, boolean>(), [id]);
   const shared = useMemo(() => {
     const files = new Map((changes ?? []).flatMap((file) => (file.root ? [[file.absolutePath, fileLink(file)]] : [])));
-    return { folds, files, target: target?.items[0]?.id };
-  }, [folds, changes, target]);
+    return { files, target: target?.items[0]?.id };
+  }, [changes, target]);
   const listed = kind ? narrowed : whole;
   const total = resultOf(listed)?.total;
   if (!id) return <Empty title="No session is named">Choose one under Sessions.</Empty>;
@@ -80,6 +95,7 @@ export function SessionView({ params }: { params: Params }): JSX.Element {
           <>
             <Heading session={session} />
             {changes && changes.length > 0 && <Changes files={changes} />}
+            <Children session={session} />
             <Kinds view="session" params={params} />
             {[located, narrowed].map(
               (each) => each && 'error' in each && <Failed key={each.error.code} error={each.error} />,

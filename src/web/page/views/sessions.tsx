@@ -5,20 +5,19 @@ import type { Session } from '../../../protocol/ledger-results.ts';
 import { counted } from '../../../protocol/render/words.ts';
 import { useAnswer } from '../api.ts';
 import { compact, dayAndTime, dayOf, lastPart, shown } from '../format.ts';
-import { Activity } from '../parts/activity.tsx';
+import { Activity, periodOf } from '../parts/activity.tsx';
 import { Answer, Empty } from '../parts/answer.tsx';
-import { projectOf } from '../parts/projects.ts';
+import { NO_FOLDER, nameAmong, projectOf } from '../parts/projects.ts';
 import { linkTo, type Params } from '../route.ts';
 
 const PAGE_SESSIONS = 100;
-const NO_FOLDER = 'No folder';
 
 export function countsOf({ prompts, toolCalls, edits, tokens }: Session): string[] {
   const counts = [counted(prompts, 'prompt'), counted(toolCalls, 'tool call'), counted(edits, 'edit')];
   return tokens > 0 ? [...counts, `${compact(tokens)} tokens`] : counts;
 }
 
-function Row({ session, subagents }: { session: Session; subagents: number }): JSX.Element {
+export function SessionRow({ session, subagents = 0 }: { session: Session; subagents?: number }): JSX.Element {
   const { id, title, agent, branch, startedAt, machine } = session;
   const place = [lastPart(projectOf(session) ?? ''), branch].filter(Boolean).join(' on ');
   const facts = [
@@ -42,7 +41,7 @@ function Row({ session, subagents }: { session: Session; subagents: number }): J
 
 function Sessions({ all, params }: { all: Session[]; params: Params }): JSX.Element {
   const [most, setMost] = useState(PAGE_SESSIONS);
-  const { project, day } = params;
+  const { project, from, to } = params;
   const ids = new Set(all.map(({ id }) => id));
   const isSubagent = ({ id, parent }: Session): boolean =>
     parent !== null && id.startsWith(`${parent}/`) && ids.has(parent);
@@ -51,7 +50,9 @@ function Sessions({ all, params }: { all: Session[]; params: Params }): JSX.Elem
   for (const session of all.filter(isSubagent)) append(subagents, session.parent, session);
   for (const session of own) append(projects, projectOf(session) ?? NO_FOLDER, session);
   const inProject = project ? (projects.get(project) ?? []) : own;
-  const listed = inProject.filter(({ startedAt }) => !day || dayOf(startedAt) === day);
+  const isInPeriod = (day: string): boolean => !from || (day >= from && day <= (to ?? from));
+  const listed = inProject.filter(({ startedAt }) => isInPeriod(dayOf(startedAt)));
+  const paths = [...projects.keys()];
   return (
     <div class="split">
       <nav class="projects" aria-label="Projects">
@@ -62,7 +63,7 @@ function Sessions({ all, params }: { all: Session[]; params: Params }): JSX.Elem
             title={shown(path)}
             aria-current={path === (project ?? '')}
           >
-            <span>{shown(lastPart(path)) || 'All projects'}</span>
+            <span>{path ? shown(nameAmong(path, paths)) : 'All projects'}</span>
             <span class="quiet">{length}</span>
           </a>
         ))}
@@ -70,14 +71,14 @@ function Sessions({ all, params }: { all: Session[]; params: Params }): JSX.Elem
       <section>
         <h1>{project ? shown(lastPart(project)) : 'All projects'}</h1>
         <p class="quiet">
-          {shown([counted(listed.length, 'session') + (day ? ` on ${day}` : ''), project ?? []].flat().join(' · '))}{' '}
-          {day && <a href={linkTo('sessions', { project })}>Show every day</a>}
+          {shown([counted(listed.length, 'session'), from ? periodOf(from, to) : [], project ?? []].flat().join(' · '))}{' '}
+          {from && <a href={linkTo('sessions', { project })}>Show every day</a>}
         </p>
-        <Activity sessions={inProject} params={params} />
+        {inProject.length > 0 && <Activity sessions={inProject} params={params} />}
         {listed.length === 0 && <Empty title="No session matches">Choose another project or day.</Empty>}
         <div class="card list">
           {listed.slice(0, most).map((session) => (
-            <Row
+            <SessionRow
               key={`${session.machine} ${session.id}`}
               session={session}
               subagents={subagents.get(session.id)?.length ?? 0}
