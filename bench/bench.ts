@@ -17,6 +17,10 @@ export interface Options {
   /** How many definitions of the largest corpus are asked about. */
   definitions: number;
   faults: boolean;
+  /** The soak's length, the seed of its choices, and whether it kills processes. */
+  seconds: number;
+  seed: number;
+  kills: boolean;
   /** The corpora to measure on. Default: all. */
   corpus?: CorpusName[];
 }

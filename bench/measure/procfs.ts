@@ -58,6 +58,23 @@ export function childrenOf(pid: number): number[] {
   });
 }
 
+/** The running processes of this user that have this `NAME=value` in their environment. */
+export function processesWith(variable: string): { pid: number; args: string; residentBytes: number }[] {
+  return readdirSync('/proc').flatMap((name) => {
+    const pid = Number(name);
+    const strings = (file: string): string[] => {
+      try {
+        return unlessGone(() => readFileSync(`/proc/${pid}/${file}`, 'utf8'))?.split('\0') ?? [];
+      } catch (error) {
+        if (errorCode(error) === 'EACCES') return [];
+        throw error;
+      }
+    };
+    const state = pid > 0 && strings('environ').includes(variable) && stateOf(pid);
+    return state ? { pid, args: strings('cmdline').join(' '), residentBytes: state.residentBytes } : [];
+  });
+}
+
 export function kill(pid: number): void {
   unlessGone(() => process.kill(pid, 'SIGKILL'));
 }

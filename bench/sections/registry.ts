@@ -6,6 +6,7 @@ import { cold } from './cold.ts';
 import { latency } from './latency.ts';
 import { ledger } from './ledger.ts';
 import { scale } from './scale.ts';
+import { soak } from './soak.ts';
 import { team } from './team.ts';
 import { worktrees } from './worktrees.ts';
 
@@ -18,4 +19,5 @@ export const SECTIONS: Record<string, Section> = {
   ledger,
   channels,
   team,
+  soak,
 };

@@ -37,7 +37,7 @@ function daemonOf(receipt: Library.Receipt | undefined): number {
 /** One `CANDOR_HOME`. Any number of roots may share it. */
 export class CandorInstance implements Instance {
   readonly home = scratchFolder('candor');
-  private readonly env = { ...scratchEnvironment(), CANDOR_HOME: this.home };
+  readonly env = { ...scratchEnvironment(), CANDOR_HOME: this.home };
 
   constructor(private readonly installed: string) {}
 

@@ -13,7 +13,7 @@ export interface McpSession {
   ask(lookup: Lookup, symbol: string): Promise<string>;
 }
 
-const textOf = ({ content }: CallToolResult): string =>
+export const textOf = ({ content }: CallToolResult): string =>
   content.map((part) => (part.type === 'text' ? part.text : '')).join('\n');
 
 /** Starts the server, and afterwards ends it with everything that it started. */

@@ -1,24 +1,17 @@
 // Seeded text for generated transcripts: real source code, so that the scanner and the search index meet real words.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Random } from '../random.ts';
 
-export class Text {
+export class Text extends Random {
   private readonly lines: string[];
   private readonly comments: string[];
 
-  constructor(
-    corpus: string,
-    private state: number,
-  ) {
+  constructor(corpus: string, seed: number) {
+    super(seed);
     const names = readdirSync(corpus, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'));
     this.lines = names.sort().flatMap((name) => readFileSync(join(corpus, name), 'utf8').split('\n'));
     this.comments = this.lines.flatMap((line) => /^\s*\* ([A-Za-z].{30,})/.exec(line)?.[1] ?? []);
-  }
-
-  /** From 0 up to `limit`, which is left out. */
-  below(limit: number): number {
-    this.state = (this.state * 48_271) % 2_147_483_647;
-    return this.state % limit;
   }
 
   hex(length: number): string {
