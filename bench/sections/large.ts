@@ -1,0 +1,144 @@
+// The usual size of a tree and of a history, and ten times that. No cost may grow faster than its input.
+import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Bench, Section } from '../bench.ts';
+import { type Command, git, run } from '../command.ts';
+import { scratchFolder } from '../folders.ts';
+import { measureCost } from '../measure/cost.ts';
+import { folderBytes } from '../measure/disk.ts';
+import { firstAnswerMs } from '../measure/first-answer.ts';
+import { median, timeEach } from '../measure/timing.ts';
+import { progress, table } from '../report.ts';
+import { withMcp } from '../tools/mcp.ts';
+import { generateTranscripts } from '../transcripts/generate.ts';
+
+const MB = 1e6;
+const USUAL = { files: 8000, transcriptMb: 500 };
+const TIMES = 10;
+const REPEATS = 5;
+const CORPORA = ['Django', 'effect', 'hardhat', 'rxjs', 'hls.js', 'Go'] as const;
+/** Each copy has its own, so its uses are settled within the copy. */
+const SYMBOL = 'copy0/Go/src/strings/strings.go:TrimSpace';
+
+/** By name. That of a cost has a colon before its unit; the others are sizes of the input. */
+type Figures = Map<string, number>;
+
+/** Copies of the corpora, up to this many source files. A last comment makes each file's content its own. */
+async function makeTree(bench: Bench, count: number): Promise<{ root: string; bytes: number }> {
+  const files: [path: string, text: Buffer][] = [];
+  for (const name of CORPORA) {
+    const origin = await (await bench.corpus(name)).copy();
+    const paths = await git(origin, 'ls-files', '-z', '*.go', '*.py', '*.ts', '*go.mod', 'package.json');
+    for (const path of paths.split('\0').filter(Boolean))
+      files.push([join(name, path), readFileSync(join(origin, path))]);
+  }
+  const root = scratchFolder('large');
+  let bytes = 0;
+  for (let at = 0, left = count; left > 0; at++) {
+    const [path, text] = files[at % files.length] as [string, Buffer];
+    const [copy, isSource] = [`copy${Math.floor(at / files.length)}`, /\.(go|py|ts)$/.test(path)];
+    mkdirSync(dirname(join(root, copy, path)), { recursive: true });
+    writeFileSync(join(root, copy, path), text);
+    if (!isSource) continue;
+    appendFileSync(join(root, copy, path), `\n${path.endsWith('.py') ? '#' : '//'} ${at}\n`);
+    bytes += text.length;
+    left--;
+  }
+  await git(root, 'init', '--quiet');
+  await git(root, 'add', '--all');
+  await git(root, 'commit', '--quiet', '--message', 'Copies');
+  return { root, bytes };
+}
+
+async function addCost(figures: Figures, name: string, command: Command): Promise<void> {
+  const { wallMs, cpuMs, peakBytes } = await measureCost(command);
+  figures.set(`${name}: wall s`, wallMs / 1000);
+  figures.set(`${name}: CPU s`, cpuMs / 1000);
+  figures.set(`${name}: peak memory MB`, peakBytes / MB);
+}
+
+const medianMs = async (work: () => Promise<unknown>): Promise<number> =>
+  median(await timeEach(Array(REPEATS).fill(0), work));
+
+async function measureIndex(bench: Bench, times: number): Promise<Figures> {
+  progress(`Indexing ${times * USUAL.files} files`);
+  const { root, bytes } = await makeTree(bench, times * USUAL.files);
+  const candor = (await bench.candor()).fresh();
+  const figures: Figures = new Map([['Source MB', bytes / MB]]);
+  figures.set('Source files', times * USUAL.files);
+  figures.set(
+    'First MCP `callers` of a rare name, with no index: ms',
+    await firstAnswerMs(await bench.candor(), root, 'copy0/Go/src/strings/strings.go:ToTitleSpecial'),
+  );
+  await addCost(figures, '`index`', candor.index(root));
+  figures.set('Index: disk MB', candor.diskBytes() / MB);
+  figures.set(
+    '`find --no-daemon`: ms',
+    await medianMs(() => run(candor.cli(root, 'find', 'TrimSpace', '--no-daemon'))),
+  );
+  await withMcp(candor, root, async ({ ask, call, tree }) => {
+    const edit = (): void => appendFileSync(join(root, 'copy0/Go/src/strings/strings.go'), '// more\n');
+    const questions = {
+      '`find`': () => ask('find', 'TrimSpace'),
+      '`callers`': () => ask('callers', SYMBOL),
+      'edit, then `callers`': () => Promise.resolve(edit()).then(() => ask('callers', SYMBOL)),
+      '`impact`': () => call('impact', { symbol: SYMBOL }),
+      '`map`': () => call('map'),
+      '`grep`': () => call('grep', { pattern: 'TrimSpace' }),
+    };
+    for (const [name, question] of Object.entries(questions)) figures.set(`MCP ${name}: ms`, await medianMs(question));
+    figures.set('Server and daemon afterwards: memory MB', tree.sample().residentBytes / MB);
+  });
+  rmSync(root, { recursive: true });
+  return figures;
+}
+
+async function measureLedger(bench: Bench, times: number): Promise<Figures> {
+  const size = times * USUAL.transcriptMb;
+  progress(`Recording ${size} MB of transcripts`);
+  const corpus = await (await bench.corpus('effect')).copy();
+  const folder = generateTranscripts(corpus, [(size / 5) * MB, ...Array<number>((size / 5) * 4).fill(MB)]);
+  const candor = (await bench.candor()).fresh();
+  const command = (...args: string[]): Command => candor.cli(corpus, ...args, '--no-daemon', '--strict');
+  const figures: Figures = new Map([['Transcripts MB', folderBytes(folder) / MB]]);
+  await addCost(figures, '`record`', command('record', folder));
+  figures.set('Events', JSON.parse(await run(command('sessions', '--json'))).receipt.ledger.size);
+  figures.set('Ledger: disk MB', candor.diskBytes() / MB);
+  // The generated edits are of files that the corpus lacks.
+  writeFileSync(join(corpus, 'src/m1.ts'), readFileSync(join(corpus, 'src/Array.ts')));
+  for (const args of [
+    ['sessions'],
+    ['search', 'pipeArguments'],
+    ['search', 'const'],
+    ['why', 'src/m1.ts'],
+    ['secrets'],
+  ])
+    figures.set(`\`${args.join(' ')}\`: ms`, await medianMs(() => run(command(...args))));
+  await addCost(figures, '`verify`', command('verify'));
+  for (const path of [folder, candor.home]) rmSync(path, { recursive: true });
+  return figures;
+}
+
+export const large: Section = {
+  summary: 'Ten times the usual size',
+  async run(bench) {
+    const [tables, misses]: [string[], string[]] = [[], []];
+    const shown = (value: number): number => (value < 100 ? Number(value.toPrecision(3)) : Math.round(value));
+    for (const measure of [measureIndex, measureLedger]) {
+      const [usual, tenfold] = [await measure(bench, 1), await measure(bench, TIMES)];
+      const rows = [...usual].map(([name, value]) => ({ name, value, growth: (tenfold.get(name) ?? 0) / value }));
+      const inputGrowth = Math.max(...rows.filter(({ name }) => !name.includes(':')).map(({ growth }) => growth));
+      for (const { name, growth } of rows)
+        if (growth > inputGrowth)
+          misses.push(`${name} grows ${shown(growth)} times, and its input ${shown(inputGrowth)}.`);
+      const cells = rows.map(({ name, value, growth }) => [
+        name,
+        shown(value),
+        shown(value * growth),
+        growth.toFixed(1),
+      ]);
+      tables.push(table(['Measure', 'Usual', 'Ten times', 'Growth'], cells));
+    }
+    return { markdown: tables.join('\n\n'), misses };
+  },
+};
