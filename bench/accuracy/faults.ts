@@ -4,8 +4,7 @@ import type { Fault } from './score.ts';
 
 const NOISIEST_LISTED = 20;
 
-export const describeFault = ({ kind, place, called }: Fault): string =>
-  `${kind} ${place} -> ${called.name} ${called.id}`;
+const describeFault = ({ kind, place, called }: Fault): string => `${kind} ${place} -> ${called.name} ${called.id}`;
 
 /** The definitions with the most wrong possible sites. */
 function noisiest(faults: Fault[]): string[] {

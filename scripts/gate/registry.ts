@@ -2,11 +2,14 @@ import { buildId } from './entry-points/build-id.ts';
 import { channels } from './entry-points/channels.ts';
 import { cliDaemon } from './entry-points/cli-daemon.ts';
 import { cliNoDaemon } from './entry-points/cli-no-daemon.ts';
+import { commands } from './entry-points/commands.ts';
 import { gitUrl } from './entry-points/git-url.ts';
+import { grammars } from './entry-points/grammars.ts';
 import { namesTheCause, showsNoSql } from './entry-points/ledger/diagnostics.ts';
 import { ledgerRoundTrip } from './entry-points/ledger/round-trip.ts';
 import { library } from './entry-points/library.ts';
 import { mcp } from './entry-points/mcp.ts';
+import { readme } from './entry-points/readme.ts';
 import { setup } from './entry-points/setup.ts';
 import { team } from './entry-points/team.ts';
 import { types } from './entry-points/types.ts';
@@ -16,6 +19,8 @@ import type { EntryPoint } from './gate.ts';
 export const ENTRY_POINTS: EntryPoint[] = [
   cliDaemon,
   cliNoDaemon,
+  commands,
+  grammars,
   mcp,
   library,
   types,
@@ -28,4 +33,5 @@ export const ENTRY_POINTS: EntryPoint[] = [
   team,
   buildId,
   gitUrl,
+  readme,
 ];

@@ -12,7 +12,7 @@ export function allProjects(db: Database): Project[] {
   return db.all<Project>('SELECT name, path FROM projects ORDER BY name').map((row) => ({ ...row }));
 }
 
-export const pathOfProject = (db: Database, name: string): string | undefined =>
+const pathOfProject = (db: Database, name: string): string | undefined =>
   db.value('SELECT path FROM projects WHERE name = ?', name);
 
 /** Why nothing can be done in this folder, if that is so. */

@@ -7,7 +7,7 @@ import * as renderHistory from './render/history.ts';
 import * as render from './render/ledger.ts';
 import * as renderWhy from './render/why.ts';
 
-export const SOURCE_FORMATS = ['claude', 'codex', 'gemini', 'ipx', 'jsonl'] as const;
+const SOURCE_FORMATS = ['claude', 'codex', 'gemini', 'ipx', 'jsonl'] as const;
 
 const WHEN = 'a UTC date or time, or an age such as 7d';
 

@@ -23,7 +23,7 @@ const UNDER = { type: 'string', placeholder: 'PATH', about: 'Only in this file, 
 
 const EVERY_DAEMON = { all: { type: 'boolean', about: 'Every daemon under this home.' } } as const;
 
-export const operations = {
+const operations = {
   find: {
     summary: 'Find the definitions of an exact name, or with fuzzy of some words.',
     details: 'No match is an empty list with `suggestions`.',

@@ -3,7 +3,7 @@ import { diffArrays } from 'diff';
 
 const squeezed = (text) => text.replace(/\s+/g, '');
 const wordsIn = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-export const isTrivial = (text) => wordsIn(text).join('').length < 4;
+const isTrivial = (text) => wordsIn(text).join('').length < 4;
 
 export class TrackedFile {
   /** `by` is the call that wrote the line, or null. */

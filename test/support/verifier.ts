@@ -30,7 +30,7 @@ function rootFrom(leaf, index, size, proof) {
     : nodeOf(sibling, rootFrom(leaf, index - split, size - split, below));
 }
 
-export function openCheckpoint(note, key) {
+function openCheckpoint(note, key) {
   const [, name, id, base64] = /^([^+]+)\+([^+]+)\+(.+)$/.exec(key);
   const encoded = Buffer.from(base64, 'base64');
   must(encoded[0] === 1 && sha256(`${name}\n`, encoded).toString('hex', 0, 4) === id, 'key');

@@ -73,7 +73,7 @@ export function once<Key, Values extends Value[] | undefined>(
   return kept;
 }
 
-export function lazy(compute: Lazy): Lazy {
+function lazy(compute: Lazy): Lazy {
   let known: Map<0, Value[]> | undefined;
   return () => {
     known ??= new Map();

@@ -19,7 +19,7 @@ export function hideDirectives(text: string): string {
   return text.replace(DIRECTIVE, (line: string, _, at: number) => (kept.has(at) ? line : ' '.repeat(line.length)));
 }
 
-export const isBranch = ({ type }: SyntaxNode): boolean => /^preproc_(if|elif|else)/.test(type);
+const isBranch = ({ type }: SyntaxNode): boolean => /^preproc_(if|elif|else)/.test(type);
 
 /** A node's children, with those of any `#if` among them in its place. */
 export function partsOf(node: SyntaxNode | undefined): SyntaxNode[] {

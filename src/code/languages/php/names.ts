@@ -35,8 +35,7 @@ export function enterNamespace(name: string, at: number, walker: Walker): Namesp
   return namespace;
 }
 
-export const namespaceOf = (walker: Walker): Namespace =>
-  remember(namespaces, walker, () => enterNamespace('', 0, walker));
+const namespaceOf = (walker: Walker): Namespace => remember(namespaces, walker, () => enterNamespace('', 0, walker));
 
 export function addImport(kind: NameKind, name: string, fullName: string, walker: Walker): void {
   namespaceOf(walker).imports.set(importKey(kind, name), fullName);

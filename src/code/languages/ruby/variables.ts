@@ -34,7 +34,7 @@ function assignField(id: SyntaxNode, node: SyntaxNode, value: Expr, walker: Walk
   out.inside(owner, () => walker.define(id, node, 'property', flags, { space: Space.value }));
 }
 
-export function assignTo(target: SyntaxNode | undefined, node: SyntaxNode, value: Expr, walker: Walker): undefined {
+function assignTo(target: SyntaxNode | undefined, node: SyntaxNode, value: Expr, walker: Walker): undefined {
   switch (target?.type) {
     case undefined:
       return;

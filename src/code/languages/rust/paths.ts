@@ -40,7 +40,7 @@ export function inlineModules(walker: Walker): SymbolFact[] {
 }
 
 /** The module that is this many steps above the current one. */
-export function moduleAbove(steps: number, walker: Walker): Expr {
+function moduleAbove(steps: number, walker: Walker): Expr {
   const modules = inlineModules(walker);
   const inline = modules[steps];
   if (inline) return symbolExpr(inline);

@@ -3,7 +3,7 @@ import { type Natives, natives, words } from '../natives.ts';
 
 export const STANDARD_CRATES: ReadonlySet<string> = words('std core alloc');
 
-export const PRIMITIVES: ReadonlySet<string> = words(
+const PRIMITIVES: ReadonlySet<string> = words(
   'bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize',
 );
 

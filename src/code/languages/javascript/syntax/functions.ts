@@ -133,7 +133,7 @@ function declareParameter(parameter: Node, given: Expr | undefined, walker: Walk
 }
 
 /** Declares a function statement. Its overloads and its implementation are one definition. */
-export function declareFunction(node: NodeOf<'FunctionDeclaration'>, walker: Walker): Expr {
+function declareFunction(node: NodeOf<'FunctionDeclaration'>, walker: Walker): Expr {
   const id = node.id ?? { name: DEFAULT_EXPORT, start: node.start };
   const overloaded = walker.scope.own(id.name).find((other) => other.kind === 'function' && isSignature.has(other));
   const symbol = overloaded ?? walker.declare(id, 'function', Flag.definition);

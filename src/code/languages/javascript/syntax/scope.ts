@@ -41,7 +41,7 @@ export class Scope {
 }
 
 /** Of the declarations that share a name, the one that a use is credited to. */
-export function primary(symbols: SymbolFact[], space: Space): SymbolFact | undefined {
+function primary(symbols: SymbolFact[], space: Space): SymbolFact | undefined {
   let best: SymbolFact | undefined;
   for (const symbol of symbols) {
     if (symbol.space & space && (!best || rank(symbol) > rank(best))) best = symbol;
