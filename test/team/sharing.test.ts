@@ -1,11 +1,13 @@
 // Which content leaves a machine, and how it is taken back.
 import { expect, test } from 'vitest';
-import { ClaudeSession } from '../support/edits.ts';
+import { projectHashOf } from '../../src/ledger/formats/project-hash.ts';
+import { ClaudeSession, CodexSession } from '../support/edits.ts';
 import { note, outcomeOf } from '../support/history.ts';
 import { command } from '../support/ledger.ts';
 import { SHOP } from '../support/sandbox.ts';
 import { SECRETS } from '../support/secrets.ts';
 import { machine, relay, useCluster } from '../support/team.ts';
+import { at, uuid7 } from '../support/transcripts.ts';
 
 const team = useCluster();
 
@@ -48,6 +50,79 @@ test('content goes only for the repositories that are allowed, and the store sti
     receipt: { gaps: [{ why: 'the content of 7 events was not pushed' }] },
   });
   expect((await ledger.verify({ store })).result.machines).toMatchObject([{ events: 12, withheld: 7 }]);
+});
+
+const attach = (session, attachment) => session.add({ type: 'attachment', attachment });
+
+test.for([
+  [
+    'an attached file',
+    ({ box, shop, diary }) => {
+      const session = new ClaudeSession(box, shop, 's1').ask('look');
+      for (const [repo, content] of [
+        [shop, 'public words'],
+        [diary, 'private words'],
+      ]) {
+        const path = repo.at('tax.ts');
+        attach(session, { type: 'file', filename: path, content: { file: { filePath: path, content } } });
+        attach(session, { type: 'edited_text_file', filename: path, snippet: content });
+        attach(session, { type: 'nested_memory', path, content: { path, content } });
+      }
+      session.save();
+    },
+  ],
+  [
+    'a file that was moved',
+    ({ box, shop }) =>
+      new CodexSession(box, shop, { id: uuid7(0) })
+        .patch('../diary/entry.md', 'new\n', 'private words\n', 'entry.md')
+        .patch('old.md', 'new\n', 'public words\n', 'new.md')
+        .save(),
+  ],
+  [
+    'the result of a call that has been erased',
+    async ({ box, ledger, shop, diary }) => {
+      const session = new ClaudeSession(box, shop, 's1').ask('public words');
+      session.begin('Read', { file_path: diary.at('tax.ts') })(undefined, { content: 'private words' });
+      await ledger.record(session.save());
+      await ledger.erase((await ledger.session('s1', { kind: 'tool-call' })).result.items[0].id);
+    },
+  ],
+  [
+    'a path that starts at the home folder',
+    ({ box, shop }) => {
+      const session = new ClaudeSession(box, shop, 's1').ask('public words');
+      session.begin('Read', { file_path: '~/diary/tax.ts' })(undefined, { content: 'private words' });
+      session.save();
+    },
+  ],
+  [
+    'a path that leaves a folder which the transcript does not name',
+    ({ box, shop }) => {
+      const read = (id, path, output) => ({
+        id,
+        name: 'read_file',
+        args: { file_path: path },
+        status: 'success',
+        result: [{ functionResponse: { id, name: 'read_file', response: { output } } }],
+      });
+      const toolCalls = [read('a', 'tax.ts', 'public words'), read('b', '../diary/tax.ts', 'private words')];
+      const messages = [{ id: 'm1', timestamp: at(1), type: 'gemini', content: '', toolCalls }];
+      const chat = { sessionId: 'g1', projectHash: projectHashOf(shop.path), startTime: at(0), messages };
+      box.write({ 'transcripts/session-g1.json': JSON.stringify(chat, null, 2) });
+    },
+  ],
+])("another repository's text does not leave as %s", async ([, write]) => {
+  const { url: store, wire } = await tapped();
+  const { box, ledger } = machine();
+  const [shop, diary] = ['shop', 'diary'].map((name) => box.repo({ ...SHOP, name }, name));
+  await write({ box, ledger, shop, diary });
+  await ledger.record(box.at('transcripts'));
+  expect((await ledger.search('"private words"')).result.total).toBeGreaterThan(0);
+  await ledger.push(store, { repo: [shop.path] });
+  expect(wire().includes('private words')).toBe(false);
+  const totals = [undefined, store].map(async (url) => (await ledger.search('public', { store: url })).result.total);
+  expect(await totals[1]).toBe(await totals[0]);
 });
 
 test('with nothing allowed only headers go, and what is allowed later follows', async () => {

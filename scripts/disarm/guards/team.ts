@@ -69,7 +69,7 @@ export const TEAM: Guard[] = [
   },
   {
     name: 'push-straying-calls',
-    edits: [edit('sharing', '!this.areas || !/^tool-/.test(header.kind)', 'true')],
+    edits: [edit('sharing', 'if (!this.areas) return true;', 'return true;')],
     test: ALLOW_LIST,
     message: 'content of another repository was sent',
   },

@@ -1,8 +1,11 @@
 // Which content may leave the machine: only what has been scanned, and only of the repositories that are allowed.
-import { isAbsolute } from 'node:path';
+import { isAbsolute, win32 } from 'node:path';
 import { relativeInside } from '../../platform/paths.ts';
+import type { Content } from '../content.ts';
 import type { Ledger } from '../context.ts';
 import { pathsOfCall } from '../formats/call-paths.ts';
+import { resolveFrom } from '../formats/shared/edit.ts';
+import { objectOf, stringOf } from '../formats/shared/json.ts';
 import { wholeRepository } from '../query/filter.ts';
 import { isSameRepository, type Located, normaliseRemote } from '../repositories.ts';
 import { eventAt, type Stored } from '../store/events.ts';
@@ -25,6 +28,24 @@ export const MAY_BE_SHARED = `state = 'scanned' AND (?1 IS NULL
   OR place IN (SELECT value FROM json_each(?1)) AND (edited IS NULL OR edited IN (SELECT value FROM json_each(?1)))
   OR place IS NULL AND kind = 'system'
     AND (SELECT CAST(header AS TEXT) -> '$.erases' FROM events WHERE events.position = listing.position) IS NOT NULL)`;
+
+/** The fields by which an attachment names the file that it shows. */
+const ATTACHED_KEYS = ['filename', 'path'];
+/** A tool may take `~` for the home folder, and a `..` that is left leads out of a folder that is not known. */
+const LEADS_ANYWHERE = /(^|[\\/])(~|\.\.)([\\/]|$)/;
+
+/** The files whose text an event may hold, other than the one that it edits. */
+function filesOf({ header: { kind }, content }: Stored): string[] {
+  const { data, cwd } = content as Content;
+  if (kind === 'tool-call') return pathsOfCall(data?.input, cwd);
+  if (kind === 'edit') {
+    // It is relative if the file stayed in its worktree.
+    const from = stringOf(data?.movedFrom);
+    return from !== undefined && win32.isAbsolute(from) ? [from] : [];
+  }
+  const details = objectOf(kind === 'system' && data?.type === 'attachment' ? data.details : undefined);
+  return ATTACHED_KEYS.flatMap((key) => stringOf(details[key]) ?? []).map((path) => resolveFrom(cwd, path));
+}
 
 /** For one batch. */
 export class Sharing {
@@ -58,26 +79,31 @@ export class Sharing {
 
   /** A call holds the text that it writes, and its result the text that it read, wherever the agent was. */
   async admits(event: Stored): Promise<boolean> {
-    const { header, content } = event;
-    const callId = content?.data?.callId;
-    if (!this.areas || !/^tool-/.test(header.kind)) return true;
-    const key = `${header.session}\n${callId}`;
-    const known = header.kind === 'tool-result' ? this.calls.get(key) : undefined;
-    if (known !== undefined) return known;
-    const call = (header.kind === 'tool-call' ? event : this.callOf(event, String(callId)))?.content;
-    let isAllowed = true;
-    for (const path of call ? pathsOfCall(call.data?.input, call.cwd) : [])
-      isAllowed &&= await this.holds(path, call?.cwd);
-    this.calls.set(key, isAllowed);
+    if (!this.areas) return true;
+    const { kind, session } = event.header;
+    const callId = String(event.content?.data?.callId);
+    const key = `${session}\n${callId}`;
+    if (kind === 'tool-result') return this.calls.get(key) ?? this.holdsFilesOf(this.callOf(event, callId));
+    const isAllowed = await this.holdsFilesOf(event);
+    if (kind === 'tool-call') this.calls.set(key, isAllowed);
     return isAllowed;
+  }
+
+  /** A call that was erased, not scanned or never recorded may have named any file. */
+  private async holdsFilesOf(event: Stored | undefined): Promise<boolean> {
+    if (!event?.content) return false;
+    for (const path of filesOf(event)) if (!(await this.holds(path, event.content.cwd))) return false;
+    return true;
   }
 
   /** `cwd` is in an allowed place, which may have gone since. */
   private async holds(path: string, cwd = ''): Promise<boolean> {
+    if (LEADS_ANYWHERE.test(path)) return false;
     const { id, folder } = await this.ledger.repositories.locate(path);
     const areas = this.areas ?? [];
     if (id) return areas.some((area) => isSameRepository(area.id, id));
-    if (!isAbsolute(path)) return `${path.replaceAll('\\', '/')}/`.startsWith(cwd && `${cwd.replaceAll('\\', '/')}/`);
+    const slashed = (each: string): string => `${each.replaceAll('\\', '/')}/`;
+    if (!isAbsolute(path)) return cwd ? slashed(path).startsWith(slashed(cwd)) : !win32.isAbsolute(path);
     const isInside = (base: string): boolean => isAbsolute(base) && relativeInside(base, folder) !== undefined;
     return isInside(cwd) || areas.some((area) => isInside(area.folder));
   }
