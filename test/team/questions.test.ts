@@ -107,6 +107,23 @@ test('a reader with no ledger asks across machines, and the receipt names the st
   expect(await outcomeOf(ledger.sessions({ store, machine: 'phone' }))).toMatchObject({ code: 'no-such-machine' });
 });
 
+test('a summary that lacks content has a gap', async () => {
+  const { url } = await team.store();
+  const { box, ledger, say } = machine();
+  const shop = box.repo(SHOP);
+  await say('allowed', ['one'], { cwd: shop.path });
+  await say('kept', ['two', 'three']);
+  await ledger.push(url('ada'), { repo: [shop.path] });
+  const gaps = async (name, input, role = 'ada') =>
+    (await ledger[name]({ ...input, store: url(role) })).receipt.gaps.map(({ why }) => why);
+  const [{ id }] = (await ledger.search('two')).result.items;
+  const withheld = ['the content of 2 events was not pushed'];
+  expect(await gaps('sessions')).toEqual(withheld);
+  for (const each of ['kept', id]) expect(await gaps('session', { id: each })).toEqual(withheld);
+  expect(await gaps('session', { id: 'allowed' })).toEqual([]);
+  expect(await gaps('session', { id }, 'bob')).toEqual([expect.stringContaining('candor_reader')]);
+});
+
 test('a cursor keeps to the store as it was at the first page', async () => {
   const { url, store, laptop } = await twoMachines();
   const { ledger } = laptop;

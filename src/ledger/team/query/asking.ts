@@ -42,7 +42,7 @@ export function noteUnreadable({ store, machines, remarks }: Asking): void {
 
 /** For an answer that goes by content. */
 export async function noteMissingContent(asking: Asking): Promise<void> {
-  const { store, machines, remarks } = asking;
+  const { store, machines } = asking;
   noteUnreadable(asking);
   const readable = [...machines.values()].filter(({ isReadable }) => isReadable);
   const { accounted } = await store.one<{ accounted: number }>(
@@ -50,9 +50,12 @@ export async function noteMissingContent(asking: Asking): Promise<void> {
        + (SELECT count(*) FROM candor.erasures WHERE machine = ANY ($1) AND NOT had_content) AS accounted`,
     readable.map(({ key }) => key),
   );
-  const withheld = readable.reduce((sum, { size }) => sum + size, 0) - accounted;
-  if (withheld > 0)
-    remarks.gaps.push({ path: store.name, why: `the content of ${counted(withheld, 'event')} was not pushed` });
+  noteWithheld(asking, readable.reduce((sum, { size }) => sum + size, 0) - accounted);
+}
+
+export function noteWithheld({ store, remarks }: Asking, count: number): void {
+  if (count > 0)
+    remarks.gaps.push({ path: store.name, why: `the content of ${counted(count, 'event')} was not pushed` });
 }
 
 export type Place = { machine: number; position: number };

@@ -6,7 +6,7 @@ import { noSuchSession } from '../../query/filter.ts';
 import { ambiguous, idRange } from '../../store/events.ts';
 import { onlySession } from '../../store/sessions.ts';
 import type { Machine } from '../machines.ts';
-import { type Asking, eventsAt, IS_SHOWN, noteUnreadable, type Place } from './asking.ts';
+import { type Asking, eventsAt, IS_ERASED, IS_SHOWN, noteUnreadable, noteWithheld, type Place } from './asking.ts';
 import { described, type SessionRow } from './sessions.ts';
 
 /** Of the machines that have a session of one id, the one that had it last. */
@@ -20,6 +20,21 @@ async function findSession({ store, machines, remarks }: Asking, prefix: string)
   const names = others.map(({ machine }) => machines.get(machine)?.name).join(', ');
   if (names) remarks.notes.push(`a session of this id is also on ${names}; --machine picks one`);
   return row;
+}
+
+/** A session's title and tokens go by all its content, and not only by the events that are shown. */
+async function summaryOf(asking: Asking, row: SessionRow): Promise<Session> {
+  const machine = asking.machines.get(row.machine) as Machine;
+  noteUnreadable({ ...asking, machines: new Map([[machine.key, machine]]) });
+  if (machine.isReadable) {
+    const { count } = await asking.store.one<{ count: number }>(
+      `SELECT count(*) FROM candor.events e WHERE (machine, session) = ($1, $2) AND NOT ${IS_ERASED}
+         AND NOT EXISTS (SELECT FROM candor.contents c WHERE (c.machine, c.position) = (e.machine, e.position))`,
+      ...[row.machine, row.id],
+    );
+    noteWithheld(asking, count);
+  }
+  return (await described(asking, [row]))[0] as Session;
 }
 
 async function oneEvent(asking: Asking, prefix: string): Promise<SessionResult> {
@@ -46,7 +61,7 @@ async function oneEvent(asking: Asking, prefix: string): Promise<SessionResult> 
       found.map(({ event }) => event),
     );
   return {
-    session: (await described(asking, [row]))[0] as Session,
+    session: await summaryOf(asking, row),
     index: row.index,
     items: await eventsAt(asking, [row]),
     total: 1,
@@ -62,7 +77,6 @@ export async function session(
   const row = await findSession(asking, id);
   if (!row) return oneEvent(asking, id);
   const machine = asking.machines.get(row.machine) as Machine;
-  noteUnreadable({ ...asking, machines: new Map([[machine.key, machine]]) });
   const window = windowOf(machine.size, paging);
   const { positions, total } = await asking.store.one<{ positions: number[] | null; total: number }>(
     `WITH found AS (
@@ -75,7 +89,7 @@ export async function session(
   );
   const places = (positions ?? []).map((position) => ({ machine: machine.key, position }));
   return {
-    session: (await described(asking, [row]))[0] as Session,
+    session: await summaryOf(asking, row),
     ...pageAt(window, await eventsAt(asking, places), total),
   };
 }

@@ -4,7 +4,7 @@ import { type Paging, pageAt, windowOf } from '../../../protocol/paging.ts';
 import type { List } from '../../../protocol/results.ts';
 import { OWN_SESSION } from '../../header.ts';
 import { MODELS_NAMED, OWN_TITLE_RANK, tokensIn } from '../../store/sessions.ts';
-import { type Asking, noteMissingContent, noteUnreadable } from './asking.ts';
+import { type Asking, noteMissingContent } from './asking.ts';
 import { matching, type TeamFilter } from './filter.ts';
 
 export interface SessionRow {
@@ -66,8 +66,7 @@ export async function described({ store, machines }: Asking, rows: SessionRow[])
 export async function sessions(asking: Asking, filter: TeamFilter, paging: Paging): Promise<List<Session>> {
   const { store, machines, lastDelivery } = asking;
   const { agent, since, until, repo } = filter;
-  if (repo) await noteMissingContent(asking);
-  else noteUnreadable(asking);
+  await noteMissingContent(asking);
   const window = windowOf(lastDelivery, paging);
   const { rows, total } = await store.one<{ rows: SessionRow[] | null; total: number }>(
     `WITH found AS (
