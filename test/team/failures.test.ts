@@ -84,6 +84,17 @@ test('the recorder pushes on an interval, an outage only delays it, and doctor s
   expect(filesHolding(box, PASSWORD)).toEqual([]);
 });
 
+test('the recorder logs that the store has lost events', async () => {
+  const url = (await team.cluster.database('ada'))('ada');
+  const { box, ledger, say } = machine();
+  await say('s1', ['one']);
+  await ledger.push(url);
+  await team.cluster.sql(url, 'DROP SCHEMA candor CASCADE');
+  box.configure({ store: { pushSeconds: 0.1 } });
+  await box.run(['record', box.at('s1.jsonl'), '--background'], { env: { CANDOR_STORE: url } });
+  await expect.poll(() => filesHolding(box, 'it has lost some')).toHaveLength(1);
+});
+
 test('TLS is verified as the URL asks', async () => {
   const good = (await team.store()).url('ada');
   const { box, ledger } = machine();

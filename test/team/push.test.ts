@@ -1,7 +1,8 @@
 // Pushing: whatever stops it, nothing is lost or doubled, and the store is a witness.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { note, outcomeOf, textsOf } from '../support/history.ts';
 import { command } from '../support/ledger.ts';
@@ -188,9 +189,32 @@ describe('the store as a witness', () => {
     await ledger.push(database('ada'), { schemaOnly: true });
     const anchored = () => outcomeOf(ledger.verify({ store: database('ada'), checkpoint: box.at('checkpoint') }));
     expect(await anchored()).toMatchObject({ code: 'ledger-tampered' });
-    const { result, receipt } = await ledger.push(database('ada'), ALL);
+    expect((await ledger.verify({ store: database('ada') })).receipt.gaps).toMatchObject([
+      { why: expect.stringContaining('acknowledged 2 events and held 0') },
+    ]);
+    const { result, receipt } = await ledger.push(database('ada'), { ...ALL, machine: 'laptop' });
     expect([result.pushed, receipt.notes]).toEqual([2, [expect.stringContaining('has lost some')]]);
     expect(await anchored()).toMatchObject({ result: { events: 2 } });
+
+    await note(ledger, 'mine', 'three');
+    box.write({ checkpoint: (await box.run(['checkpoint'])).stdout });
+    expect(await anchored()).toMatchObject({
+      cause: 'The checkpoint is of 3 events, and the store has 2 from laptop.',
+    });
+  });
+
+  test('a ledger that replaces a damaged one has not been pushed, and the store has lost nothing', async () => {
+    const url = (await team.store()).url('ada');
+    const { box, ledger, say } = machine();
+    await say('s1', ['one', 'two', 'three']);
+    await ledger.push(url, ALL);
+    await ledger.close();
+    writeFileSync(join(box.home, 'state/ledger.db'), 'damaged');
+    await command(box, ['checkpoint', '--new-origin']);
+    await note(box.ledger(), 'mine', 'anew');
+    const { items } = (await box.ask(box, ['doctor'])).result;
+    expect(items.find(({ check }) => check === 'push').detail).toContain('has not been pushed to');
+    expect((await command(box, ['push', url, '--all-repos'])).receipt.notes).toBeUndefined();
   });
 });
 

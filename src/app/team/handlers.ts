@@ -1,6 +1,7 @@
 // Binds the questions about history to a team's store. None of them needs a ledger on this machine.
 import { areaAt, filterOf } from '../../ledger/query/filter.ts';
 import { Connection } from '../../ledger/team/connection.ts';
+import { type LastPush, lastPush, lossSince } from '../../ledger/team/last-push.ts';
 import { divergence, ledgerNameOf, machinesIn } from '../../ledger/team/machines.ts';
 import { requireCurrent } from '../../ledger/team/migrate.ts';
 import { type Asking, chosen } from '../../ledger/team/query/asking.ts';
@@ -63,8 +64,10 @@ async function teamFilter(call: LedgerCall, input: Input<'sessions'>): Promise<T
 }
 
 /** The store is this machine's witness too. That it stands is the answer, so what is amiss here is a gap. */
-async function compareLedger(call: LedgerCall, { machines }: Asking): Promise<void> {
+async function compareLedger(call: LedgerCall, { store, machines }: Asking, last: LastPush | undefined): Promise<void> {
   const { file } = call.host;
+  const loss = last?.store === store.name && lossSince(last, [...machines.values()]);
+  if (loss) call.remarks.gaps.push({ path: store.name, why: loss });
   if (!file.exists) return;
   const why = await new LedgerCall(call.host, call.caller)
     .use(({ db }) => {
@@ -95,11 +98,12 @@ export const storeHandlers: Handlers = {
   verify(call, input) {
     refuse({ bundle: input.bundle, key: input.key });
     const note = input.checkpoint === undefined ? undefined : readNote(readable(call, input.checkpoint));
+    const last = lastPush(call.host.home.state);
     return ask(call, input, async (asking) => {
       const result = await verifyStore(asking, note, (done, total) =>
         call.caller.onProgress?.({ done, total, of: 'events' }),
       );
-      await compareLedger(call, asking);
+      await compareLedger(call, asking, last);
       return result;
     });
   },

@@ -1,7 +1,8 @@
 // The `push` command, which the recorder runs too.
 import { existsSync } from 'node:fs';
 import { Connection } from '../../ledger/team/connection.ts';
-import { lastPush, notePush } from '../../ledger/team/last-push.ts';
+import { lastPush, lossSince, notePush, onRoute } from '../../ledger/team/last-push.ts';
+import { ledgerNameOf, machinesIn } from '../../ledger/team/machines.ts';
 import { migrate } from '../../ledger/team/migrate.ts';
 import { type PushRequest, push as pushLedger } from '../../ledger/team/push.ts';
 import { type Allowed, Sharing } from '../../ledger/team/sharing.ts';
@@ -45,32 +46,34 @@ export async function pushRecorded(call: LedgerCall, input: Input<'push'>, signa
 
   // A folder that may not be named is refused before anything is sent.
   await call.use((ledger) => Sharing.of(ledger, allowed));
-  const before = lastPush(home.state);
+  const route = { store: address.name, ledger: await call.use(({ db }) => ledgerNameOf(db)) };
+  const before = onRoute(lastPush(home.state), route);
   const request: PushRequest = {
     allowed,
     machine,
     withLedger: (work) => call.use(work),
     onCommit(size, goal) {
-      notePush(home.state, address.name, { size });
+      notePush(home.state, route, { size });
       call.caller.onProgress?.({ done: size, total: goal, of: 'pushed' });
     },
   };
   try {
     const result = await Connection.use(
       address,
-      (store) => migrate(store).then(() => pushLedger(store, request)),
+      async (store) => {
+        await migrate(store);
+        const loss = lossSince(before, await machinesIn(store));
+        if (loss) notes.push(loss);
+        return pushLedger(store, request);
+      },
       signal,
     );
-    notePush(home.state, address.name, { size: result.size });
-    if (before?.store === address.name && before.size > result.size - result.pushed && machine === undefined)
-      notes.push(
-        `the store had acknowledged ${before.size} events and held ${result.size - result.pushed}: it has lost some, or been restored`,
-      );
+    notePush(home.state, route, { size: result.size });
     if (result.withheld > 0 && !allowed.isEverything && allowed.repos.length === 0)
       notes.push('no repository is allowed, so only headers were sent; see --repo and "store.repos"');
     return result;
   } catch (error) {
-    if (!signal?.aborted) notePush(home.state, address.name, { failure: toFailure(error) });
+    if (!signal?.aborted) notePush(home.state, route, { failure: toFailure(error) });
     throw error;
   }
 }

@@ -17,6 +17,8 @@ export async function keepPushing(home: Home, signal: AbortSignal, say: (line: s
   /** The settings and the ledger's head at the last push that succeeded. While they stand, no connection is opened. */
   let pushed: string | undefined;
   let trouble: string | undefined;
+  /** No one reads the receipts, so each of their notes is said, once. */
+  const said = new Set<string>();
   while (!signal.aborted) {
     const { values } = readConfig(home.configFile);
     const intervalMs = (values['store.pushSeconds'] ?? Number.POSITIVE_INFINITY) * 1000;
@@ -31,6 +33,11 @@ export async function keepPushing(home: Home, signal: AbortSignal, say: (line: s
         if (cause !== trouble && !signal.aborted) say(`Not pushed: ${cause} ${remedy}`);
         trouble = cause;
       }
+      for (const note of call.remarks.notes)
+        if (!said.has(note)) {
+          said.add(note);
+          say(`Pushing: ${note}.`);
+        }
       triedAt = performance.now();
     }
     await delay(Math.min(SETTINGS_MS, intervalMs), undefined, { signal }).catch((error) => {

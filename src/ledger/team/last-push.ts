@@ -4,10 +4,17 @@ import { join } from 'node:path';
 import { unlessMissing } from '../../platform/errors.ts';
 import { writeAtomically } from '../../platform/files.ts';
 import type { Failure } from '../../protocol/receipt.ts';
+import { counted } from '../../protocol/render/words.ts';
+import type { Machine } from './machines.ts';
 
-export interface LastPush {
+export interface Route {
   /** Without its password. */
   store: string;
+  /** As a machine has it. A ledger that replaces a damaged one has another name, and has not been pushed. */
+  ledger: string;
+}
+
+export interface LastPush extends Route {
   /** How many events the store is known to have, and since when. */
   size: number;
   time?: string;
@@ -29,12 +36,21 @@ export function lastPush(folder: string): LastPush | undefined {
   }
 }
 
-export function notePush(folder: string, store: string, outcome: { size: number } | { failure: Failure }): void {
+export const onRoute = (last: LastPush | undefined, { store, ledger }: Route): LastPush | undefined =>
+  last?.store === store && last.ledger === ledger ? last : undefined;
+
+/** What the store has lost since `last`, if anything. Read `last` first, since another push may come between. */
+export function lossSince(last: LastPush | undefined, machines: Machine[]): string | undefined {
+  const held = Math.max(0, ...machines.filter(({ ledger }) => ledger === last?.ledger).map(({ size }) => size));
+  if (!last || held >= last.size) return undefined;
+  return `the store had acknowledged ${counted(last.size, 'event')} and held ${held}: it has lost some, or been restored`;
+}
+
+export function notePush(folder: string, route: Route, outcome: { size: number } | { failure: Failure }): void {
   const time = new Date().toISOString();
-  const earlier = lastPush(folder);
   const last: LastPush =
     'size' in outcome
-      ? { store, size: outcome.size, time }
-      : { ...(earlier?.store === store ? earlier : { store, size: 0 }), failure: { ...outcome.failure, time } };
+      ? { ...route, size: outcome.size, time }
+      : { ...(onRoute(lastPush(folder), route) ?? { ...route, size: 0 }), failure: { ...outcome.failure, time } };
   writeAtomically(fileIn(folder), `${JSON.stringify(last)}\n`);
 }

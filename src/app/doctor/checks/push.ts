@@ -1,7 +1,8 @@
 // How far a team's store is behind this ledger, going by the last push. It opens no connection.
 import { sizeOf } from '../../../ledger/store/tree.ts';
 import { addressOf } from '../../../ledger/team/address.ts';
-import { lastPush } from '../../../ledger/team/last-push.ts';
+import { lastPush, onRoute } from '../../../ledger/team/last-push.ts';
+import { ledgerNameOf } from '../../../ledger/team/machines.ts';
 import type { Home } from '../../../platform/home.ts';
 import type { Verdict } from '../../../protocol/installation-results.ts';
 import { counted, shortTime } from '../../../protocol/render/words.ts';
@@ -21,8 +22,8 @@ function look(home: Home): Verdict[] {
     return seconds === null
       ? [unchecked("no team's store is in use")]
       : [broken('"store.pushSeconds" is set, and no store is named', `Set "store.url" in ${home.configFile}.`)];
-  const { size = 0, time, failure } = any?.store === store ? any : {};
   return inspectContents(home, (db) => {
+    const { size = 0, time, failure } = onRoute(any, { store, ledger: ledgerNameOf(db) }) ?? {};
     const behind = Math.max(0, sizeOf(db) - size);
     const state = `${store} is ${counted(behind, 'event')} behind, and ${time ? `was last pushed to at ${shortTime(time)}` : 'has not been pushed to'}`;
     if (failure) {

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { remember } from '../../../platform/collections.ts';
 import type { VerifiedMachine, VerifyResult } from '../../../protocol/ledger-results.ts';
 import { Problem } from '../../../protocol/problem.ts';
+import { counted } from '../../../protocol/render/words.ts';
 import { Audit, parseHeader } from '../../audit.ts';
 import type { Header } from '../../header.ts';
 import { BadProof } from '../../proof/bad-proof.ts';
@@ -61,6 +62,12 @@ class MachineVerifier {
   async verify(anchor: TreeHead | undefined, onEvents: (count: number) => void): Promise<VerifiedMachine> {
     const { store } = this.asking;
     const { key, name, owner, size, verifiers, pushedAt } = this.machine;
+    if (anchor && anchor.size > size)
+      throw new Problem('ledger-tampered', {
+        cause: `The checkpoint is of ${counted(anchor.size, 'event')}, and the store has ${size} from ${name}.`,
+        remedy:
+          'If that machine has not pushed since the checkpoint was made, push it. If it has, the store has lost events.',
+      });
     const heads = [...(await this.checkpoints()), ...(anchor ? [anchor] : [])].sort((a, b) => b.size - a.size);
     const declaring = await store.all<{ header: Buffer }>(
       `SELECT header FROM candor.events WHERE machine = $1 AND (supersedes IS NOT NULL OR position('"erases":' IN header) > 0)`,
