@@ -25,7 +25,7 @@ async function pushed() {
   /** Sends the third event, with these changes. Gives the SQLSTATE of a refusal. */
   const append = async (role, changes) => {
     const { key, checkpoint, header, salt, body, from = 2 } = { ...next, ...changes };
-    const sql = `SELECT candor.append('laptop', 'ledger', $1, $2, $3, $4, '{0}', '{2}', '{2}', $5, $6, '{" "}', '{"{}"}')`;
+    const sql = `SELECT candor.append('laptop', 'ledger', $1, $2, $3, $4, '{0}', '{2}', '{2}', $5, $6, '{" "}', '{"{}"}', '')`;
     const bytes = [header, salt, body].map((each) => [Buffer.from(each)]);
     return (await outcomeOf(store.sql(role, sql, key, from, checkpoint, ...bytes))).code ?? 'accepted';
   };
@@ -99,6 +99,18 @@ test("another machine's content needs the reader role, and an answer without it 
     text: null,
     withholding: { state: 'withheld', why: expect.stringContaining('candor_reader') },
   });
+});
+
+test('an index that was made by other rules is a gap where it differs, and no sign of tampering', async () => {
+  const { url, sql, ledger } = await pushed();
+  const gaps = async (change) => {
+    await sql('admin', `SET session_replication_role = replica; ${change}`);
+    return (await ledger.verify({ store: url('rita') })).receipt.gaps;
+  };
+  expect(await gaps("UPDATE candor.deliveries SET derivation = '1, Unicode 9.0'")).toEqual([]);
+  expect(await gaps("UPDATE candor.contents SET words = ' toa st ' WHERE position = 1")).toMatchObject([
+    { why: expect.stringContaining('1 event of laptop was made by another version') },
+  ]);
 });
 
 const replaced = (column, from, to) =>

@@ -7,7 +7,7 @@ import { signPrefix } from '../signing.ts';
 import { type EventRow, positions, rowAt, type Stored, storedOf } from '../store/events.ts';
 import { tampered } from '../store/tree.ts';
 import { binaryArray } from './connection.ts';
-import { factsOf, wordsOf } from './derived.ts';
+import { DERIVATION, factsOf, wordsOf } from './derived.ts';
 import { MAY_BE_SHARED, type Sharing } from './sharing.ts';
 
 const BATCH_EVENTS = 2000;
@@ -102,6 +102,6 @@ export function encode({ from, note, headers, contents }: Batch): unknown[] {
     headers.map(({ event }) => Date.parse(event.header.time)),
     headers.map(({ event }) => event.slot),
     contents.map(({ row }) => row.position),
-    ...[bytes(contents, 'salt'), bytes(contents, 'body'), derived(wordsOf), derived(factsOf)],
+    ...[bytes(contents, 'salt'), bytes(contents, 'body'), derived(wordsOf), derived(factsOf), DERIVATION],
   ];
 }

@@ -8,6 +8,12 @@ import type { Located } from '../repositories.ts';
 import { searchedText, toWords } from '../store/search-index.ts';
 import { addToSummary, emptySummary } from '../store/sessions.ts';
 
+/**
+ * Stored words and facts never change, and `verify` derives them again. So raise the number when `wordsOf` or `factsOf`
+ * gives anything new. What is a letter depends on Node's version too.
+ */
+export const DERIVATION = `1, Unicode ${process.versions.unicode}`;
+
 /** An event's part in the summary of its session, and its findings. */
 export interface Facts {
   title?: string;

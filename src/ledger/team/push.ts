@@ -19,7 +19,7 @@ export interface PushRequest {
 }
 
 /** All of a batch is committed on return, or none. */
-const APPEND = 'SELECT candor.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)';
+const APPEND = 'SELECT candor.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)';
 
 type Encoded = Batch & { values: unknown[] };
 type Totals = Pick<PushResult, 'pushed' | 'contents' | 'withheld'>;

@@ -29,9 +29,10 @@ const TABLES = `
   CREATE INDEX ON candor.events (machine, supersedes) WHERE supersedes IS NOT NULL;
   CREATE INDEX ON candor.events (machine, position) WHERE detection <> 'clean';
   -- What content has been sent, so that content which is missing can be told from content that was withheld.
+  -- "derivation" names the rules that gave its words and facts.
   CREATE TABLE candor.deliveries (
     number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, machine integer NOT NULL REFERENCES candor.machines,
-    positions int8multirange NOT NULL, count integer NOT NULL
+    positions int8multirange NOT NULL, count integer NOT NULL, derivation text NOT NULL
   );
   CREATE TABLE candor.erasures (
     machine integer, position bigint, had_content boolean NOT NULL, PRIMARY KEY (machine, position)
@@ -210,7 +211,7 @@ const APPEND = `
   CREATE FUNCTION candor.append(
     machine_name text, ledger_name text, given_key text, old_size bigint, new_note text,
     headers bytea[], times bigint[], slots bigint[],
-    positions bigint[], salts bytea[], bodies bytea[], all_words text[], all_facts text[]
+    positions bigint[], salts bytea[], bodies bytea[], all_words text[], all_facts text[], derived_by text
   ) RETURNS void ${AS_OWNER} AS $$
   DECLARE
     own integer := candor.witness(machine_name, ledger_name, given_key, old_size, new_note, headers);
@@ -262,7 +263,7 @@ const APPEND = `
       ON CONFLICT DO NOTHING RETURNING position
     ), noted AS (
       INSERT INTO candor.deliveries OVERRIDING SYSTEM VALUE
-      SELECT sent, own, coalesce(range_agg(int8range(position, position + 1)), '{}'), count(*) FROM added
+      SELECT sent, own, coalesce(range_agg(int8range(position, position + 1)), '{}'), count(*), derived_by FROM added
     )
     SELECT count(*) FILTER (WHERE is_sound IS NOT TRUE) INTO faults FROM given;
     IF faults > 0 THEN

@@ -10,7 +10,7 @@ import { BadProof } from '../../proof/bad-proof.ts';
 import { openCheckpoint, parseCheckpoint, type TreeHead } from '../../proof/checkpoint.ts';
 import { Frontier, leafHash } from '../../proof/merkle.ts';
 import { addToSummary, emptySummary, type Summary } from '../../store/sessions.ts';
-import { factsOf, wordsOf } from '../derived.ts';
+import { DERIVATION, factsOf, wordsOf } from '../derived.ts';
 import type { Machine } from '../machines.ts';
 import { type Asking, IS_ERASED, noteUnreadable } from './asking.ts';
 import type { SessionRow } from './sessions.ts';
@@ -28,6 +28,7 @@ interface Row {
   body: Buffer | null;
   facts: unknown;
   words: string | null;
+  derivation: string | null;
   isErased: boolean;
   wasSent: boolean;
 }
@@ -52,6 +53,8 @@ class MachineVerifier {
   private readonly sessions = new Map<string, { summary: Summary; agent: string; isSourced: boolean }>();
   private erased = 0;
   private withheld = 0;
+  /** Events whose words or facts are not what this build derives, and were derived by other rules. */
+  private derivedOtherwise = 0;
 
   constructor(
     private readonly asking: Asking,
@@ -90,7 +93,12 @@ class MachineVerifier {
     if (heads.length > 0) this.fail(`the event at position ${this.tree.size} is missing`);
     if (this.tree.size > size) this.fail(`no checkpoint vouches for the event at position ${size}`);
     await this.checkSessions();
-    const { erased, withheld } = this;
+    const { erased, withheld, derivedOtherwise } = this;
+    if (derivedOtherwise > 0)
+      this.asking.remarks.gaps.push({
+        path: store.name,
+        why: `the index of ${counted(derivedOtherwise, 'event')} of ${name} was made by another version of Candor or Node, and differs from this one's`,
+      });
     return {
       name,
       owner,
@@ -126,11 +134,12 @@ class MachineVerifier {
       `SELECT position, id, header, salt, body, facts, words, ${IS_ERASED} AS "isErased",
          json_build_array(e.session, e.kind, e.time, e.slot, detection, supersedes) AS listed,
          json_build_array(c.session, c.kind, c.time, c.slot) AS copied,
+         (SELECT derivation FROM candor.deliveries WHERE number = c.delivery),
          body IS NULL AND position <@ (
            SELECT coalesce(range_agg(positions), '{}') FROM candor.deliveries WHERE machine = $1) AS "wasSent"
        FROM (SELECT * FROM candor.events WHERE machine = $1 AND position >= $2 ORDER BY position LIMIT ${PAGE_EVENTS}) e
          LEFT JOIN LATERAL (
-           SELECT session, kind, time, slot, salt, body, facts, words FROM candor.contents c
+           SELECT session, kind, time, slot, delivery, salt, body, facts, words FROM candor.contents c
            WHERE (c.machine, c.position) = (e.machine, e.position) LIMIT 1
          ) c ON true
        ORDER BY position`,
@@ -166,7 +175,7 @@ class MachineVerifier {
     return this.isListedTruly(row, header) ? undefined : 'is listed or indexed as other than it is';
   }
 
-  private isListedTruly({ listed, copied, body, facts, words }: Row, header: Header): boolean {
+  private isListedTruly({ listed, copied, body, facts, words, derivation }: Row, header: Header): boolean {
     const { position, session, kind, time, origin, agent, detection, supersedes = null } = header;
     const slot = supersedes === null ? position : (this.slots.get(supersedes) ?? supersedes);
     const tally = remember(this.sessions, session, () => ({ summary: emptySummary(), agent, isSourced: false }));
@@ -176,11 +185,13 @@ class MachineVerifier {
     const shared = [session, kind, Date.parse(time), slot];
     if (!isDeepStrictEqual(listed, [...shared, detection, supersedes])) return false;
     if (!body) return true;
+    if (!isDeepStrictEqual(copied, shared)) return false;
     const content = JSON.parse(body.toString());
-    return isDeepStrictEqual(
-      [copied, facts, words],
-      [shared, JSON.parse(factsOf(header, content)), wordsOf(header, content)],
-    );
+    if (isDeepStrictEqual([facts, words], [JSON.parse(factsOf(header, content)), wordsOf(header, content)]))
+      return true;
+    if (derivation === null || derivation === DERIVATION) return false;
+    this.derivedOtherwise++;
+    return true;
   }
 
   private async checkSessions(): Promise<void> {
