@@ -113,6 +113,19 @@ test('an index that was made by other rules is a gap where it differs, and no si
   ]);
 });
 
+test("one machine's fault does not hide whether the others verify", async () => {
+  const { url, sql, ledger } = await pushed();
+  for (const name of ['desktop', 'server']) {
+    const other = machine();
+    await other.say('s2', ['jam']);
+    await other.ledger.push(url('bob'), { machine: name });
+  }
+  await sql('keeper', 'UPDATE candor.sessions SET prompts = 9 WHERE machine <> 2');
+  expect((await outcomeOf(ledger.verify({ store: url('rita') }))).cause).toMatch(
+    /on machine laptop: .* Also at fault: server\. 1 other machine verified\.$/,
+  );
+});
+
 const replaced = (column, from, to) =>
   `${column} = convert_to(replace(convert_from(${column}, 'UTF8'), '${from}', '${to}'), 'UTF8')`;
 

@@ -1,8 +1,9 @@
 // Checks a whole store: each machine's hashes and signatures, and that what answers questions follows from its events.
 import { isDeepStrictEqual } from 'node:util';
 import { remember } from '../../../platform/collections.ts';
+import { clip } from '../../../platform/text.ts';
 import type { VerifiedMachine, VerifyResult } from '../../../protocol/ledger-results.ts';
-import { Problem } from '../../../protocol/problem.ts';
+import { Problem, toFailure } from '../../../protocol/problem.ts';
 import { counted } from '../../../protocol/render/words.ts';
 import { Audit, parseHeader } from '../../audit.ts';
 import type { Header } from '../../header.ts';
@@ -43,7 +44,7 @@ function storeTampered({ name }: Machine, what: string): Problem {
 /** An erasure reaches the copies of an event on its owner's other machines, whose own headers do not account for it. */
 interface Erasures {
   accounted: Set<string>;
-  unaccounted: Map<string, Problem>;
+  unaccounted: { id: string; machine: Machine; problem: Problem }[];
 }
 
 class MachineVerifier {
@@ -169,7 +170,8 @@ class MachineVerifier {
     if (isAccounted && !isErased) return 'was erased, and the store has not noted that';
     const unaccounted = `event ${id} at position ${row.position} has lost its content, and no erasure accounts for that`;
     if (isAccounted) this.erasures.accounted.add(id);
-    else if (isErased) this.erasures.unaccounted.set(id, storeTampered(this.machine, unaccounted));
+    else if (isErased)
+      this.erasures.unaccounted.push({ id, machine: this.machine, problem: storeTampered(this.machine, unaccounted) });
     this.erased += Number(isErased);
     this.withheld += Number(isWithheld && !wasSent);
     return this.isListedTruly(row, header) ? undefined : 'is listed or indexed as other than it is';
@@ -231,6 +233,15 @@ function anchorOf({ machines }: Asking, note: string): { machine: Machine; head:
   }
 }
 
+/** What a machine has pushed stays, so its fault must not hide the state of the others for good. */
+function failureOf(faults: Map<Machine, Problem>, machines: number): Problem {
+  const { cause, remedy } = toFailure([...faults.values()][0]);
+  const [, ...others] = [...faults.keys()].map(({ name }) => name);
+  const also = others.length > 0 ? ` Also at fault: ${clip(others.join(', '), 1000)}.` : '';
+  const sound = machines > faults.size ? ` ${counted(machines - faults.size, 'other machine')} verified.` : '';
+  return new Problem('ledger-tampered', { cause: cause + also + sound, remedy });
+}
+
 export async function verify(
   asking: Asking,
   note: string | undefined,
@@ -238,7 +249,8 @@ export async function verify(
 ): Promise<VerifyResult> {
   const all = [...asking.machines.values()];
   const anchor = note === undefined ? undefined : anchorOf(asking, note);
-  const erasures: Erasures = { accounted: new Set(), unaccounted: new Map() };
+  const erasures: Erasures = { accounted: new Set(), unaccounted: [] };
+  const faults = new Map<Machine, Problem>();
   const events = all.reduce((sum, { size }) => sum + size, 0);
   const machines: VerifiedMachine[] = [];
   let done = 0;
@@ -249,9 +261,16 @@ export async function verify(
       done += count;
       onProgress(done, events);
     };
-    machines.push(await verifier.verify(anchor?.machine === machine ? anchor.head : undefined, onEvents));
+    try {
+      machines.push(await verifier.verify(anchor?.machine === machine ? anchor.head : undefined, onEvents));
+    } catch (error) {
+      if (!(error instanceof Problem && error.code === 'ledger-tampered')) throw error;
+      faults.set(machine, error);
+    }
   }
-  for (const [id, problem] of erasures.unaccounted) if (!erasures.accounted.has(id)) throw problem;
+  for (const { id, machine, problem } of erasures.unaccounted)
+    if (!erasures.accounted.has(id) && !faults.has(machine)) faults.set(machine, problem);
+  if (faults.size > 0) throw failureOf(faults, all.length);
   const erased = machines.reduce((sum, each) => sum + each.erased, 0);
   return { events, anchored: true, anchoredEvents: events, erased, machines };
 }
