@@ -124,6 +124,11 @@ test('a summary that lacks content has a gap', async () => {
   expect(await gaps('session', { id }, 'bob')).toEqual([expect.stringContaining('candor_reader')]);
 });
 
+test('secrets says that it does not cover quarantined lines', async () => {
+  const { store, laptop } = await twoMachines();
+  expect((await laptop.ledger.secrets({ store })).receipt.notes).toEqual([expect.stringContaining('quarantined')]);
+});
+
 test('a cursor keeps to the store as it was at the first page', async () => {
   const { url, store, laptop } = await twoMachines();
   const { ledger } = laptop;

@@ -40,6 +40,7 @@ export async function secrets(
   const withheld = rows.filter(({ detection, findings }) => detection === 'found' && !findings).length;
   if (withheld > 0)
     remarks.gaps.push({ path: store.name, why: `${counted(withheld, 'event')} with secrets cannot be read here` });
+  remarks.notes.push('quarantined lines are not pushed, so only `secrets` on a machine covers those');
   const page = paginateBy(listed, paging, ({ event, id }) => `${event} ${id}`);
   return { ...page, unscanned, oversized: 0, allowed: all.length - listed.length, withheld };
 }
