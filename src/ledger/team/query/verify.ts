@@ -1,15 +1,17 @@
 // Checks a whole store: each machine's hashes and signatures, and that what answers questions follows from its events.
 import { isDeepStrictEqual } from 'node:util';
 import { remember } from '../../../platform/collections.ts';
+import { clip } from '../../../platform/text.ts';
 import type { VerifiedMachine, VerifyResult } from '../../../protocol/ledger-results.ts';
-import { Problem } from '../../../protocol/problem.ts';
+import { Problem, toFailure } from '../../../protocol/problem.ts';
+import { counted } from '../../../protocol/render/words.ts';
 import { Audit, parseHeader } from '../../audit.ts';
 import type { Header } from '../../header.ts';
 import { BadProof } from '../../proof/bad-proof.ts';
 import { openCheckpoint, parseCheckpoint, type TreeHead } from '../../proof/checkpoint.ts';
 import { Frontier, leafHash } from '../../proof/merkle.ts';
 import { addToSummary, emptySummary, type Summary } from '../../store/sessions.ts';
-import { factsOf, wordsOf } from '../derived.ts';
+import { DERIVATION, factsOf, wordsOf } from '../derived.ts';
 import type { Machine } from '../machines.ts';
 import { type Asking, IS_ERASED, noteUnreadable } from './asking.ts';
 import type { SessionRow } from './sessions.ts';
@@ -27,6 +29,7 @@ interface Row {
   body: Buffer | null;
   facts: unknown;
   words: string | null;
+  derivation: string | null;
   isErased: boolean;
   wasSent: boolean;
 }
@@ -41,7 +44,7 @@ function storeTampered({ name }: Machine, what: string): Problem {
 /** An erasure reaches the copies of an event on its owner's other machines, whose own headers do not account for it. */
 interface Erasures {
   accounted: Set<string>;
-  unaccounted: Map<string, Problem>;
+  unaccounted: { id: string; machine: Machine; problem: Problem }[];
 }
 
 class MachineVerifier {
@@ -51,6 +54,8 @@ class MachineVerifier {
   private readonly sessions = new Map<string, { summary: Summary; agent: string; isSourced: boolean }>();
   private erased = 0;
   private withheld = 0;
+  /** Events whose words or facts are not what this build derives, and were derived by other rules. */
+  private derivedOtherwise = 0;
 
   constructor(
     private readonly asking: Asking,
@@ -61,6 +66,12 @@ class MachineVerifier {
   async verify(anchor: TreeHead | undefined, onEvents: (count: number) => void): Promise<VerifiedMachine> {
     const { store } = this.asking;
     const { key, name, owner, size, verifiers, pushedAt } = this.machine;
+    if (anchor && anchor.size > size)
+      throw new Problem('ledger-tampered', {
+        cause: `The checkpoint is of ${counted(anchor.size, 'event')}, and the store has ${size} from ${name}.`,
+        remedy:
+          'If that machine has not pushed since the checkpoint was made, push it. If it has, the store has lost events.',
+      });
     const heads = [...(await this.checkpoints()), ...(anchor ? [anchor] : [])].sort((a, b) => b.size - a.size);
     const declaring = await store.all<{ header: Buffer }>(
       `SELECT header FROM candor.events WHERE machine = $1 AND (supersedes IS NOT NULL OR position('"erases":' IN header) > 0)`,
@@ -83,7 +94,12 @@ class MachineVerifier {
     if (heads.length > 0) this.fail(`the event at position ${this.tree.size} is missing`);
     if (this.tree.size > size) this.fail(`no checkpoint vouches for the event at position ${size}`);
     await this.checkSessions();
-    const { erased, withheld } = this;
+    const { erased, withheld, derivedOtherwise } = this;
+    if (derivedOtherwise > 0)
+      this.asking.remarks.gaps.push({
+        path: store.name,
+        why: `the index of ${counted(derivedOtherwise, 'event')} of ${name} was made by another version of Candor or Node, and differs from this one's`,
+      });
     return {
       name,
       owner,
@@ -119,11 +135,12 @@ class MachineVerifier {
       `SELECT position, id, header, salt, body, facts, words, ${IS_ERASED} AS "isErased",
          json_build_array(e.session, e.kind, e.time, e.slot, detection, supersedes) AS listed,
          json_build_array(c.session, c.kind, c.time, c.slot) AS copied,
+         (SELECT derivation FROM candor.deliveries WHERE number = c.delivery),
          body IS NULL AND position <@ (
            SELECT coalesce(range_agg(positions), '{}') FROM candor.deliveries WHERE machine = $1) AS "wasSent"
        FROM (SELECT * FROM candor.events WHERE machine = $1 AND position >= $2 ORDER BY position LIMIT ${PAGE_EVENTS}) e
          LEFT JOIN LATERAL (
-           SELECT session, kind, time, slot, salt, body, facts, words FROM candor.contents c
+           SELECT session, kind, time, slot, delivery, salt, body, facts, words FROM candor.contents c
            WHERE (c.machine, c.position) = (e.machine, e.position) LIMIT 1
          ) c ON true
        ORDER BY position`,
@@ -153,13 +170,14 @@ class MachineVerifier {
     if (isAccounted && !isErased) return 'was erased, and the store has not noted that';
     const unaccounted = `event ${id} at position ${row.position} has lost its content, and no erasure accounts for that`;
     if (isAccounted) this.erasures.accounted.add(id);
-    else if (isErased) this.erasures.unaccounted.set(id, storeTampered(this.machine, unaccounted));
+    else if (isErased)
+      this.erasures.unaccounted.push({ id, machine: this.machine, problem: storeTampered(this.machine, unaccounted) });
     this.erased += Number(isErased);
     this.withheld += Number(isWithheld && !wasSent);
     return this.isListedTruly(row, header) ? undefined : 'is listed or indexed as other than it is';
   }
 
-  private isListedTruly({ listed, copied, body, facts, words }: Row, header: Header): boolean {
+  private isListedTruly({ listed, copied, body, facts, words, derivation }: Row, header: Header): boolean {
     const { position, session, kind, time, origin, agent, detection, supersedes = null } = header;
     const slot = supersedes === null ? position : (this.slots.get(supersedes) ?? supersedes);
     const tally = remember(this.sessions, session, () => ({ summary: emptySummary(), agent, isSourced: false }));
@@ -169,11 +187,13 @@ class MachineVerifier {
     const shared = [session, kind, Date.parse(time), slot];
     if (!isDeepStrictEqual(listed, [...shared, detection, supersedes])) return false;
     if (!body) return true;
+    if (!isDeepStrictEqual(copied, shared)) return false;
     const content = JSON.parse(body.toString());
-    return isDeepStrictEqual(
-      [copied, facts, words],
-      [shared, JSON.parse(factsOf(header, content)), wordsOf(header, content)],
-    );
+    if (isDeepStrictEqual([facts, words], [JSON.parse(factsOf(header, content)), wordsOf(header, content)]))
+      return true;
+    if (derivation === null || derivation === DERIVATION) return false;
+    this.derivedOtherwise++;
+    return true;
   }
 
   private async checkSessions(): Promise<void> {
@@ -213,6 +233,15 @@ function anchorOf({ machines }: Asking, note: string): { machine: Machine; head:
   }
 }
 
+/** What a machine has pushed stays, so its fault must not hide the state of the others for good. */
+function failureOf(faults: Map<Machine, Problem>, machines: number): Problem {
+  const { cause, remedy } = toFailure([...faults.values()][0]);
+  const [, ...others] = [...faults.keys()].map(({ name }) => name);
+  const also = others.length > 0 ? ` Also at fault: ${clip(others.join(', '), 1000)}.` : '';
+  const sound = machines > faults.size ? ` ${counted(machines - faults.size, 'other machine')} verified.` : '';
+  return new Problem('ledger-tampered', { cause: cause + also + sound, remedy });
+}
+
 export async function verify(
   asking: Asking,
   note: string | undefined,
@@ -220,7 +249,8 @@ export async function verify(
 ): Promise<VerifyResult> {
   const all = [...asking.machines.values()];
   const anchor = note === undefined ? undefined : anchorOf(asking, note);
-  const erasures: Erasures = { accounted: new Set(), unaccounted: new Map() };
+  const erasures: Erasures = { accounted: new Set(), unaccounted: [] };
+  const faults = new Map<Machine, Problem>();
   const events = all.reduce((sum, { size }) => sum + size, 0);
   const machines: VerifiedMachine[] = [];
   let done = 0;
@@ -231,9 +261,16 @@ export async function verify(
       done += count;
       onProgress(done, events);
     };
-    machines.push(await verifier.verify(anchor?.machine === machine ? anchor.head : undefined, onEvents));
+    try {
+      machines.push(await verifier.verify(anchor?.machine === machine ? anchor.head : undefined, onEvents));
+    } catch (error) {
+      if (!(error instanceof Problem && error.code === 'ledger-tampered')) throw error;
+      faults.set(machine, error);
+    }
   }
-  for (const [id, problem] of erasures.unaccounted) if (!erasures.accounted.has(id)) throw problem;
+  for (const { id, machine, problem } of erasures.unaccounted)
+    if (!erasures.accounted.has(id) && !faults.has(machine)) faults.set(machine, problem);
+  if (faults.size > 0) throw failureOf(faults, all.length);
   const erased = machines.reduce((sum, each) => sum + each.erased, 0);
   return { events, anchored: true, anchoredEvents: events, erased, machines };
 }
