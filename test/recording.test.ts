@@ -417,6 +417,15 @@ describe('ledger.exclude', () => {
     await expectKeptOut(box);
   });
 
+  test('keeps out an excluded file that is attached elsewhere', async () => {
+    const box = new Sandbox();
+    excluding(box, box.at('client'));
+    const attachment = { type: 'file', filename: box.at('client/a.md'), content: { file: { content: PRIVATE } } };
+    const records = claudeSession('s', box.at('shop'), 'public', { type: 'attachment', attachment });
+    const { result } = await box.ledger().record(box.write({ 't.jsonl': lines(records) }).at('t.jsonl'));
+    expect([result.added, filesHolding(box, PRIVATE)]).toEqual([1, []]);
+  });
+
   test('keeps out a call on an excluded file from elsewhere, with its result, wherever a pass ends', async () => {
     const box = new AgentSandbox();
     const [client, cwd] = [box.at('client'), box.at('shop')];

@@ -4,10 +4,10 @@ import type { Gap } from '../protocol/receipt.ts';
 import { counted } from '../protocol/render/words.ts';
 import { hasFindingsTable } from './store/findings.ts';
 
-export function countUnscanned(db: Database): number {
+export function countUnscanned(db: Database, tables = ['listing', 'quarantine']): number {
   const count = (table: string): number =>
     db.value<number>(`SELECT count(*) FROM ${table} WHERE state = 'unscanned'`) as number;
-  return count('listing') + count('quarantine');
+  return tables.reduce((sum, table) => sum + count(table), 0);
 }
 
 export function countWithheld(db: Database): number {

@@ -265,7 +265,7 @@ export const LEDGER_OPERATIONS = {
       checkpoint: { type: 'string', placeholder: 'FILE', about: 'Also check against this saved checkpoint.' },
       bundle: { type: 'string', placeholder: 'FILE', about: 'Check this bundle instead. It needs no ledger.' },
       key: { type: 'string', about: 'The verifier key that must have signed it. Required for a bundle.' },
-      store: STORE,
+      ...OF_STORE,
     },
     examples: [
       'verify --checkpoint checkpoint.txt',

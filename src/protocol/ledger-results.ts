@@ -123,7 +123,7 @@ export interface SecretsResult extends List<SecretFinding> {
   oversized: number;
   /** Findings left out because of `secrets.allow`. */
   allowed: number;
-  /** From a team's store: events that held a secret, and whose findings were not pushed or may not be read. */
+  /** From a team's store: events and quarantined lines that are not clean, and cannot be read there. */
   withheld?: number;
   /** With `rescan`: the events that were replaced by a newly scanned one. */
   superseded?: number;

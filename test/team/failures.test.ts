@@ -1,6 +1,6 @@
 // A store that cannot be used: a clear error, no password anywhere, and a recorder that carries on.
 import { execFileSync } from 'node:child_process';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { passwordOf } from '../../scripts/support/postgres.ts';
 import { jsonLines, outcomeOf, prompts } from '../support/history.ts';
@@ -45,6 +45,9 @@ test('each way to get the store wrong has its own error, and none shows the pass
     env: { PGPASSWORD: PASSWORD },
   });
   expect(viaEnvironment.result.pushed).toBe(1);
+  writeFileSync(box.at('.pgpass'), `127.0.0.1:${team.cluster.port}:*:ada:${PASSWORD}\n`, { mode: 0o600 });
+  const viaFile = await box.run(['push', good.replace(`:${PASSWORD}`, '')], { env: { HOME: box.path } });
+  expect(viaFile).toMatchObject({ status: 0, stderr: '' });
 });
 
 test('a newer schema is refused, and left as it is', async () => {

@@ -124,9 +124,24 @@ test('a summary that lacks content has a gap', async () => {
   expect(await gaps('session', { id }, 'bob')).toEqual([expect.stringContaining('candor_reader')]);
 });
 
-test('secrets says that it does not cover quarantined lines', async () => {
-  const { store, laptop } = await twoMachines();
-  expect((await laptop.ledger.secrets({ store })).receipt.notes).toEqual([expect.stringContaining('quarantined')]);
+test('a secret in a quarantined line, which is never pushed, fails the check of the store too', async () => {
+  const { url, store, laptop } = await twoMachines();
+  const { box, ledger } = laptop;
+  const check = async () => {
+    await ledger.push(url('ada'));
+    return (await ledger.secrets({ store, check: true })).result;
+  };
+  box.write({ 's-laptop.jsonl': `${box.read('s-laptop.jsonl')}{broken ${SECRETS.github.text}\n` });
+  expect(await check()).toMatchObject({ total: 0, withheld: 1, passed: false });
+  await ledger.secrets({ allow: (await ledger.secrets()).result.items[0].id });
+  expect(await check()).toMatchObject({ withheld: 0, passed: true });
+});
+
+test('one machine is verified although another is at fault', async () => {
+  const { url, store, laptop } = await twoMachines();
+  await team.cluster.sql(url(), 'UPDATE candor.sessions SET edits = 9 WHERE machine = 2');
+  expect(await outcomeOf(laptop.ledger.verify({ store }))).toMatchObject({ code: 'ledger-tampered' });
+  expect((await laptop.ledger.verify({ store, machine: 'laptop' })).result.events).toBe(4);
 });
 
 test('a cursor keeps to the store as it was at the first page', async () => {

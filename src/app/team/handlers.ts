@@ -30,7 +30,7 @@ function refuse(options: Record<string, unknown>): void {
 /** Answers from one state of the store. */
 function ask<T>(
   call: LedgerCall,
-  { store: url, machine }: { store?: string; machine?: string },
+  { store: url, machine, hasCopies }: { store?: string; machine?: string; hasCopies?: boolean },
   answer: (asking: Asking) => Promise<T>,
 ): Promise<T> {
   // An agent could aim this at any host, and would see every repository there.
@@ -43,7 +43,7 @@ function ask<T>(
   return Connection.use(address, (store) =>
     store.transaction('snapshot', async () => {
       await requireCurrent(store);
-      const machines = chosen(await machinesIn(store), machine);
+      const machines = chosen(await machinesIn(store), machine, hasCopies);
       const all = [...machines.values()];
       const [oldest] = all.map(({ pushedAt }) => pushedAt).sort((a, b) => +a - +b);
       const events = all.reduce((sum, { size }) => sum + size, 0);
@@ -98,8 +98,9 @@ export const storeHandlers: Handlers = {
   verify(call, input) {
     refuse({ bundle: input.bundle, key: input.key });
     const note = input.checkpoint === undefined ? undefined : readNote(readable(call, input.checkpoint));
-    const last = lastPush(call.host.home.state);
-    return ask(call, input, async (asking) => {
+    const last = input.machine === undefined ? lastPush(call.host.home.state) : undefined;
+    // An erasure on one machine accounts for what has gone from its copies.
+    return ask(call, { ...input, hasCopies: true }, async (asking) => {
       const result = await verifyStore(asking, note, (done, total) =>
         call.caller.onProgress?.({ done, total, of: 'events' }),
       );

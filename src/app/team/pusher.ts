@@ -1,5 +1,6 @@
 // The recorder's pushes. They have a connection to the ledger of their own, so that an outage never holds up recording.
 import { setTimeout as delay } from 'node:timers/promises';
+import { countUncleanLines } from '../../ledger/query/secrets.ts';
 import { headOf } from '../../ledger/store/tree.ts';
 import type { Home } from '../../platform/home.ts';
 import { toFailure } from '../../protocol/problem.ts';
@@ -14,7 +15,7 @@ const SETTINGS_MS = 1000;
 export async function keepPushing(home: Home, signal: AbortSignal, say: (line: string) => void): Promise<void> {
   const host = new LedgerHost(home);
   let triedAt = Number.NEGATIVE_INFINITY;
-  /** The settings and the ledger's head at the last push that succeeded. While they stand, no connection is opened. */
+  /** The settings and the state of the ledger at the last push that succeeded. While they stand, no connection is opened. */
   let pushed: string | undefined;
   let trouble: string | undefined;
   /** No one reads the receipts, so each of their notes is said, once. */
@@ -25,7 +26,10 @@ export async function keepPushing(home: Home, signal: AbortSignal, say: (line: s
     if (performance.now() - triedAt > intervalMs) {
       const call = new LedgerCall(host, { origin: 'cli' });
       try {
-        const now = JSON.stringify([values, await call.use(({ db }) => headOf(db).root)]);
+        const now = JSON.stringify([
+          values,
+          await call.use((ledger) => [headOf(ledger.db).root, countUncleanLines(ledger)]),
+        ]);
         if (now !== pushed) await pushRecorded(call, {}, signal);
         [pushed, trouble] = [now, undefined];
       } catch (error) {

@@ -19,6 +19,14 @@ export function findingIn(event: string, header: Header, { id, rule, preview }: 
   return { id, event, session, rule, preview, time, kind, origin, ...from };
 }
 
+/** The quarantined lines that would fail `secrets --check`. */
+export function countUncleanLines({ db, settings }: Ledger): number {
+  const found = readFindings(db).filter(({ id, quarantine }) => quarantine !== null && !settings.allow.includes(id));
+  return (
+    new Set(found.map(({ quarantine }) => quarantine)).size + countUnscanned(db, ['quarantine']) + countOversized(db)
+  );
+}
+
 export function secrets({ db, settings }: Ledger, paging: Paging): SecretsResult {
   const all = readFindings(db).sort(byRule);
   const listed = all.filter(({ id }) => !settings.allow.includes(id));

@@ -1,16 +1,16 @@
 // Decides, draft by draft through one source, what `ledger.exclude` keeps out.
 import type { Ledger } from '../context.ts';
 import type { Excludes } from '../exclusions.ts';
-import { pathsOfCall } from '../formats/call-paths.ts';
 import type { Draft } from '../formats/format.ts';
 import { pushRecent } from '../formats/shared/memory.ts';
+import { filesShownBy } from '../formats/shown-files.ts';
 import type { SieveState } from '../store/sources.ts';
 
 const REMEMBERED_CALLS = 256;
 
 function pathsOf({ kind, data, setting }: Draft): string[] {
-  if (kind === 'tool-call') return pathsOfCall(data.input, setting.cwd);
-  return kind === 'edit' ? [data.absolutePath, data.movedFrom].filter((path) => typeof path === 'string') : [];
+  const edited = kind === 'edit' && typeof data.absolutePath === 'string' ? [data.absolutePath] : [];
+  return [...edited, ...filesShownBy(kind, data, setting.cwd)];
 }
 
 export class Sieve {

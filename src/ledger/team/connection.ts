@@ -1,5 +1,6 @@
 // The only module that talks to PostgreSQL. Every failure leaves it as an error with a cause and a remedy.
 import pg from 'pg';
+import pgpass from 'pgpass';
 import { errorCode, errorMessage } from '../../platform/errors.ts';
 import { clip } from '../../platform/text.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -16,13 +17,13 @@ const TYPES = new pg.TypeOverrides();
 for (const type of [INT8, NUMERIC]) TYPES.setTypeParser(type, Number);
 
 /** The SQLSTATE by which the store says that another push of the same machine got there first. */
-export const OVERTAKEN = 'CDR01';
+const OVERTAKEN = 'CDR01';
 /** And those by which it refuses a key, a checkpoint, and anything else that a push must not hold. */
-export const REFUSALS = { key: 'CDR02', checkpoint: 'CDR03', malformed: 'CDR04' } as const;
+const REFUSALS = { key: 'CDR02', checkpoint: 'CDR03', malformed: 'CDR04' } as const;
 
 export class Overtaken extends Error {}
 
-export function storeDamaged(name: string, why: string): Problem {
+function storeDamaged(name: string, why: string): Problem {
   return new Problem('store-damaged', {
     cause: `${name} is not a sound team store: ${why}.`,
     remedy: "Ask the store's administrator to restore it, or name another database.",
@@ -60,6 +61,10 @@ function explain(error: unknown, { name, config }: Address): Error {
   });
 }
 
+/** `pg` would read `~/.pgpass` too, but warns that it will stop. */
+const passwordInFile = (connection?: unknown): Promise<string | undefined> =>
+  new Promise((resolve) => pgpass(connection, resolve));
+
 export class Connection {
   /** Why the connection broke between two statements. */
   private lost: unknown;
@@ -77,6 +82,7 @@ export class Connection {
   static async use<T>(address: Address, work: (store: Connection) => Promise<T>, signal?: AbortSignal): Promise<T> {
     const client = new pg.Client({
       ...address.config,
+      password: address.config.password || process.env.PGPASSWORD || (passwordInFile as () => Promise<string>),
       types: TYPES,
       fallback_application_name: 'candor',
       connectionTimeoutMillis: CONNECT_MS,

@@ -1,8 +1,8 @@
 // What the store keeps beside an event's content so that it can be searched and summed. It goes with the content.
 import { isAbsolute } from 'node:path';
 import { shortHash, upwards } from '../../platform/paths.ts';
-import type { EditData, RepositoryId, Usage } from '../../protocol/event.ts';
-import type { Content, StoredFinding } from '../content.ts';
+import type { EditData, RepositoryId } from '../../protocol/event.ts';
+import type { Content } from '../content.ts';
 import type { Header } from '../header.ts';
 import type { Located } from '../repositories.ts';
 import { searchedText, toWords } from '../store/search-index.ts';
@@ -14,18 +14,6 @@ import { addToSummary, emptySummary } from '../store/sessions.ts';
  */
 export const DERIVATION = `1, Unicode ${process.versions.unicode}`;
 
-/** An event's part in the summary of its session, and its findings. */
-export interface Facts {
-  title?: string;
-  titleRank?: number;
-  cwd?: string;
-  branch?: string;
-  parent?: string;
-  model?: string;
-  usage?: Usage;
-  findings?: StoredFinding[];
-}
-
 /** PostgreSQL refuses a word of over 2 KB. */
 const LONG_WORD = /(?<= [^ ]{200})[^ ]+/gu;
 
@@ -33,7 +21,7 @@ const LONG_WORD = /(?<= [^ ]{200})[^ ]+/gu;
 const storable = (_: string, value: unknown): unknown =>
   typeof value === 'string' ? value.toWellFormed().replaceAll('\0', '\ufffd') : (value ?? undefined);
 
-/** As JSON. */
+/** An event's part in the summary of its session, and its findings, as JSON. */
 export function factsOf(header: Header, content: Content): string {
   const summary = emptySummary();
   addToSummary(summary, header, content);

@@ -24,6 +24,8 @@ export interface Machine {
   size: number;
   note: string;
   pushedAt: Date;
+  /** Quarantined lines, which are never pushed, that hold a secret or were not scanned. */
+  uncleanLines: number;
 }
 
 /** Oldest first. */
@@ -31,7 +33,8 @@ export function machinesIn(store: Connection): Promise<Machine[]> {
   return store.all<Machine>(
     `SELECT key, name, ledger, owner, owner = session_user AS "isOwn", key IN (TABLE candor.readable) AS "isReadable",
        ARRAY(SELECT verifier FROM candor.keys WHERE machine = key ORDER BY number) AS verifiers,
-       coalesce(size, 0) AS size, coalesce(note, '') AS note, received_at AS "pushedAt"
+       coalesce(size, 0) AS size, coalesce(note, '') AS note, received_at AS "pushedAt",
+       unclean_lines AS "uncleanLines"
      FROM candor.machines LEFT JOIN LATERAL (
        SELECT * FROM candor.checkpoints WHERE machine = key ORDER BY size DESC LIMIT 1
      ) last ON true ORDER BY key`,

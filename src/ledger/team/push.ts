@@ -2,6 +2,7 @@
 import type { PushResult } from '../../protocol/ledger-results.ts';
 import type { Ledger } from '../context.ts';
 import type { Run } from '../header.ts';
+import { countUncleanLines } from '../query/secrets.ts';
 import { presentKey } from '../signing.ts';
 import { sizeOf } from '../store/tree.ts';
 import { type Batch, earlierContents, encode, nextEvents } from './batch.ts';
@@ -79,6 +80,7 @@ async function attempt(store: Connection, request: PushRequest, totals: Totals):
     totals.contents += batch.contents.length;
     start = batch.next;
   }
+  await store.all('SELECT candor.report($1, $2)', machine.name, await withLedger(countUncleanLines));
   return { ...totals, store: store.name, machine: machine.name, size: goal };
 }
 

@@ -5,9 +5,10 @@
 export const READER_ROLE = 'candor_reader';
 
 const TABLES = `
+  -- "unclean_lines" is the machine's own word on how many of its quarantined lines hold a secret or are unscanned.
   CREATE TABLE candor.machines (
     key integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY, name text NOT NULL UNIQUE, ledger text NOT NULL,
-    owner name NOT NULL
+    owner name NOT NULL, unclean_lines integer NOT NULL DEFAULT 0 CHECK (unclean_lines >= 0)
   );
   -- A machine's last key is the pinned one.
   CREATE TABLE candor.keys (
@@ -22,7 +23,7 @@ const TABLES = `
   CREATE TABLE candor.events (
     machine integer, position bigint, slot bigint NOT NULL, time bigint NOT NULL, supersedes bigint, id bytea NOT NULL,
     session text COLLATE "C" NOT NULL, kind text NOT NULL, detection text NOT NULL, header bytea NOT NULL,
-    PRIMARY KEY (machine, position)
+    PRIMARY KEY (machine, position), CHECK (abs(time) <= 8640000000000000)
   );
   CREATE INDEX ON candor.events (machine, session, slot);
   CREATE INDEX ON candor.events (id);
@@ -271,5 +272,11 @@ const APPEND = `
     END IF;
   END $$;`;
 
+const REPORT = `
+  CREATE FUNCTION candor.report(machine_name text, lines integer) RETURNS void ${AS_OWNER} AS $$ BEGIN
+    UPDATE candor.machines SET unclean_lines = lines
+    WHERE name = machine_name AND owner = session_user AND unclean_lines <> lines;
+  END $$;`;
+
 /** All that are due run in one transaction. The store's version is how many have run. */
-export const MIGRATIONS: string[] = [[TABLES, APPEND_ONLY, READING, ERASE, WITNESS, APPEND].join('\n')];
+export const MIGRATIONS: string[] = [[TABLES, APPEND_ONLY, READING, ERASE, WITNESS, APPEND, REPORT].join('\n')];

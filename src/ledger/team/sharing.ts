@@ -1,11 +1,8 @@
 // Which content may leave the machine: only what has been scanned, and only of the repositories that are allowed.
 import { isAbsolute, win32 } from 'node:path';
 import { relativeInside } from '../../platform/paths.ts';
-import type { Content } from '../content.ts';
 import type { Ledger } from '../context.ts';
-import { pathsOfCall } from '../formats/call-paths.ts';
-import { resolveFrom } from '../formats/shared/edit.ts';
-import { objectOf, stringOf } from '../formats/shared/json.ts';
+import { filesShownBy } from '../formats/shown-files.ts';
 import { wholeRepository } from '../query/filter.ts';
 import { isSameRepository, type Located, normaliseRemote } from '../repositories.ts';
 import { eventAt, type Stored } from '../store/events.ts';
@@ -29,23 +26,8 @@ export const MAY_BE_SHARED = `state = 'scanned' AND (?1 IS NULL
   OR place IS NULL AND kind = 'system'
     AND (SELECT CAST(header AS TEXT) -> '$.erases' FROM events WHERE events.position = listing.position) IS NOT NULL)`;
 
-/** The fields by which an attachment names the file that it shows. */
-const ATTACHED_KEYS = ['filename', 'path'];
 /** A tool may take `~` for the home folder, and a `..` that is left leads out of a folder that is not known. */
 const LEADS_ANYWHERE = /(^|[\\/])(~|\.\.)([\\/]|$)/;
-
-/** The files whose text an event may hold, other than the one that it edits. */
-function filesOf({ header: { kind }, content }: Stored): string[] {
-  const { data, cwd } = content as Content;
-  if (kind === 'tool-call') return pathsOfCall(data?.input, cwd);
-  if (kind === 'edit') {
-    // It is relative if the file stayed in its worktree.
-    const from = stringOf(data?.movedFrom);
-    return from !== undefined && win32.isAbsolute(from) ? [from] : [];
-  }
-  const details = objectOf(kind === 'system' && data?.type === 'attachment' ? data.details : undefined);
-  return ATTACHED_KEYS.flatMap((key) => stringOf(details[key]) ?? []).map((path) => resolveFrom(cwd, path));
-}
 
 /** For one batch. */
 export class Sharing {
@@ -92,7 +74,8 @@ export class Sharing {
   /** A call that was erased, not scanned or never recorded may have named any file. */
   private async holdsFilesOf(event: Stored | undefined): Promise<boolean> {
     if (!event?.content) return false;
-    for (const path of filesOf(event)) if (!(await this.holds(path, event.content.cwd))) return false;
+    for (const path of filesShownBy(event.header.kind, event.content.data, event.content.cwd))
+      if (!(await this.holds(path, event.content.cwd))) return false;
     return true;
   }
 

@@ -102,7 +102,9 @@ export function secrets(result: SecretsResult): string[] {
         ]
       : []),
     ...(withheld
-      ? [`${counted(withheld, 'more event')} held a secret. Run \`candor secrets\` on their machines.`]
+      ? [
+          `${counted(withheld, 'more event or line', 'more events or lines')} may hold a secret. Run \`candor secrets\` on their machines.`,
+        ]
       : []),
     ...(oversized > 0
       ? [

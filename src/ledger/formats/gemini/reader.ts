@@ -1,11 +1,11 @@
 import type { Json, JsonObject } from '../../../protocol/event.ts';
 import type { Range } from '../../../spool/frames.ts';
-import { pathsOfCall } from '../call-paths.ts';
 import type { Draft, Reader, ReaderContext } from '../format.ts';
 import { projectFolderOf } from '../project-hash.ts';
 import { idOf, isObject, listOf, objectOf, stringOf, timeOf } from '../shared/json.ts';
 import { Earlier, pushRecent } from '../shared/memory.ts';
 import { filled, readContent, system, title } from '../shared/parts.ts';
+import { pathsOfCall } from '../shown-files.ts';
 import { keyed, type Piece, piecesOf, type Surroundings } from './messages.ts';
 
 interface State {

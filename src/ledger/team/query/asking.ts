@@ -25,8 +25,11 @@ export const IS_SHOWN =
 export const IS_ERASED =
   'EXISTS (SELECT FROM candor.erasures x WHERE (x.machine, x.position) = (e.machine, e.position))';
 
-export function chosen(machines: Machine[], name: string | undefined): Map<number, Machine> {
-  const found = machines.filter((each) => name === undefined || each.name === name);
+/** With `hasCopies`, also the machines that are the same ledger under another name. */
+export function chosen(machines: Machine[], name: string | undefined, hasCopies = false): Map<number, Machine> {
+  const named = machines.find((each) => each.name === name);
+  const isCopy = ({ ledger, owner }: Machine): boolean => ledger === named?.ledger && owner === named.owner;
+  const found = machines.filter((each) => name === undefined || each === named || (hasCopies && isCopy(each)));
   if (name === undefined || found.length > 0) return new Map(found.map((machine) => [machine.key, machine]));
   throw new Problem('no-such-machine', {
     cause: `The store has no machine named "${clip(name, 80)}".`,

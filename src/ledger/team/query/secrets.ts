@@ -37,10 +37,13 @@ export async function secrets(
   });
   const listed = all.filter(({ id }) => !allow.includes(id)).sort(byRule);
   const unscanned = rows.filter(({ detection }) => detection === 'failed').length;
-  const withheld = rows.filter(({ detection, findings }) => detection === 'found' && !findings).length;
+  const lines = [...machines.values()].reduce((sum, { uncleanLines }) => sum + uncleanLines, 0);
+  const withheld = lines + rows.filter(({ detection, findings }) => detection === 'found' && !findings).length;
   if (withheld > 0)
-    remarks.gaps.push({ path: store.name, why: `${counted(withheld, 'event')} with secrets cannot be read here` });
-  remarks.notes.push('quarantined lines are not pushed, so only `secrets` on a machine covers those');
+    remarks.gaps.push({
+      path: store.name,
+      why: `${counted(withheld, 'event or line', 'events or lines')} with secrets cannot be read here`,
+    });
   const page = paginateBy(listed, paging, ({ event, id }) => `${event} ${id}`);
   return { ...page, unscanned, oversized: 0, allowed: all.length - listed.length, withheld };
 }

@@ -25,7 +25,8 @@ type Told = Pick<Session, 'title' | 'cwd' | 'branch' | 'parent' | 'models'> & Us
 const first = (fact: string, order = 'slot'): string =>
   `(array_agg(facts ->> '${fact}' ORDER BY ${order}) FILTER (WHERE facts ? '${fact}'))[1] AS ${fact}`;
 const sum = (field: keyof Usage): string =>
-  `coalesce(sum((facts -> 'usage' ->> '${field}')::numeric), 0) AS "${field}"`;
+  `coalesce(sum((facts -> 'usage' ->> '${field}')::numeric)
+    FILTER (WHERE jsonb_typeof(facts -> 'usage' -> '${field}') = 'number'), 0) AS "${field}"`;
 
 /** Summed when asked for, so that erased content leaves no trace in it. The rule is that of `addToSummary`. */
 const TOLD = `

@@ -37,7 +37,8 @@ function Secrets({ result: { items, unscanned, allowed, withheld = 0 } }: { resu
       )}
       {withheld > 0 && (
         <p class="notice bad">
-          {counted(withheld, 'more event')} held a secret. Run <code>candor secrets</code> on their machines.
+          {counted(withheld, 'more event or line', 'more events or lines')} may hold a secret. Run{' '}
+          <code>candor secrets</code> on their machines.
         </p>
       )}
       {leaks.size === 0 ? (
