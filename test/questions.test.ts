@@ -128,6 +128,25 @@ test('an unknown symbol is an error with near names and a receipt', async () => 
   });
 });
 
+test('a folder given for a file, or a file for a symbol, is called that', async () => {
+  const { index } = open();
+  for (const path of ['src', 'src/', '.'])
+    await expect(index.outline(path)).rejects.toMatchObject({ code: 'no-such-file', cause: `${path} is a folder.` });
+  await expect(index.deps('sr')).rejects.toMatchObject({ cause: expect.stringContaining('there is no such file') });
+  await expect(index.impact('src/cart.ts')).rejects.toMatchObject({
+    code: 'no-such-symbol',
+    cause: 'No definition is named src/cart.ts, which is a file.',
+    remedy: expect.stringContaining('src/cart.ts:name'),
+  });
+  await expect(index.callers('../cart.ts')).rejects.toMatchObject({ code: 'no-such-symbol' });
+});
+
+test('a name of two letters is near only to itself in another case', async () => {
+  const { index } = open();
+  expect((await index.find('notes.md')).result.suggestions).toEqual([]);
+  expect((await index.find('ID')).result.suggestions).toEqual(['Id']);
+});
+
 test('sites name their line, their surroundings and their own target', async () => {
   const { index } = open({ ...SHOP, 'other.py': 'def rate(): pass\nrate()\n' });
   expect((await index.callers('rate')).result).toEqual({

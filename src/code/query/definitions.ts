@@ -6,7 +6,7 @@ import { Problem } from '../../protocol/problem.ts';
 import type { Definition } from '../../protocol/results.ts';
 import { Flag, fullName, has, qualifiedName, type SymbolFact } from '../facts/facts.ts';
 import type { Def, Unit } from '../resolve/referents.ts';
-import { type Asking, sourcePath, unitAt } from './paths.ts';
+import { type Asking, sourceNamed, sourcePath, unitAt } from './paths.ts';
 import { nearest, nearNames } from './suggestions.ts';
 import type { View } from './view.ts';
 
@@ -54,6 +54,12 @@ export async function lookUpSymbol(asking: Asking, typed: string): Promise<Def[]
   if (file === undefined) {
     const defs = await definitionsNamed(view, wanted);
     if (defs.length > 0) return defs;
+    const path = sourceNamed(asking, wanted);
+    if (path !== undefined)
+      throw new Problem('no-such-symbol', {
+        cause: `No definition is named ${wanted}, which is a file.`,
+        remedy: `Name a definition in it, as ${path}:name or ${path}:line. \`outline\` lists them.`,
+      });
     throw noSuchSymbol(view, `No definition is named ${wanted}.`, await nearNames(view, wanted));
   }
 

@@ -15,30 +15,45 @@ export interface Asking {
 }
 
 /** What a path may mean: from the caller's folder first, then from the root. */
-function readings({ view: { tree }, folder }: Asking, typed: string): string[] {
+function readingsInside({ view: { tree }, folder }: Asking, typed: string): string[] {
   const inside = (path: string): string[] => [relativeInside(tree.root, path) ?? []].flat();
   const spellings = [typed, typed.replaceAll('\\', '/')];
-  const paths = isAbsolute(typed)
+  return isAbsolute(typed)
     ? [...inside(resolve(typed)), ...inside(canonical(typed))]
     : spellings.flatMap((each) => [...inside(resolve(tree.root, folder, each)), ...inside(resolve(tree.root, each))]);
+}
+
+function readings(asking: Asking, typed: string): string[] {
+  const paths = readingsInside(asking, typed);
   if (paths.length > 0) return paths;
   throw new Problem('outside-root', {
-    cause: `${typed} is outside the root, ${tree.root}.`,
+    cause: `${typed} is outside the root, ${asking.view.tree.root}.`,
     remedy: 'Give a path inside the root, or name the other folder as the root.',
   });
+}
+
+/** The source file that some text names, if it names one. */
+export function sourceNamed(asking: Asking, typed: string): string | undefined {
+  return readingsInside(asking, typed).find((path) => asking.view.tree.snapshot.sources.has(path));
 }
 
 /** The path of the source file that the caller means. */
 export function sourcePath(asking: Asking, typed: string): string {
   const { snapshot, listing } = asking.view.tree;
-  const paths = readings(asking, typed);
-  const found = paths.find((path) => snapshot.sources.has(path));
+  const found = sourceNamed(asking, typed);
   if (found !== undefined) return found;
 
+  const paths = readings(asking, typed);
   const left = [...listing.irregular, ...listing.excluded, ...listing.gaps].find((gap) =>
     paths.some((path) => isUnder(gap.path, path)),
   );
   const isListed = listing.folders.some((files) => paths.some((path) => files.includes(path)));
+  const holds = (file: string): boolean => paths.some((path) => isUnder(path, file));
+  if (!left && !isListed && listing.folders.some((files) => files.some(holds)))
+    throw new Problem('no-such-file', {
+      cause: `${typed} is a folder.`,
+      remedy: "Give the path of one source file. `map`, with this folder as its path, lists the folder's files.",
+    });
   const why = left
     ? `${left.path} is left out: ${left.why}`
     : isListed

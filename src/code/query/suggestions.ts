@@ -13,7 +13,8 @@ const fold = (name: string): string => name.toLowerCase().replaceAll('_', '');
 /** Names within a few edits of `name`, then names that contain it. */
 export function nearest(name: string, candidates: string[], most: number = SUGGESTIONS): string[] {
   const wanted = fold(name);
-  const allowed = Math.min(3, Math.ceil(wanted.length / 3));
+  // One edit turns a name of two letters into almost any other.
+  const allowed = wanted.length > 2 ? Math.min(3, Math.ceil(wanted.length / 3)) : 0;
   const scored = unique(candidates).flatMap((candidate) => {
     const folded = fold(candidate);
     const extra = Math.abs(folded.length - wanted.length);

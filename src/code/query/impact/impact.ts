@@ -65,7 +65,7 @@ export async function impact(asking: Asking, input: Input<'impact'>): Promise<Im
   if (Boolean(symbol) === Boolean(diff))
     throw new Problem('bad-usage', {
       cause: 'Give either a symbol or diff.',
-      remedy: 'For the working changes, diff is HEAD.',
+      remedy: 'For the working changes, give --diff, or as an argument diff: "HEAD".',
     });
   const { spread, subjects, paths } = diff
     ? await fromRevision(view, diff)
