@@ -254,6 +254,9 @@ test('a fuzzy search ranks by words and their starts', async () => {
   expect(await found('config', { kind: 'method' })).toEqual([]);
   expect(await found('clsoe')).toEqual(['Config.close']);
   expect(await found('zebra')).toEqual([]);
+  const notesOf = async (name) => (await index.find(name, { fuzzy: true })).receipt.notes;
+  expect(await notesOf('clsoe')).toEqual([expect.stringContaining('near spellings')]);
+  expect(await notesOf('close')).toBeUndefined();
 });
 
 describe('impact --diff', () => {

@@ -65,5 +65,6 @@ export async function definitionsLike(view: View, typed: string): Promise<Def[]>
     wanted.join(''),
     all.map(({ symbol }) => symbol.name),
   );
+  if (near.length > 0) view.account.notes.add('no name has these words, so these are near spellings');
   return fitting(({ symbol }) => near.indexOf(symbol.name));
 }
