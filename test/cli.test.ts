@@ -59,6 +59,17 @@ test.each(
   });
 });
 
+test.each([
+  [['search', 'retry', 'backoff'], 'Put quotes around an argument that has spaces. Run `candor search --help`.'],
+  [['status', 'now'], 'Run `candor status --help`.'],
+  [['channel', 'project', 'add', 'shop'], 'Run `candor channel project add --help`.'],
+  [['channel', 'rout'], 'Run `candor channel --help`.'],
+  [['calers'], 'Run `candor --help`.'],
+])('the bad usage %j points to the help of its own command', async (args, remedy) => {
+  const box = new Sandbox();
+  expect((await box.ask(box.folder(SHOP), args)).error).toMatchObject({ code: 'bad-usage', remedy });
+});
+
 test('the home folder and / are refused unless named', async () => {
   const box = new Sandbox();
   const home = box.folder(SHOP, 'user');

@@ -155,6 +155,16 @@ function createProgram(servers: Servers): Command {
   return program;
 }
 
+/** The innermost command that the first words name. */
+function commandMeant(parent: Command, [word, ...rest]: string[]): Command {
+  const command = parent.commands.find((each) => each.name() === word);
+  return command ? commandMeant(command, rest) : parent;
+}
+
+function fullName(command: Command): string {
+  return command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
+}
+
 export async function runCli(args: string[], servers: Servers): Promise<void> {
   const program = createProgram(servers);
   try {
@@ -169,8 +179,9 @@ export async function runCli(args: string[], servers: Servers): Promise<void> {
     // Commander has printed the list of commands already.
     if (lacksCommand && !json) return;
     const cause = lacksCommand ? 'No command was given.' : error.message.replace(/^error: /, '').replaceAll('\n', ' ');
-    const command = program.commands.find((each) => each.name() === program.args[0])?.name();
-    const remedy = `Run \`candor ${command ? `${command} ` : ''}--help\`.`;
+    const command = commandMeant(program, program.args);
+    const mayLackQuotes = error.code === 'commander.excessArguments' && command.registeredArguments.length > 0;
+    const remedy = `${mayLackQuotes ? 'Put quotes around an argument that has spaces. ' : ''}Run \`${fullName(command)} --help\`.`;
     printFailure(toFailure(new Problem('bad-usage', { cause, remedy })), receiptOf(), json);
   }
 }
