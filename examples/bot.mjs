@@ -9,10 +9,14 @@ const channels = openChannels();
 /** Stands in for an agent: it looks up the last word of the message in the chat's project. */
 async function agent({ message, project }) {
   if (project === null) return 'Choose a project first: /projects';
+  const word = message.match(/[\p{L}\p{N}_$]+(\.[\p{L}\p{N}_$]+)*/gu)?.at(-1);
+  if (word === undefined) return 'Name a function or a class.';
   const index = openIndex({ root: project });
   try {
-    const { result } = await index.find(message.trim().split(/\s+/).at(-1));
-    return result.items.map(({ name, path, line }) => `${name} is at ${path}:${line}`).join('\n') || 'Not found.';
+    const { result, receipt } = await index.find(word);
+    const places = result.items.map(({ name, path, line }) => `${name} is at ${path}:${line}`);
+    const isWhole = receipt.freshness.state === 'current' && receipt.gaps.length === 0;
+    return `${places.join('\n') || 'Not found.'}${isWhole ? '' : '\nSome files could not be analysed.'}`;
   } finally {
     await index.close();
   }

@@ -614,13 +614,13 @@ test('the example bot routes a chat, asks its project, and logs into its session
     env: box.env(),
     cwd: box.path,
   });
-  bot.child.stdin.end('/switch-project sh\nwhere is rate\n');
+  bot.child.stdin.end('/switch-project sh\nwhere is rate?\n');
   expect(await bot).toEqual({ stdout: 'Switched to shop, in a new session.\nrate is at tax.ts:1\n', stderr: '' });
 
   const { session, project } = (await channel(box, 'get', 'terminal', 'me')).result;
   await command(box, ['log', '--session', session, '--kind', 'system', '--root', project], { input: 'closed' });
   const { result } = await command(box, ['session', session]);
-  expect(result.items.map(({ text }) => text)).toEqual(['where is rate', 'rate is at tax.ts:1', 'closed']);
+  expect(result.items.map(({ text }) => text)).toEqual(['where is rate?', 'rate is at tax.ts:1', 'closed']);
   expect((await command(box, ['sessions', '--repo', project])).result.total).toBe(1);
   expect((await command(box, ['callers', 'rate', '--root', project])).result.total).toBe(1);
 });
