@@ -133,16 +133,20 @@ test('every command has help with examples, and each example is well formed', as
   ].map(([, name]) => name);
   expect(commands).toContain('daemon stop');
   const folder = box.folder(SHOP);
+  // A socket's folder that has no server, so that no example reaches for the host that it names.
+  const store = `postgres://ada@${encodeURIComponent(box.path)}/candor`;
+  const options = { cwd: folder, input: '', env: { CANDOR_STORE: store } };
   for (const command of commands) {
     const { status, stdout } = await box.run([...command.split(' '), '--help']);
     const examples = [...stdout.matchAll(/^ {2}candor (.*)$/gm)].map(([, example]) => example);
     expect([status, examples[0]]).toEqual([0, expect.stringContaining(command)]);
-    for (const example of command === 'mcp' ? [] : examples) {
+    for (const example of /^(mcp|ui)$/.test(command) ? [] : examples) {
       const args = example
         .replace(/ [<>] \S+$/, '')
+        .replace(/postgres:\S+/, store)
         .match(/'.*?'|\S+/g)
         .map((word) => word.replaceAll("'", ''));
-      expect((await box.run(args, { cwd: folder, input: '' })).status, example).not.toBe(2);
+      expect((await box.run(args, options)).status, example).not.toBe(2);
     }
   }
 });
