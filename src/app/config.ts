@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { errorMessage, isMissing } from '../platform/errors.ts';
 import { readRegularFile } from '../platform/files.ts';
 import { parseSize, SIZE_EXPECTED } from '../platform/sizes.ts';
@@ -55,7 +55,7 @@ function pattern(text: string): string | undefined {
 
 function rules(value: unknown): Record<string, string> | undefined {
   const isSound = isSection(value) && Object.keys(value).every((name) => /^[\w.-]{1,60}$/.test(name));
-  return isSound && listOf(pattern)(Object.values(value)) ? (value as Record<string, string>) : undefined;
+  return isSound && listOf(pattern)(Object.values(value)) ? { ...(value as Record<string, string>) } : undefined;
 }
 
 /** A relative path would mean something else to every process that reads it, and a glob would match nothing. */
@@ -203,9 +203,11 @@ function readSections(path: string): Record<string, unknown> {
   if (!statSync(path, { throwIfNoEntry: false })) return {};
   const text = decodeText(readRegularFile(path, { maxBytes: LIMITS.requestBytes, followLink: true }).bytes);
   const errors: ParseError[] = [];
-  const json: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [error] = errors;
   if (error) throw new Error(`${printParseErrorCode(error.error)} at line ${new Lines(text).lineAt(error.offset)}`);
+  // By way of the tree, since `parse` takes the key `__proto__` for a prototype, and so hides all that is under it.
+  const json: unknown = (tree && getNodeValue(tree)) ?? {};
   if (!isSection(json)) throw new Error('it does not hold an object');
   return json;
 }
