@@ -7,6 +7,7 @@ import type { Home } from '../../platform/home.ts';
 import { AGENTS, type AgentId } from '../../protocol/installation-results.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { Launch } from './launch.ts';
+import { isTable } from './syntax/syntax.ts';
 
 const VERSION = 1;
 const LOCK_WAIT_MS = 30_000;
@@ -43,16 +44,49 @@ export const emptyJournal = (): Journal => ({ files: [], recorded: [], folders: 
 
 const journalFile = (home: Home): string => join(home.state, 'setup.json');
 
-function isSound({ files, recorded, folders }: Journal): boolean {
-  const isPlace = (each: FileRecord | FolderRecord): boolean =>
-    AGENTS.includes(each?.agent) && typeof each.path === 'string';
-  return (
-    [files, recorded, folders].every(Array.isArray) &&
-    recorded.every((agent) => AGENTS.includes(agent)) &&
-    files.every((file) => isPlace(file) && file.made && typeof file.undo?.text === 'string') &&
-    folders.every((folder) => isPlace(folder) && Array.isArray(folder.spared))
-  );
-}
+type Fits = (value: unknown) => boolean;
+
+const isText: Fits = (value) => typeof value === 'string';
+const isFlag: Fits = (value) => typeof value === 'boolean';
+const isOffset: Fits = (value) => Number.isSafeInteger(value) && (value as number) >= 0;
+const isAgent: Fits = (value) => AGENTS.includes(value as AgentId);
+const isPath: Fits = (value) => typeof value === 'string' && !value.includes('\0');
+const optional =
+  (fits: Fits): Fits =>
+  (value) =>
+    value === undefined || fits(value);
+const listOf =
+  (fits: Fits): Fits =>
+  (value) =>
+    Array.isArray(value) && value.every(fits);
+const shaped =
+  <T>(fields: Record<keyof T, Fits>): Fits =>
+  (value) =>
+    isTable(value) && Object.entries<Fits>(fields).every(([name, fits]) => fits(value[name]));
+
+const isUndo = shaped<FileRecord['undo']>({ hash: isText, from: isOffset, to: isOffset, text: isText });
+
+/** Every field is checked, because `--remove` writes what they say into the user's files. */
+const isSound = shaped<Journal>({
+  files: listOf(
+    shaped<FileRecord>({
+      agent: isAgent,
+      path: isPath,
+      earlier: optional(
+        shaped<Launch>({
+          command: isText,
+          args: listOf(isText),
+          env: (env) => isTable(env) && Object.values(env).every(isText),
+        }),
+      ),
+      made: shaped<FileRecord['made']>({ servers: isFlag, file: isFlag, folder: optional(isPath) }),
+      undo: (undo) => isUndo(undo) && (undo as FileRecord['undo']).from <= (undo as FileRecord['undo']).to,
+    }),
+  ),
+  recorded: listOf(isAgent),
+  folders: listOf(shaped<FolderRecord>({ agent: isAgent, path: isPath, spared: listOf(isText) })),
+  sparesRecorder: isFlag,
+});
 
 export function readJournal(home: Home): Journal {
   const path = journalFile(home);
@@ -60,7 +94,7 @@ export function readJournal(home: Home): Journal {
     const text = unlessMissing(() => readFileSync(path, 'utf8'));
     if (text === undefined) return emptyJournal();
     const { version, ...journal } = JSON.parse(text) ?? {};
-    if (version > VERSION) throw new Error('a later version of Candor wrote it');
+    if (typeof version === 'number' && version > VERSION) throw new Error('a later version of Candor wrote it');
     if (version !== VERSION || !isSound(journal)) throw new Error('it is not as `setup` writes it');
     return journal;
   } catch (error) {
