@@ -9,6 +9,7 @@ import { inert } from '../../protocol/render/words.ts';
 import { Audit, parseHeader } from '../audit.ts';
 import type { Header } from '../header.ts';
 import { BadProof } from '../proof/bad-proof.ts';
+import { decodeBase64 } from '../proof/base64.ts';
 import { openCheckpoint, type TreeHead, tidyNote } from '../proof/checkpoint.ts';
 import { inclusionProof, leafHash, provesInclusion } from '../proof/merkle.ts';
 import { type EventRow, positions, rowAt } from '../store/events.ts';
@@ -72,7 +73,7 @@ function entryOf(line: string, number: number): Entry {
     header,
     salt: hasContent ? Buffer.from(salt, 'hex') : null,
     body: hasContent ? Buffer.from(content) : null,
-    proof: proof.map((hash) => Buffer.from(hash, 'base64')),
+    proof: proof.map((hash) => decodeBase64(hash, `a hash of the proof on line ${number}`)),
   };
 }
 
