@@ -1,7 +1,7 @@
 // Reads a bot's `<channel>.state.json`. Anything wrong in it refuses the whole file.
 import { basename, isAbsolute } from 'node:path';
 import { remember } from '../platform/collections.ts';
-import { errorCode, errorMessage } from '../platform/errors.ts';
+import { errorCode, errorMessage, faultOfPath } from '../platform/errors.ts';
 import { readRegularFile } from '../platform/files.ts';
 import { canonical } from '../platform/paths.ts';
 import { clip, decodeText } from '../platform/text.ts';
@@ -56,6 +56,14 @@ function faultOf(field: keyof Change, value: unknown): string | undefined {
   return isAbsolute(value) && !/[\0\p{Cs}]/u.test(value) ? undefined : 'is not an absolute path on this system';
 }
 
+function folderOf(project: string, refuse: (fault: string) => Problem): string {
+  try {
+    return canonical(project);
+  } catch (error) {
+    throw refuse(faultOfPath(error) ?? `cannot be looked up: ${errorMessage(error)}`);
+  }
+}
+
 export function readStateFile(path: string): StateFile {
   const json = parse(path);
   const fields = isMap(json) ? Object.entries(json) : [];
@@ -76,7 +84,8 @@ export function readStateFile(path: string): StateFile {
       const fault = faultOf(field, value);
       if (fault) throw refuse(fault);
       const known = chats.get(chat) ?? {};
-      const given = field === 'project' ? remember(folders, value as string, () => canonical(value as string)) : value;
+      const given =
+        field === 'project' ? remember(folders, value as string, () => folderOf(value as string, refuse)) : value;
       if (field in known && known[field] !== given) throw refuse('differs between two maps');
       chats.set(chat, { ...known, [field]: given });
     }

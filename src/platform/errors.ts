@@ -14,6 +14,13 @@ export function isMissing(error: unknown): boolean {
   return code === 'ENOENT' || code === 'ENOTDIR';
 }
 
+/** Why a path can name nothing at all, if the error says that. */
+export function faultOfPath(error: unknown): string | undefined {
+  const code = errorCode(error);
+  if (code === 'ENAMETOOLONG') return 'is too long';
+  return code === 'ELOOP' ? 'leads through too many links' : undefined;
+}
+
 /** Runs a file operation. A missing path gives `undefined`; every other failure is thrown. */
 export function unlessMissing<T>(operation: () => T): T | undefined {
   try {

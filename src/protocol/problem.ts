@@ -1,4 +1,4 @@
-import { errorMessage } from '../platform/errors.ts';
+import { errorMessage, faultOfPath } from '../platform/errors.ts';
 import { clip } from '../platform/text.ts';
 import type { Failure } from './receipt.ts';
 
@@ -97,6 +97,13 @@ export const problemOf = (failure: Failure): Problem => new Problem(failure.code
 /** Turns anything thrown into the error of a reply. */
 export function toFailure(error: unknown): Failure {
   if (error instanceof Problem) return { code: error.code, cause: clip(error.message, 2000), remedy: error.remedy };
+  // Any argument that is a path can meet this, wherever it is first looked up.
+  const fault = faultOfPath(error);
+  if (fault) {
+    const { path = '' } = error as NodeJS.ErrnoException;
+    const cause = `The path ${clip(path, 200)} ${fault}.`;
+    return toFailure(new Problem('no-such-file', { cause, remedy: 'Correct the path, or its links.' }));
+  }
   return {
     code: 'internal',
     cause: clip(errorMessage(error), 2000),
