@@ -233,6 +233,9 @@ describe('lifecycle', () => {
     expect(await code('null\n')).toBe('bad-usage');
     expect(await code(`${JSON.stringify({ ask: { ...call, operation: 'constructor' } })}\n`)).toBe('bad-usage');
     expect(await code(`${JSON.stringify({ ask: { ...call, db: box.at('other.db') } })}\n`)).toBe('wrong-database');
+    for (const root of [box.at('gone'), box.at('shop/tax.ts'), `${receipt.root}\0`])
+      expect(await code(`${JSON.stringify({ ask: { ...call, root } })}\n`)).toBe('no-such-root');
+    expect(await code(`${JSON.stringify({ ask: { ...call, user: { HOME: '\0' } } })}\n`)).toBe('bad-usage');
     expect(await code('x'.repeat(2 * 1024 * 1024))).toBe('request-too-large');
     expect((await ask()).daemon.pid).toBe(pid);
   });

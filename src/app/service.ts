@@ -8,12 +8,13 @@ import type { Outcome } from '../protocol/receipt.ts';
 import type { Call } from './call.ts';
 import { readConfig } from './config.ts';
 import { Engine } from './engine.ts';
+import { findRoot } from './locate.ts';
 import { RootWatch } from './root-watch.ts';
 
 const CallShape: z.ZodMiniType<Call> = z.object({
   operation: z.string(),
   input: z.unknown(),
-  user: z.record(z.string(), z.string()),
+  user: z.record(z.string(), z.string().check(z.refine((value) => !value.includes('\0')))),
   root: z.string().check(z.refine(isAbsolute)),
   db: z.string(),
   folder: z.string(),
@@ -31,13 +32,19 @@ export function indexService(home: Home, db: string): Service {
     engine.forget(root);
   });
   for (const root of engine.markedRoots()) watch.add(root);
-  const refuse = (problem: Problem): Outcome => ({ error: toFailure(problem), evidence: { db } });
+  const refuse = (problem: unknown): Outcome => ({ error: toFailure(problem), evidence: { db } });
   return {
     async answer(request, onProgress) {
       const { data: call, error } = CallShape.safeParse(request);
       if (!call) {
         const cause = `The request is malformed at "${error.issues[0]?.path.join('.') || 'ask'}".`;
         return refuse(new Problem('bad-usage', { cause, remedy: 'Run `candor daemon restart`.' }));
+      }
+      try {
+        // The client has looked, but the folder may have gone since.
+        call.root = findRoot({ root: call.root }).root;
+      } catch (problem) {
+        return refuse(problem);
       }
       roots.add(call.root);
       watch.add(call.root);
