@@ -22,12 +22,20 @@ const withTabs = (line: string): string => line.replace(/^(?: {2})+/, (spaces) =
 const isShownAs = (line: string | undefined, shown: string): line is string =>
   line !== undefined && (line === shown || asShown(line) === shown);
 
+/** As in a unified diff's header. Counting on from a far larger number would not be exact. */
+const LAST_LINE = 999_999_999;
+
+function startOf(value: Json | undefined): number {
+  const line = countOf(value) || 1;
+  return line <= LAST_LINE ? line : 1;
+}
+
 export function readPatch(value: Json | undefined): Chunk[] {
   return listOf(value)
     .map(objectOf)
     .map(({ oldStart, newStart, lines }) => ({
-      oldStart: countOf(oldStart) || 1,
-      newStart: countOf(newStart) || 1,
+      oldStart: startOf(oldStart),
+      newStart: startOf(newStart),
       lines: listOf(lines).flatMap((line) => (typeof line === 'string' && markedOf(line)) || []),
     }));
 }
