@@ -60,7 +60,7 @@ function rules(value: unknown): Record<string, string> | undefined {
 
 /** A relative path would mean something else to every process that reads it, and a glob would match nothing. */
 function place(entry: string): string | undefined {
-  if (/[*?]/.test(entry)) return undefined;
+  if (/[*?\0]/.test(entry)) return undefined;
   const expanded = entry.replace(/^~(?=\/|$)/, homedir);
   return isAbsolute(expanded) || /^[^./\s][^/\s]*[.:][^/\s]*\/+\S/.test(entry) ? expanded : undefined;
 }

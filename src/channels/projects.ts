@@ -1,7 +1,7 @@
 // The folders that chats may switch to. A chat names one from this list; what it types is never a path.
 import { statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
-import { errorCode, errorMessage, isMissing } from '../platform/errors.ts';
+import { errorCode, errorMessage, faultOfPath, isMissing } from '../platform/errors.ts';
 import { canonical } from '../platform/paths.ts';
 import type { Database } from '../platform/sqlite.ts';
 import { clip } from '../platform/text.ts';
@@ -37,10 +37,22 @@ export function existingFolder(path: string): string {
   return canonical(path);
 }
 
+function possibleFolder(path: string): string {
+  try {
+    return canonical(path);
+  } catch (error) {
+    // It refuses the path and says why, where the error itself would be taken for one of the store.
+    if (faultOfPath(error)) return existingFolder(path);
+    throw error;
+  }
+}
+
 /** For `bind`: a name from the list, or else a folder. An absolute path is taken on trust, as it may be mounted later. */
 export function resolveProject(db: Database, given: string, cwd: string | undefined): string | null {
   if (given === '') return null;
-  return pathOfProject(db, given) ?? (isAbsolute(given) ? canonical(given) : existingFolder(resolve(cwd ?? '', given)));
+  return (
+    pathOfProject(db, given) ?? (isAbsolute(given) ? possibleFolder(given) : existingFolder(resolve(cwd ?? '', given)))
+  );
 }
 
 export function addProject(db: Database, { name, path }: Project): void {

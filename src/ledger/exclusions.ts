@@ -1,5 +1,6 @@
 // What `ledger.exclude` keeps out of the ledger.
 import { isAbsolute, resolve } from 'node:path';
+import { faultOfPath } from '../platform/errors.ts';
 import { canonical, relativeInside } from '../platform/paths.ts';
 import type { Ledger } from './context.ts';
 import { projectHashOf } from './formats/project-hash.ts';
@@ -7,9 +8,19 @@ import { isSameRepository, type Located, normaliseRemote } from './repositories.
 
 export type Excludes = (place: Located) => boolean;
 
+/** A path that can name nothing holds no source. `exclusionsOf` notes that it could not be looked up. */
+function folderAt(entry: string): string[] {
+  try {
+    return [canonical(entry)];
+  } catch (error) {
+    if (faultOfPath(error)) return [];
+    throw error;
+  }
+}
+
 /** Whether a source, by its canonical path, lies in an excluded folder and is not to be opened at all. */
 export function excludedFiles({ settings }: Ledger): (path: string) => boolean {
-  const folders = settings.exclude.filter((entry) => isAbsolute(entry)).map(canonical);
+  const folders = settings.exclude.filter((entry) => isAbsolute(entry)).flatMap(folderAt);
   return (path) => folders.some((folder) => relativeInside(folder, path) !== undefined);
 }
 

@@ -2,6 +2,7 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readConfig } from '../../src/app/config.ts';
+import { readPatch } from '../../src/ledger/formats/claude/patch.ts';
 import { FILES, User } from '../support/installation.ts';
 import { Sandbox, SHOP } from '../support/sandbox.ts';
 
@@ -26,6 +27,17 @@ test("a journal with a damaged range is refused, and the agent's file is left wh
   expect(error.code).toBe('bad-setup-journal');
 });
 
+test('an excluded folder with a NUL is a broken setting', async () => {
+  const box = new Sandbox();
+  box.configure({ ledger: { exclude: ['/a\0b'] } });
+  const logged = box.ledger().log({ session: 's', kind: 'other', text: 'one' });
+  await expect(logged).rejects.toMatchObject({ code: 'bad-config', cause: expect.stringContaining('ledger.exclude') });
+});
+
+test("a line number that no file has is not taken from Claude's patch", () => {
+  expect(readPatch([{ oldStart: 7, newStart: Number.MAX_SAFE_INTEGER }])).toMatchObject([{ oldStart: 7, newStart: 1 }]);
+});
+
 test('a hash in a bundle has one spelling', async () => {
   const box = new Sandbox();
   const ledger = box.ledger();
@@ -44,9 +56,24 @@ test.each([
   const [repo, path, cause] = [box.repo(SHOP), box.at(name), expect.stringContaining(why)];
   await expect(box.index(repo).outline(path)).rejects.toMatchObject({ code: 'no-such-file', cause });
   await expect(box.index(repo, { db: path }).status()).rejects.toMatchObject({ code: 'no-such-file', cause });
+  for (const name of ['forget', 'rebaseline'])
+    await expect(box.ledger()[name](path)).rejects.toMatchObject({ code: 'no-such-file', cause });
 
   const channels = openChannels({ home: box.home });
   box.closers.push(() => channels.close());
+  await expect(channels.bind('c', 'a', { project: path })).rejects.toMatchObject({ code: 'no-such-project' });
   box.write({ 'c.state.json': JSON.stringify({ activeByChatId: { a: 's' }, projectByChatId: { a: path } }) });
   await expect(channels.import(box.at('c.state.json'))).rejects.toMatchObject({ code: 'bad-import', cause });
+});
+
+test.each([
+  ['is too long', 'x'.repeat(300)],
+  ['is a loop of links', 'loop'],
+])('an excluded folder that %s does not stop the ledger', async (_, name) => {
+  const box = new Sandbox();
+  symlinkSync('loop', box.at('loop'));
+  box.configure({ ledger: { exclude: [box.at(name)] } });
+  const { result, receipt } = await box.ledger().record(box.write({ a: '{}\n' }).at('a'), { format: 'jsonl' });
+  expect(result.added).toBe(1);
+  expect(receipt.notes).toEqual([expect.stringContaining('the repository of a folder is unknown')]);
 });

@@ -100,10 +100,14 @@ export const ledgerHandlers: Handlers = {
   },
   async 'sources rebaseline'(call, { id }) {
     const { rebaseline } = await import('../../ledger/record/generations.ts');
-    return call.use((ledger) => rebaseline(ledger, id, canonical(call.resolve(id))));
+    const path = canonical(call.resolve(id));
+    return call.use((ledger) => rebaseline(ledger, id, path));
   },
   'sources quarantine': quarantine,
-  'sources forget': (call, { id }) => call.use((ledger) => forget(ledger, id, canonical(call.resolve(id)))),
+  async 'sources forget'(call, { id }) {
+    const path = canonical(call.resolve(id));
+    return call.use((ledger) => forget(ledger, id, path));
+  },
   secrets: async (call, input) => (await import('./privacy.ts')).secrets(call, input),
   erase: async (call, input) => (await import('./privacy.ts')).erase(call, input),
   backup: async (call, input) => (await import('./proof.ts')).backup(call, input),
