@@ -3,6 +3,7 @@
 // once (four bytes can stand for 128 KiB), allocates any window that a header asks for, and checks no checksum.
 import { Decompress } from 'fzstd';
 import { errorMessage } from '../platform/errors.ts';
+import { finishesWithin } from '../platform/time-limit.ts';
 import { mebibytes } from '../protocol/limits.ts';
 import type { Content, PlainContent } from './content.ts';
 import { Xxh64 } from './xxh64.ts';
@@ -12,6 +13,8 @@ const MAGIC_BYTES = 4;
 const BLOCK_HEADER_BYTES = 3;
 const MAX_BLOCK_BYTES = 128 * 1024;
 const RLE_BLOCK = 1;
+/** A sound block takes milliseconds. On a damaged one fzstd can loop for ever, as when a table's codes have no bits. */
+const BLOCK_LIMIT_MS = 2000;
 /** The most that the zstd program accepts unless it is told otherwise. */
 const MAX_WINDOW_BYTES = 128 * 1024 * 1024;
 /** Kept behind the last read, since going further back means decompressing from the start. */
@@ -131,10 +134,11 @@ function* blocksOfFrame(input: Input, header: FrameHeader): Generator<Uint8Array
   });
   const decode = (bytes: Buffer, isLast: boolean): void => {
     try {
-      decoder.push(bytes, isLast);
+      if (finishesWithin(BLOCK_LIMIT_MS, () => decoder.push(bytes, isLast))) return;
     } catch (error) {
       throw damaged(errorMessage(error));
     }
+    throw new Error(`the zstd stream may be damaged: a block was not decoded within ${BLOCK_LIMIT_MS / 1000} s`);
   };
 
   // Each block goes in with the next one's header: fzstd never lets go of input that ends exactly on a block.

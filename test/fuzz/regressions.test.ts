@@ -3,8 +3,10 @@ import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readConfig } from '../../src/app/config.ts';
 import { readPatch } from '../../src/ledger/formats/claude/patch.ts';
+import { finishesWithin } from '../../src/platform/time-limit.ts';
 import { FILES, User } from '../support/installation.ts';
 import { Sandbox, SHOP } from '../support/sandbox.ts';
+import { framesOf } from './recorded.ts';
 
 const { openChannels } = await import('../../dist/channels.js');
 
@@ -23,7 +25,7 @@ test("a journal with a damaged range is refused, and the agent's file is left wh
   journal.files[0].undo.from = null;
   user.box.write({ 'home/state/setup.json': JSON.stringify(journal) });
   const { error } = await user.setup(['--remove']);
-  expect(user.read(FILES.cursor)).toBe(settings);
+  expect(user.read(FILES.cursor), 'the settings were damaged').toBe(settings);
   expect(error.code).toBe('bad-setup-journal');
 });
 
@@ -76,4 +78,19 @@ test.each([
   const { result, receipt } = await box.ledger().record(box.write({ a: '{}\n' }).at('a'), { format: 'jsonl' });
   expect(result.added).toBe(1);
   expect(receipt.notes).toEqual([expect.stringContaining('the repository of a folder is unknown')]);
+});
+
+test('a zstd block that its decoder would never finish is given up', () => {
+  const endless = Buffer.from(
+    'KLUv/WSIAz0DAAoeHqgQ8Pv/BlAzkh4QEuH/XxH69b0nFpGHNrTwhA9e8MADBhFSFDkBlgI4ycXv9b0nFpGHNrTwhA9e8MADBhFSFDkBlgI4ycXv9b0nFpGHNrTwhA9e8MADBhFSFDkBlgI4ycXv9b0nFpGH',
+    'base64',
+  );
+  const path = new Sandbox().write({ endless }).at('endless');
+  // The outer limit only ends a test that would hang.
+  const read = () =>
+    expect(
+      finishesWithin(20_000, () => framesOf(path)),
+      'the decoder hung',
+    ).toBe(true);
+  expect(read).toThrow('a block was not decoded within');
 });

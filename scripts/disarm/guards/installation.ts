@@ -119,4 +119,13 @@ export const INSTALLATION: Guard[] = [
     test: { file: 'test/doctor.test.ts', title: 'the cache is judged, and no cleanup is started' },
     message: 'a cleanup was started',
   },
+  {
+    name: 'journal-fields',
+    edits: [{ file: 'src/app/setup/journal.ts', find: 'from: isOffset,', replace: 'from: () => true,' }],
+    test: {
+      file: 'test/fuzz/regressions.test.ts',
+      title: "a journal with a damaged range is refused, and the agent's file is left whole",
+    },
+    message: 'the settings were damaged',
+  },
 ];

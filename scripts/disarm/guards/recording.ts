@@ -74,4 +74,19 @@ export const RECORDING: Guard[] = [
     test: { file: RECORD, title: 'is nothing before `record`, and then only what was named' },
     message: 'more than was named was read',
   },
+  {
+    name: 'zstd-time-limit',
+    edits: [
+      {
+        file: 'src/spool/zstd.ts',
+        find: 'finishesWithin(BLOCK_LIMIT_MS, () => decoder.push(bytes, isLast))',
+        replace: '!decoder.push(bytes, isLast)',
+      },
+    ],
+    test: {
+      file: 'test/fuzz/regressions.test.ts',
+      title: 'a zstd block that its decoder would never finish is given up',
+    },
+    message: 'a block was not decoded within',
+  },
 ];

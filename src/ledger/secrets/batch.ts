@@ -1,12 +1,12 @@
 // Scans the subjects of a batch, each within its time limit and with a failure of its own.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { errorMessage } from '../../platform/errors.ts';
+import { finishesWithin } from '../../platform/time-limit.ts';
 import type { Json } from '../../protocol/event.ts';
 import type { Detector } from './detector.ts';
 import { type Strings, stringsOf } from './json-strings.ts';
 import { redact } from './redact.ts';
 import type { Scan, Subject } from './scan.ts';
-import { finishesWithin } from './time-limit.ts';
 
 const MIB = 2 ** 20;
 /** A time limit costs a thread, so subjects share one: any that starts this soon after it was set. */

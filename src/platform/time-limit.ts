@@ -1,6 +1,6 @@
 // Ends synchronous work that takes too long, even in the middle of a regular expression.
 import { type Context, createContext, Script } from 'node:vm';
-import { errorCode } from '../../platform/errors.ts';
+import { errorCode } from './errors.ts';
 
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 const CALL = new Script('work()');
