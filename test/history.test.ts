@@ -98,6 +98,9 @@ describe('sessions', () => {
     const { box, shop, worktree, ledger } = await history();
     expect(ids(await command(box, ['sessions', '--repo', '.'], { cwd: worktree }))).toEqual(['aaa-shop', 'ccc-codex']);
     expect(ids(await ledger.sessions({ repo: shop.path, agent: 'codex' }))).toEqual(['ccc-codex']);
+    expect((await ledger.sessions({ agent: 'claude-code' })).receipt.notes).toEqual([
+      expect.stringContaining('is not among the agents: claude,'),
+    ]);
     expect(ids(await ledger.sessions({ since: '2026-01-05', until: '2026-01-06' }))).toEqual(['aaa-shop']);
     expect(ids(await ledger.sessions({ since: '2026-01-09T01:00+02:00' }))).toEqual(['aab-diary']);
     const typo = await ledger.sessions({ repo: box.at('shpo') });

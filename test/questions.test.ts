@@ -128,7 +128,7 @@ test('an unknown symbol is an error with near names and a receipt', async () => 
   });
 });
 
-test('a folder given for a file, or a file for a symbol, is called that', async () => {
+test('a folder given for a file, or a file or range for a symbol, is called that', async () => {
   const { index } = open();
   for (const path of ['src', 'src/', '.'])
     await expect(index.outline(path)).rejects.toMatchObject({ code: 'no-such-file', cause: `${path} is a folder.` });
@@ -137,6 +137,9 @@ test('a folder given for a file, or a file for a symbol, is called that', async 
     code: 'no-such-symbol',
     cause: 'No definition is named src/cart.ts, which is a file.',
     remedy: expect.stringContaining('src/cart.ts:name'),
+  });
+  await expect(index.show('src/cart.ts:1-2')).rejects.toMatchObject({
+    remedy: 'Name one line of the definition, as src/cart.ts:1.',
   });
   await expect(index.callers('../cart.ts')).rejects.toMatchObject({ code: 'no-such-symbol' });
 });

@@ -17,6 +17,11 @@ export const EVENT_KINDS = [
 
 export type EventKind = (typeof EVENT_KINDS)[number];
 
+export const SOURCE_FORMATS = ['claude', 'codex', 'gemini', 'ipx', 'jsonl'] as const;
+
+/** What an event's `agent` can be. */
+export const AGENTS: readonly string[] = [...SOURCE_FORMATS, 'cli', 'mcp', 'library', 'candor'];
+
 /** `source` was read from a file, `candor` is the ledger's own note, and the rest were merely claimed by a caller. */
 export type Origin = 'source' | 'cli' | 'mcp' | 'library' | 'candor';
 

@@ -1,13 +1,11 @@
 // The ledger's part of the table of operations.
-import { EVENT_KINDS } from './event.ts';
+import { AGENTS, EVENT_KINDS, SOURCE_FORMATS } from './event.ts';
 import { type CheckpointResult, EXPORT_FORMATS, type ExportResult, type SecretsResult } from './ledger-results.ts';
 import type { Operation } from './operation.ts';
 import { PAGING } from './paging.ts';
 import * as renderHistory from './render/history.ts';
 import * as render from './render/ledger.ts';
 import * as renderWhy from './render/why.ts';
-
-const SOURCE_FORMATS = ['claude', 'codex', 'gemini', 'ipx', 'jsonl'] as const;
 
 const WHEN = 'a UTC date or time, or an age such as 7d';
 
@@ -24,7 +22,7 @@ const FILTERS = {
   },
   agent: {
     type: 'string',
-    about: 'Only this agent: claude, codex, gemini, ipx, jsonl, cli, mcp or library.',
+    about: `Only this agent: ${AGENTS.join(', ')}.`,
     unlisted: true,
   },
   since: { type: 'string', placeholder: 'DATE', about: `From ${WHEN}.` },

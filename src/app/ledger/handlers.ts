@@ -84,13 +84,13 @@ export const ledgerHandlers: Handlers = {
   log,
   sessions: (call, input) =>
     askHistory(call, input.repo, (ledger, places, isConfined) =>
-      sessions(ledger, filterOf(places, isConfined, input), input),
+      sessions(ledger, filterOf(ledger, places, isConfined, input), input),
     ),
   session: sessionWithChanges,
   why: async (call, input) => (await import('./why.ts')).why(call, input),
   search: (call, input) =>
     askHistory(call, input.repo, (ledger, places, isConfined) =>
-      search(ledger, input.text, input.kind, filterOf(places, isConfined, input), input),
+      search(ledger, input.text, input.kind, filterOf(ledger, places, isConfined, input), input),
     ),
   async sources(call, paging) {
     const { sources } = await import('../../ledger/query/sources.ts');

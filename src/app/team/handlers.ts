@@ -60,7 +60,7 @@ async function teamFilter(call: LedgerCall, input: Input<'sessions'>): Promise<T
   const { repo } = input;
   const area = repo === undefined ? undefined : await areaAt({ repositories: call.repositories() }, call.resolve(repo));
   if (area && !area.located.id) call.remarks.notes.push(`${area.given} is no repository, so only its path can match`);
-  return { ...filterOf(undefined, false, input), repo: area?.located };
+  return { ...filterOf(call, undefined, false, input), repo: area?.located };
 }
 
 /** The store is this machine's witness too. That it stands is the answer, so what is amiss here is a gap. */

@@ -74,6 +74,12 @@ export async function lookUpSymbol(asking: Asking, typed: string): Promise<Def[]
   );
   const around = line === undefined ? undefined : definitionAround(unit, line);
   if (outermost.length > 0 || around) return outermost.length > 0 ? outermost : [around as Def];
+  const [, first] = /^(\d+)-\d+$/.exec(wanted) ?? [];
+  if (first)
+    throw new Problem('no-such-symbol', {
+      cause: `${path}:${wanted} is a range of lines, not a definition.`,
+      remedy: `Name one line of the definition, as ${path}:${first}.`,
+    });
   const near =
     line === undefined
       ? nearest(
