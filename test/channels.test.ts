@@ -595,12 +595,12 @@ test('the library loads only SQLite, and starts no process', async () => {
   const reached = new Set(['channels.js']);
   const packages = new Set();
   for (const file of reached) {
-    for (const [, specifier] of readFileSync(join(PROJECT, 'dist', file), 'utf8').matchAll(
-      /(?:from|import\(?)\s*["`]([\w@./:-]+)["`]/g,
-    ))
+    const code = readFileSync(join(PROJECT, 'dist', file), 'utf8');
+    // The bundler makes its `require` from node:module in a shared chunk, so what is required counts too.
+    for (const [, specifier] of code.matchAll(/(?:from|import\(?|require(?:\(\))?\()\s*["`]([\w@./:-]+)["`]/g))
       (specifier.startsWith('./') ? reached : packages).add(specifier.replace('./', ''));
   }
-  expect([...packages].filter((name) => !/^node:(crypto|fs|os|path|url|buffer|process)$/.test(name))).toEqual([
+  expect([...packages].filter((name) => !/^node:(crypto|fs|os|path|url|buffer|process|module)$/.test(name))).toEqual([
     '@photostructure/sqlite',
   ]);
   expect((await import(pathToFileURL(join(PROJECT, 'dist/index.js')).href)).CandorError).toBe(CandorError);

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { filesOf } from './support/marked.ts';
 import { Sandbox } from './support/sandbox.ts';
 
@@ -223,6 +223,59 @@ test('map credits the file behind a barrel, and keeps to its budget', async () =
   expect((await (await box.mcp(repo)).call('map', { path: 'shop' })).text).toMatch(
     /^shop\/__init__.py {2}used by 1 file/,
   );
+});
+
+describe('a tree that is walked in parts', () => {
+  const USERS = 700;
+  const NO_MORE_TIME = /^not examined in the time allowed; (ask again, or )?raise index.waitSeconds$/;
+
+  async function indexed() {
+    const box = new Sandbox();
+    const user = (at) => [`user${at}.ts`, `import { rate } from './tax';\nexport const price${at} = rate();\n`];
+    const root = box.folder({
+      ...Object.fromEntries(Array.from({ length: USERS }, (_, at) => user(at))),
+      'a/tsconfig.json': '{ broken',
+      'a/first.ts': "import 'alias';\n",
+      'tax.ts': 'export function rate() {}\n',
+    });
+    const index = box.index(root);
+    await index.index();
+    return { root, index };
+  }
+
+  /** The clock runs only as the walk asks for time, and so fast that this is up after some hundreds of files. */
+  function hurry() {
+    let now = performance.now();
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => {
+      if (new Error().stack.includes('hasTimeFor')) now += 50;
+      return now;
+    });
+    onTestFinished(() => clock.mockRestore());
+  }
+
+  test('is answered as a whole', async () => {
+    const { root, index } = await indexed();
+    expect((await index.deps('tax.ts')).result.importers).toBe(USERS);
+    expect((await index.find('price', { fuzzy: true })).result.total).toBe(USERS);
+    const tax = { path: 'tax.ts', dependents: USERS, definitions: [{ name: 'rate', dependents: USERS }] };
+    for (const { result } of await Promise.all([index.map(), index.map()])) expect(result.items[0]).toMatchObject(tax);
+    root.write({ 'user1.ts': null });
+    expect((await index.map()).result.items[0].dependents, 'a count of an earlier tree').toBe(USERS - 1);
+  });
+
+  test('is left when the time is up, and `map` goes on from there', async () => {
+    const { index } = await indexed();
+    hurry();
+    for (const ask of [() => index.deps('tax.ts'), () => index.find('price', { fuzzy: true }), () => index.map()]) {
+      const { freshness } = (await ask()).receipt;
+      expect(freshness).toMatchObject({ state: 'behind', why: expect.stringMatching(NO_MORE_TIME) });
+      expect(freshness.pending, 'the files that were left').toBeGreaterThan(USERS / 3);
+    }
+    await index.map();
+    const { result, receipt } = await index.map();
+    expect(receipt).toMatchObject({ freshness: { state: 'current' }, gaps: [{ path: 'a/tsconfig.json' }] });
+    expect(result.items[0]).toMatchObject({ path: 'tax.ts', dependents: USERS });
+  });
 });
 
 test('a fuzzy search ranks by words and their starts', async () => {

@@ -270,6 +270,31 @@ export const INDEX_AND_CACHE: Guard[] = [
     message: 'to deeply equal',
   },
   {
+    name: 'walk-deadline',
+    edits: [
+      {
+        file: 'src/code/query/view.ts',
+        find: 'if (performance.now() < this.setting.deadline + GRACE_MS) return true;',
+        replace:
+          'if (performance.now() < this.setting.deadline + GRACE_MS || !file.path.endsWith("9.ts")) return true;',
+      },
+    ],
+    test: { file: 'test/structure.test.ts', title: 'is left when the time is up, and `map` goes on from there' },
+    message: 'the files that were left',
+  },
+  {
+    name: 'map-of-this-tree',
+    edits: [
+      {
+        file: 'src/code/query/catalogue.ts',
+        find: 'remember(this.known().kept, Kind,',
+        replace: 'remember(Object.assign(Kind, { all: Reflect.get(Kind, "all") ?? new Map() }).all, Kind,',
+      },
+    ],
+    test: { file: 'test/structure.test.ts', title: 'is answered as a whole' },
+    message: 'a count of an earlier tree',
+  },
+  {
     name: 'impact-stop',
     edits: [
       {

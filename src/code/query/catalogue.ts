@@ -15,6 +15,7 @@ interface OfStore {
   pending?: ReadableFile[];
   hasGaps?: boolean;
   files: Map<string, ReadableFile[]>;
+  kept: Map<unknown, object>;
 }
 
 const TERMS_KEPT = 50_000;
@@ -59,12 +60,18 @@ export class Catalogue {
 
   /** The analysed files that are filed under a name, in path order. */
   filesUnder(kind: TermKind, name: string): ReadableFile[] {
-    return remember(this.known().files, term(kind, name), () =>
+    const { files } = this.known();
+    if (files.size > TERMS_KEPT) files.clear();
+    return remember(files, term(kind, name), () =>
       this.store
         .filedUnder(kind, name)
         .flatMap(({ key }) => this.snapshot.byContent.get(key) ?? [])
         .sort((a, b) => compareText(a.path, b.path)),
     );
+  }
+
+  kept<T extends object>(Kind: new () => T): T {
+    return remember(this.known().kept, Kind, () => new Kind()) as T;
   }
 
   pendingIn(folder: string): ReadableFile[] {
@@ -99,8 +106,7 @@ export class Catalogue {
 
   private known(): OfStore {
     const { version } = this.store;
-    if (this.ofStore?.version !== version || this.ofStore.files.size > TERMS_KEPT)
-      this.ofStore = { version, files: new Map() };
+    if (this.ofStore?.version !== version) this.ofStore = { version, files: new Map(), kept: new Map() };
     return this.ofStore;
   }
 }

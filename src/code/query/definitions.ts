@@ -118,6 +118,20 @@ export function placed(def: Def): { path: string; line: number; def: Def } {
   return { path: def.unit.path, line: def.symbol.line, def };
 }
 
+/** A definition by its place among the symbols of its file. */
+export interface Located extends Pick<Definition, 'path' | 'line' | 'kind'> {
+  at: number;
+}
+
+export function locate({ unit, symbol }: Def): Located {
+  return { path: unit.path, line: symbol.line, kind: symbol.kind, at: unit.facts.symbols.indexOf(symbol) };
+}
+
+export function definitionAt(view: View, { path, at }: Located): Def {
+  const unit = view.load(path) as Unit;
+  return unit.def(unit.facts.symbols[at] as SymbolFact);
+}
+
 export function describe(view: View, { unit: { path }, symbol }: Def): Definition {
   const { name, kind, line, endLine, signatureStart, signatureEnd } = symbol;
   const written = view.lines(path).text.slice(signatureStart, signatureEnd);

@@ -1,7 +1,7 @@
 import type { Input } from '../../protocol/operations.ts';
 import { paginate, withItems } from '../../protocol/paging.ts';
 import type { FindResult } from '../../protocol/results.ts';
-import { definitionsNamed, describe, placed } from './definitions.ts';
+import { definitionAt, definitionsNamed, describe, locate } from './definitions.ts';
 import { definitionsLike } from './fuzzy.ts';
 import { type Asking, pathFilter } from './paths.ts';
 import { nearNames } from './suggestions.ts';
@@ -9,9 +9,10 @@ import { nearNames } from './suggestions.ts';
 export async function find(asking: Asking, input: Input<'find'>): Promise<FindResult> {
   const { view } = asking;
   const isWanted = pathFilter(asking, input.path);
-  const named = await (input.fuzzy ? definitionsLike : definitionsNamed)(view, input.name.trim());
-  const defs = named.filter(({ unit, symbol }) => isWanted(unit.path) && (!input.kind || symbol.kind === input.kind));
-  const page = withItems(paginate(defs.map(placed), input), ({ def }) => describe(view, def));
+  const name = input.name.trim();
+  const named = input.fuzzy ? await definitionsLike(view, name) : (await definitionsNamed(view, name)).map(locate);
+  const defs = named.filter(({ path, kind }) => isWanted(path) && (!input.kind || kind === input.kind));
+  const page = withItems(paginate(defs, input), (each) => describe(view, definitionAt(view, each)));
   if (defs.length > 0) return page;
   if (named.length > 0) view.account.notes.add(`the filters left out ${named.length} of that name`);
   return { ...page, suggestions: named.length > 0 ? [] : await nearNames(view, input.name) };

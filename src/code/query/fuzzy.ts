@@ -1,11 +1,11 @@
 // Ranks definitions by how well their names fit some words.
 import { compareText } from '../../platform/text.ts';
-import { Flag, has, qualifiedName } from '../facts/facts.ts';
-import type { Def } from '../resolve/referents.ts';
-import { definitionsIn } from './definitions.ts';
+import { Flag, has, qualifiedName, type SymbolFact } from '../facts/facts.ts';
+import type { Unit } from '../resolve/referents.ts';
+import type { Located } from './definitions.ts';
 import { nearest } from './suggestions.ts';
 import type { View } from './view.ts';
-import { allUnits, noteAllGaps } from './whole-tree.ts';
+import { noteAllGaps, walkTree } from './whole-tree.ts';
 
 /** `parseHTTPHeader2` has `parse`, `http`, `header` and `2`. */
 function wordsOf(name: string): string[] {
@@ -23,7 +23,7 @@ function startWords(wanted: string[], words: string[], inOrder: boolean): boolea
 }
 
 /** From 0 for the best fit, or -1 for none. */
-function rankOf(typed: string, wanted: string[], { symbol }: Def): number {
+function rankOf(typed: string, wanted: string[], symbol: SymbolFact): number {
   const words = wordsOf(symbol.name);
   const [joined, sought] = [words.join(''), wanted.join('')];
   // A word that only the owner has would bring in all its members.
@@ -40,31 +40,40 @@ function rankOf(typed: string, wanted: string[], { symbol }: Def): number {
   return fits.findIndex((fit) => fit());
 }
 
+/** A definition without its file's facts, which a walk of the tree must not keep. */
+interface Match extends Located {
+  name: string;
+  rank: number;
+  isHidden: number;
+}
+
 /** Best first. Among equals, shorter and then exported names come first. Only with no fit are misspellings tried. */
-export async function definitionsLike(view: View, typed: string): Promise<Def[]> {
+export async function definitionsLike(view: View, typed: string): Promise<Located[]> {
   const wanted = wordsOf(typed);
-  const all = (await allUnits(view)).flatMap(definitionsIn);
-  noteAllGaps(view);
-  const fitting = (rank: (def: Def) => number): Def[] =>
-    all
-      .map((def) => ({
-        def,
-        rank: rank(def),
-        isHidden: Number(!has(def.symbol, Flag.exported)),
-        name: def.symbol.name,
-      }))
-      .filter((each) => each.rank >= 0)
-      .sort(
-        (a, b) =>
-          a.rank - b.rank || a.name.length - b.name.length || a.isHidden - b.isHidden || compareText(a.name, b.name),
-      )
-      .map(({ def }) => def);
-  const found = fitting((def) => (wanted.length > 0 ? rankOf(typed, wanted, def) : def.symbol.name.indexOf(typed)));
-  if (found.length > 0) return found;
-  const near = nearest(
-    wanted.join(''),
-    all.map(({ symbol }) => symbol.name),
+  const matches: Match[] = [];
+  const consider = (unit: Unit, rankOfSymbol: (symbol: SymbolFact) => number): void => {
+    for (const [at, symbol] of unit.facts.symbols.entries()) {
+      const rank = has(symbol, Flag.definition) ? rankOfSymbol(symbol) : -1;
+      if (rank < 0) continue;
+      const { name, kind, line } = symbol;
+      matches.push({ path: unit.path, line, kind, at, name, rank, isHidden: Number(!has(symbol, Flag.exported)) });
+    }
+  };
+  const names = new Set<string>();
+  await walkTree(view, (unit) =>
+    consider(unit, (symbol) => {
+      if (matches.length === 0) names.add(symbol.name);
+      return wanted.length > 0 ? rankOf(typed, wanted, symbol) : symbol.name.indexOf(typed);
+    }),
   );
-  if (near.length > 0) view.account.notes.add('no name has these words, so these are near spellings');
-  return fitting(({ symbol }) => near.indexOf(symbol.name));
+  noteAllGaps(view);
+  const near = matches.length > 0 ? [] : nearest(wanted.join(''), [...names]);
+  if (near.length > 0) {
+    view.account.notes.add('no name has these words, so these are near spellings');
+    for (const unit of await view.unitsWith('defines', near)) consider(unit, ({ name }) => near.indexOf(name));
+  }
+  return matches.sort(
+    (a, b) =>
+      a.rank - b.rank || a.name.length - b.name.length || a.isHidden - b.isHidden || compareText(a.name, b.name),
+  );
 }

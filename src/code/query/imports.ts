@@ -8,7 +8,7 @@ import type { Unit } from '../resolve/referents.ts';
 import { isSettled } from '../resolve/verdict.ts';
 import { definitionsIn } from './definitions.ts';
 import type { View } from './view.ts';
-import { allUnits } from './whole-tree.ts';
+import { walkTree } from './whole-tree.ts';
 
 export type Edge = Omit<Dependency, 'direction'>;
 
@@ -59,9 +59,10 @@ function edgesByUse(view: View, unit: Unit, uses: Use[]): Edge[] {
 /** One edge for each line and target. With `names`, only their uses are followed. */
 export function importsOf(view: View, unit: Unit, names?: ReadonlySet<string>): Edge[] {
   const written = unit.facts.imports.flatMap((each) => edgesOf(view, unit, each));
-  const uses = unit.language.sharesNames
-    ? unit.facts.uses.filter(({ expr }) => !names || names.has(nameOf(expr) ?? ''))
-    : [];
+  const uses =
+    unit.language.sharesNames && names?.size !== 0
+      ? unit.facts.uses.filter(({ expr }) => !names || names.has(nameOf(expr) ?? ''))
+      : [];
   const implied = edgesByUse(view, unit, uses).filter(({ target }) => !written.some((edge) => edge.target === target));
   const distinct = new Map(
     [...written, ...implied].map((edge) => [`${edge.line} ${edge.target ?? `\0${edge.specifier}`}`, edge]),
@@ -77,7 +78,7 @@ function keyOf(path: string): string {
 
 async function edgesWhere(view: View, paths: string[], isWanted: (edge: Edge) => boolean): Promise<Edge[]> {
   if (paths.length === 0) return [];
-  const units = await allUnits(view);
+  await view.require(view.pending());
   const shared = paths.map((path) => view.load(path)).filter((unit) => unit?.language.sharesNames);
   const names = new Set(shared.flatMap(definitionsIn).map(({ symbol }) => symbol.name));
   // A file that was not fully analysed may depend on one of them if it holds a word that would name it.
@@ -87,8 +88,7 @@ async function edgesWhere(view: View, paths: string[], isWanted: (edge: Edge) =>
     unique([...paths.map(keyOf), ...shown.map(({ symbol }) => symbol.name)]).filter(Boolean),
   );
   const edges: Edge[] = [];
-  for (const unit of units)
-    if (await view.hasTimeFor(unit)) edges.push(...importsOf(view, unit, names).filter(isWanted));
+  await walkTree(view, (unit, part) => edges.push(...importsOf(part, unit, names).filter(isWanted)));
   return edges;
 }
 

@@ -52,21 +52,37 @@ export class View implements Sources {
   resolver = new Resolver(this);
   private readonly units = new Map<string, Unit>();
   /** Files that resolution asked for in this round. */
-  private readonly wanted = new Set<ReadableFile>();
+  private readonly wanted: Set<ReadableFile>;
   /** Names whose definitions resolution asked for in this round, by the folder that it asked about, if any. */
-  private readonly wantedNames = new Map<string | undefined, string[]>();
+  private readonly wantedNames: Map<string | undefined, string[]>;
   private readonly definitions = new Map<string, Def[]>();
 
   private readonly cited = new Set<ReadableFile>();
-  private readonly scanned = new Set<string>();
+  private readonly scanned: Set<string>;
 
   private readonly search = (file: ReadableFile): Buffer => this.bytes(file, { isOnlySearched: true });
   private readonly progress: Progress = { done: 0, total: 0 };
 
-  constructor(private readonly setting: Setting) {
+  constructor(
+    private readonly setting: Setting,
+    whole?: View,
+  ) {
     this.tree = setting.tree;
-    this.account = new Account(setting.tree);
     this.store = setting.catalogue.store;
+    this.account = whole?.account ?? new Account(setting.tree);
+    this.wanted = whole?.wanted ?? new Set();
+    this.wantedNames = whole?.wantedNames ?? new Map();
+    this.scanned = whole?.scanned ?? new Set();
+  }
+
+  /** A view for the same question, whose units and definitions are its own and go when it does. */
+  apart(): View {
+    return new View(this.setting, this);
+  }
+
+  /** What questions of one kind share for as long as the tree and its facts stay as they are. */
+  kept<T extends object>(Kind: new () => T): T {
+    return this.pending().length > 0 ? new Kind() : this.setting.catalogue.kept(Kind);
   }
 
   /** Runs a question until resolution has asked for no file that was not analysed yet. */
@@ -150,12 +166,17 @@ export class View implements Sources {
 
   /** A file that the answer rests on. If it has a gap, so does the answer. */
   unit(path: string): Unit | undefined {
-    const file = this.tree.snapshot.sources.get(path);
-    const gap = file && (isReadable(file) ? this.store.get(contentKey(file))?.gap : file.problem);
-    if (gap) this.account.gaps.set(path, gap);
+    const gap = this.noteGap(path);
     const unit = this.load(path);
     // A file of which only the words are known says nothing about what it does not export.
     return gap && !unit?.facts.symbols.length && !unit?.facts.exports.length ? undefined : unit;
+  }
+
+  noteGap(path: string): string | undefined {
+    const file = this.tree.snapshot.sources.get(path);
+    const gap = file && (isReadable(file) ? this.store.get(contentKey(file))?.gap : file.problem);
+    if (gap) this.account.gaps.set(path, gap);
+    return gap;
   }
 
   /** A file's facts, where a gap in them would not make the answer less complete. */
@@ -228,12 +249,11 @@ export class View implements Sources {
     return new Lines('');
   }
 
-  /** Lets the daemon answer others. Says whether there is still time to look at `unit`. */
-  async hasTimeFor(unit: Unit): Promise<boolean> {
-    if (!sliceIsUp()) return true;
-    await breathe();
+  /** Lets the daemon answer others. Says whether there is still time to look at a file. */
+  async hasTimeFor(file: { path: string }, remedy = 'narrow the question with path:name'): Promise<boolean> {
+    if (sliceIsUp()) await breathe();
     if (performance.now() < this.setting.deadline + GRACE_MS) return true;
-    this.account.goWithout([unit], 'not examined in the time allowed; narrow the question with path:name');
+    this.account.goWithout([file], `not examined in the time allowed; ${remedy}`);
     return false;
   }
 

@@ -7,6 +7,8 @@ import type { Def, Sources, Unit } from './referents.ts';
 
 export class Packages {
   private readonly closures = new Map<Unit, Set<string>>();
+  /** A local's name can occur thousands of times in one folder. */
+  private readonly packaged = new Map<Def[], Def[]>();
 
   constructor(private readonly sources: Sources) {}
 
@@ -27,7 +29,8 @@ export class Packages {
 
   /** What the files of a folder define under a name. */
   inFolder(from: Unit, folder: string, name: string, space: Space): Found[] {
-    const defs = this.sources.definitionsOf(name, folder).filter(({ symbol }) => has(symbol, Flag.packaged));
+    const namesakes = this.sources.definitionsOf(name, folder);
+    const defs = remember(this.packaged, namesakes, () => namesakes.filter(({ symbol }) => has(symbol, Flag.packaged)));
     return this.reachable(from, defs, space);
   }
 
