@@ -83,10 +83,7 @@ async function edgesWhere(view: View, paths: string[], isWanted: (edge: Edge) =>
   const names = new Set(shared.flatMap(definitionsIn).map(({ symbol }) => symbol.name));
   // A file that was not fully analysed may depend on one of them if it holds a word that would name it.
   const shown = shared.flatMap(definitionsIn).filter(({ symbol }) => has(symbol, Flag.packaged | Flag.exported));
-  await view.unitsWith(
-    'mentions',
-    unique([...paths.map(keyOf), ...shown.map(({ symbol }) => symbol.name)]).filter(Boolean),
-  );
+  await view.accountFor(unique([...paths.map(keyOf), ...shown.map(({ symbol }) => symbol.name)]).filter(Boolean));
   const edges: Edge[] = [];
   await walkTree(view, (unit, part) => edges.push(...importsOf(part, unit, names).filter(isWanted)));
   return edges;

@@ -134,6 +134,18 @@ export class View implements Sources {
 
   /** Every file that defines or mentions one of the names, or imports by one of the keys, in path order. */
   async unitsWith(kind: TermKind, names: string[]): Promise<Unit[]> {
+    await this.accountFor(names);
+    const units: Unit[] = [];
+    for (const { path } of this.filesUnder(kind, names)) {
+      const unit = this.load(path);
+      if (unit) units.push(unit);
+      if (sliceIsUp()) await breathe();
+    }
+    return units;
+  }
+
+  /** Has the files that hold one of the names analysed. Any for which that fails becomes a gap. */
+  async accountFor(names: string[]): Promise<void> {
     await this.analyseContaining(names);
     // A file with a gap is filed under all its words, and any of them may be a definition or an import.
     const pattern = wordPattern(names);
@@ -144,13 +156,6 @@ export class View implements Sources {
       if (gap && pattern.test(this.lines(file.path).text)) this.account.gaps.set(file.path, gap);
     }
     await this.noteUnread(names);
-    const units: Unit[] = [];
-    for (const { path } of this.filesUnder(kind, names)) {
-      const unit = this.load(path);
-      if (unit) units.push(unit);
-      if (sliceIsUp()) await breathe();
-    }
-    return units;
   }
 
   /** The files that could import this one by a specifier that leads to it. */
