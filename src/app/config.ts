@@ -2,12 +2,13 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
-import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { getNodeValue } from 'jsonc-parser';
 import { errorMessage, isMissing } from '../platform/errors.ts';
 import { readRegularFile } from '../platform/files.ts';
 import { parseSize, SIZE_EXPECTED } from '../platform/sizes.ts';
-import { clip, decodeText, Lines } from '../platform/text.ts';
+import { clip, decodeText } from '../platform/text.ts';
 import { LIMITS } from '../protocol/limits.ts';
+import { parseJsonc } from './jsonc.ts';
 
 // Each setting's `read` gives its value, or undefined if it is wrong. The ledger's commands read the settings in the
 // caller's own process, where loading a schema library would cost a tenth of their time.
@@ -202,10 +203,7 @@ function readSections(path: string): Record<string, unknown> {
   // Most users have none, and it is read for every question: an exception would cost more than the rest.
   if (!statSync(path, { throwIfNoEntry: false })) return {};
   const text = decodeText(readRegularFile(path, { maxBytes: LIMITS.requestBytes, followLink: true }).bytes);
-  const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [error] = errors;
-  if (error) throw new Error(`${printParseErrorCode(error.error)} at line ${new Lines(text).lineAt(error.offset)}`);
+  const tree = parseJsonc(text);
   // By way of the tree, since `parse` takes the key `__proto__` for a prototype, and so hides all that is under it.
   const json: unknown = (tree && getNodeValue(tree)) ?? {};
   if (!isSection(json)) throw new Error('it does not hold an object');

@@ -10,6 +10,7 @@ import type { Replay, Spool } from '../../spool/spool.ts';
 import type { Ledger } from '../context.ts';
 import { BadRecord, type Draft, type Format, type Reader, type Recognition } from '../formats/format.ts';
 import { FORMATS } from '../formats/registry.ts';
+import { isTime } from '../formats/shared/json.ts';
 import { holdsSecret } from '../names.ts';
 import { reportFailure } from '../report.ts';
 import type { SourceRow } from '../store/sources.ts';
@@ -17,11 +18,8 @@ import type { SourceRow } from '../store/sources.ts';
 /** Far above any real record, and below what `JSON.stringify` and SQLite can nest. */
 const DEEPEST = 500;
 
-/** The last moment of the year 9999, after which ISO 8601 changes its form. */
-const LATEST_MS = 253_402_300_799_999;
-
 export function timeOf({ time }: Draft): number | undefined {
-  return time !== undefined && time >= 0 && time <= LATEST_MS ? Math.floor(time) : undefined;
+  return time !== undefined && isTime(time) ? Math.floor(time) : undefined;
 }
 
 export function formatNamed(name: string): Format {

@@ -1,16 +1,13 @@
 // JSON with comments. The edits of `jsonc-parser` lay out the lines around them anew, so only its ranges are used.
-import { createScanner, getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { Lines } from '../../../platform/text.ts';
+import { createScanner, getNodeValue, type Node } from 'jsonc-parser';
+import { parseJsonc } from '../../jsonc.ts';
 import { endOfLine, indentAt, type Keys, lineEndOf, type Syntax, splice } from './syntax.ts';
 
 const endOf = ({ offset, length }: Node): number => offset + length;
 
 /** Undefined if there is nothing but comments and white space. */
 function treeOf(text: string): Node | undefined {
-  const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [error] = errors;
-  if (error) throw new Error(`${printParseErrorCode(error.error)} at line ${new Lines(text).lineAt(error.offset)}`);
+  const tree = parseJsonc(text);
   if (tree && tree.type !== 'object') throw new Error('it does not hold an object');
   return tree;
 }
