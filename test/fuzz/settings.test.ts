@@ -1,9 +1,24 @@
-// Damaged config.json and journals of `setup`.
-import { expect, test } from 'vitest';
+// Damaged config.json, agents' settings, and journals of `setup`.
+import fc from 'fast-check';
+import { expect, test, vi } from 'vitest';
 import { readConfig, SETTINGS } from '../../src/app/config.ts';
+import { readSettings, withLaunch, withoutEntry } from '../../src/app/setup/entry.ts';
 import { readJournal } from '../../src/app/setup/journal.ts';
-import { fuzz, mutatedBytes, mutatedDocument, mutatedJson, outcomeOf } from '../support/mutate.ts';
+import { json as jsonSyntax } from '../../src/app/setup/syntax/json.ts';
+import { toml as tomlSyntax } from '../../src/app/setup/syntax/toml.ts';
+import {
+  fuzz,
+  mutatedBytes,
+  mutatedDocument,
+  mutatedJson,
+  mutatedLines,
+  mutatedText,
+  outcomeOf,
+} from '../support/mutate.ts';
 import { Sandbox } from '../support/sandbox.ts';
+
+// It reads a file that only a build has.
+vi.mock('../../src/platform/build.ts', () => ({}));
 
 const CONFIG = {
   daemon: { idleSeconds: 60, autoRecord: false },
@@ -95,5 +110,23 @@ test('a damaged journal is refused by name, or has every field that `setup` reli
       expectAll('boolean', [made.servers, made.file]);
       expect(Number.isSafeInteger(undo.from) && undo.from >= 0 && undo.from <= undo.to).toBe(true);
     }
+  });
+});
+
+test.each([
+  ['JSON', jsonSyntax, '{\n  // mine\n  "n": [1],\n  "mcpServers": {\n    "a": { "command": "x" }, /* b */\n  }\n}\n'],
+  ['TOML', tomlSyntax, '# mine\nn = [1]\nt = { a = 1 }\n\n[mcp_servers.a]\ncommand = "x" # b\n\n[[list]]\nm.k = 1\n'],
+])("an agent's damaged %s is refused with a reason, or takes the entry and gives it up", (_, syntax, settings) => {
+  const launch = { command: 'candor', args: ['mcp'], env: { CANDOR_HOME: '/candor' } };
+  return fuzz(500, fc.oneof(mutatedText(settings), mutatedLines(settings)), (text) => {
+    let before;
+    try {
+      before = readSettings(syntax, text);
+    } catch (error) {
+      return expect(error.message).toMatch(/at line \d+$|does not hold an object|is not a table of servers/);
+    }
+    const edited = withLaunch(syntax, text, launch);
+    expect(readSettings(syntax, edited).entry).toEqual(launch);
+    expect(readSettings(syntax, withoutEntry(syntax, edited, !before.hasServers)).rest).toEqual(before.rest);
   });
 });
