@@ -18,7 +18,8 @@ const TIMES = 10;
 const REPEATS = 5;
 const CORPORA = ['Django', 'effect', 'hardhat', 'rxjs', 'hls.js', 'Go'] as const;
 /** Each copy has its own, so its uses are settled within the copy. */
-const SYMBOL = 'copy0/Go/src/strings/strings.go:TrimSpace';
+const FILE = 'copy0/Go/src/strings/strings.go';
+const SYMBOL = `${FILE}:TrimSpace`;
 
 /** By name. That of a cost has a colon before its unit; the others are sizes of the input. */
 type Figures = Map<string, number>;
@@ -68,7 +69,7 @@ async function measureIndex(bench: Bench, times: number): Promise<Figures> {
   figures.set('Source files', times * USUAL.files);
   figures.set(
     'First MCP `callers` of a rare name, with no index: ms',
-    await firstAnswerMs(await bench.candor(), root, 'copy0/Go/src/strings/strings.go:ToTitleSpecial'),
+    await firstAnswerMs(await bench.candor(), root, `${FILE}:ToTitleSpecial`),
   );
   await addCost(figures, '`index`', candor.index(root));
   figures.set('Index: disk MB', candor.diskBytes() / MB);
@@ -77,18 +78,22 @@ async function measureIndex(bench: Bench, times: number): Promise<Figures> {
     await medianMs(() => run(candor.cli(root, 'find', 'TrimSpace', '--no-daemon'))),
   );
   await withMcp(candor, root, async ({ ask, call, tree }) => {
-    const edit = (): void => appendFileSync(join(root, 'copy0/Go/src/strings/strings.go'), '// more\n');
+    const edit = (): void => appendFileSync(join(root, FILE), '// more\n');
     const questions = {
       '`find`': () => ask('find', 'TrimSpace'),
       '`callers`': () => ask('callers', SYMBOL),
       'edit, then `callers`': () => Promise.resolve(edit()).then(() => ask('callers', SYMBOL)),
-      '`impact`': () => call('impact', { symbol: SYMBOL }),
-      '`map`': () => call('map'),
-      '`grep`': () => call('grep', { pattern: 'TrimSpace' }),
+      '`grep`': async () => candor.accept(await call('grep', { pattern: 'TrimSpace' })),
     };
     for (const [name, question] of Object.entries(questions)) figures.set(`MCP ${name}: ms`, await medianMs(question));
     figures.set('Server and daemon afterwards: memory MB', tree.sample().residentBytes / MB);
   });
+  // So that they finish, however long it takes. An answer that is `behind` would fail the command.
+  writeFileSync(join(candor.home, 'config.json'), JSON.stringify({ index: { waitSeconds: 3600 } }));
+  for (const args of [['impact', SYMBOL], ['deps', FILE], ['find', 'trimsp', '--fuzzy'], ['map']]) {
+    const name = args[0] === 'find' ? 'find --fuzzy' : args[0];
+    await addCost(figures, `\`${name}\``, candor.cli(root, ...args, '--no-daemon'));
+  }
   rmSync(root, { recursive: true });
   return figures;
 }

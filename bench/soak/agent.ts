@@ -44,22 +44,24 @@ export class Agent {
     mkdirSync(join(world.transcripts, name), { recursive: true });
   }
 
-  async work(): Promise<void> {
+  /** One that `stays` keeps its worktree, so that its server grows old. */
+  async work({ stays }: { stays: boolean }): Promise<void> {
     const { candor, repository, commits, tally, isOver } = this.world;
     while (!isOver()) {
       const root = `${repository}-${this.name}-${this.steps}`;
       await git(repository, 'worktree', 'add', '--quiet', '--detach', root);
-      tally.count('Worktrees');
       const worktree = new Worktree(root, this.random);
       await worktree.checkOut(this.random.oneOf(commits));
       const server = new Connection(candor.cli(root, 'mcp', '--tools', 'all'), tally);
       try {
-        for (let left = this.random.below(2 * STEPS_IN_A_WORKTREE); left >= 0 && !isOver(); left--)
+        for (let left = this.random.below(2 * STEPS_IN_A_WORKTREE); (stays || left >= 0) && !isOver(); left--)
           await this.step(worktree, server);
       } finally {
         await server.close();
       }
-      if (!isOver()) await git(repository, 'worktree', 'remove', '--force', root);
+      if (isOver()) return;
+      await git(repository, 'worktree', 'remove', '--force', root);
+      tally.count('Worktrees removed');
     }
   }
 
@@ -74,8 +76,8 @@ export class Agent {
     else worktree.edit();
     tally.count(choice < 10 ? 'Checkouts' : 'Edits');
     const { name, input, places } = worktree.question();
-    // A `possible` use has a prefix, and so counts as lacking.
-    await this.check(server, name, { ...input, all: true }, /^soak\/\w+\.ts:\d+/gm, places);
+    // A `possible` use has a prefix, and so counts as wrong.
+    await this.check(server, name, { ...input, all: true }, /^(possible: )?\S+\.ts:\d+/gm, places);
   }
 
   private async check(
@@ -88,26 +90,36 @@ export class Agent {
     const { tally } = this.world;
     const { text, isError, receipt } = await server.call(name, { ...input });
     const { freshness, gaps = [] } = receipt;
-    const difference = differenceOf(text.match(item) ?? [], expected);
+    const found: string[] = text.match(item) ?? [];
+    const difference = differenceOf(found, expected);
+    // A gap excuses only what is lacking from that very file.
+    const isExcused = (place: string): boolean =>
+      !found.includes(place) && gaps.some(({ path }) => place.startsWith(`${path}:`));
     const question = `Step ${this.steps} of ${this.name}: ${name} ${JSON.stringify(input)}`;
     if (isError) tally.faults.push(`${question} failed: ${text}`);
+    else if (!freshness) tally.faults.push(`${question} does not say how fresh it is`);
     else if (!difference) tally.count(`Right answers of \`${name}\``);
-    else if (freshness?.state !== 'current') tally.count(`Incomplete answers, marked \`${freshness?.state}\``);
-    // Another agent's half-written record is a gap too, and excuses nothing.
-    else if (gaps.some(({ path }) => path.startsWith('soak/')))
+    else if (freshness.state !== 'current') tally.count(`Incomplete answers, marked \`${freshness.state}\``);
+    else if (
+      !differenceOf(
+        found,
+        expected.filter((place) => !isExcused(place)),
+      )
+    )
       tally.count('Incomplete answers, with the file as a gap');
     else tally.faults.push(`${question} ${difference}`);
   }
 
   /** The record is written in two parts, and the ledger is asked in between. */
   private async speak({ root }: Worktree, server: Connection, word: string): Promise<void> {
-    const { transcripts, acknowledged } = this.world;
+    const { transcripts, acknowledged, tally } = this.world;
     const record = { uuid: word, sessionId: this.name, cwd: root, timestamp: new Date().toISOString(), type: 'user' };
     const line = `${JSON.stringify({ ...record, message: { role: 'user', content: word } })}\n`;
     const path = join(transcripts, this.name, `${this.name}.jsonl`);
     const cut = this.random.below(line.length);
     appendFileSync(path, line.slice(0, cut));
-    await server.call('history_session', { id: this.name, limit: 1 });
+    const { isError, text } = await server.call('history_session', { id: this.name, limit: 1 });
+    if (isError && acknowledged.events.get(this.name)?.length) tally.faults.push(`history_session failed: ${text}`);
     appendFileSync(path, line.slice(cut));
     acknowledged.events.get(this.name)?.push(word);
     await this.check(server, 'history_search', { text: word }, /(?<=^ +)\w+$/gm, [word]);

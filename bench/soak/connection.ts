@@ -9,6 +9,8 @@ import type { Tally } from './tally.ts';
 /** More would be no chance kill, but a server that does not start. */
 const MOST_TRIES = 5;
 
+export const REPEATED = 'Calls repeated after their server was killed';
+
 export class Connection {
   private client: Client | undefined;
 
@@ -42,7 +44,7 @@ export class Connection {
         if (tries === MOST_TRIES || !/closed|EPIPE|not connected/i.test(String(error))) throw error;
         await this.close();
         this.client = undefined;
-        this.tally.count('Calls repeated after their server was killed');
+        this.tally.count(REPEATED);
       }
     }
   }

@@ -20,6 +20,11 @@ export class Tally {
     this.counts.set(what, (this.counts.get(what) ?? 0) + times);
   }
 
+  /** Of the counts whose names start so. */
+  sum(start: string): number {
+    return [...this.counts].reduce((sum, [what, times]) => sum + (what.startsWith(start) ? times : 0), 0);
+  }
+
   compare(what: string, found: string[], expected: string[]): void {
     const difference = differenceOf(found, expected);
     if (difference) this.faults.push(`${what} ${difference}`);
