@@ -211,6 +211,19 @@ describe('grep', () => {
     expect((await index.grep('--version')).result.total).toBe(0);
   });
 
+  test('fails, and says to ask again, if ripgrep is killed', async () => {
+    const box = new Sandbox();
+    box.write({
+      'kill.cjs': `const children = require('node:child_process');
+        const { spawn } = children;
+        children.spawn = (file, args, options) =>
+          file.endsWith('rg') ? spawn('sh', ['-c', 'kill -9 $$'], options) : spawn(file, args, options);`,
+    });
+    const env = { NODE_OPTIONS: `--require ${box.at('kill.cjs')}` };
+    const { error } = await box.ask(box.folder(FILES), ['grep', 'total', '--no-daemon'], { env });
+    expect(error).toMatchObject({ code: 'tool-failed', remedy: expect.stringMatching(/^Ask again/) });
+  });
+
   test('refuses a bad pattern, a path that matches nothing, and too many matches', async () => {
     const { index } = open({ ...FILES, 'many.txt': 'x\n'.repeat(100_001) });
     await expect(index.grep('total(')).rejects.toMatchObject({

@@ -96,7 +96,9 @@ export class Agent {
     const isExcused = (place: string): boolean =>
       !found.includes(place) && gaps.some(({ path }) => place.startsWith(`${path}:`));
     const question = `Step ${this.steps} of ${this.name}: ${name} ${JSON.stringify(input)}`;
-    if (isError) tally.faults.push(`${question} failed: ${text}`);
+    if (isError && text.includes('ripgrep was ended by SIGKILL'))
+      tally.count('Incomplete answers, refused as ripgrep was killed');
+    else if (isError) tally.faults.push(`${question} failed: ${text}`);
     else if (!freshness) tally.faults.push(`${question} does not say how fresh it is`);
     else if (!difference) tally.count(`Right answers of \`${name}\``);
     else if (freshness.state !== 'current') tally.count(`Incomplete answers, marked \`${freshness.state}\``);

@@ -62,7 +62,7 @@ export const PROBLEMS = {
   'bad-setup-journal': 'The journal of what `setup` has done cannot be read. It is left untouched.',
   'port-unavailable': 'The port that `ui` was given is in use, or may not be used.',
   'build-replaced': 'Candor was upgraded or removed under this process.',
-  'tool-failed': 'A parser process or ripgrep could not be run.',
+  'tool-failed': 'A parser process or ripgrep could not be run, or ripgrep was killed.',
   internal: 'An unexpected failure. Its cause is given.',
 } as const;
 

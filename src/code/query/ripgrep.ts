@@ -85,7 +85,12 @@ export async function ripgrep(
   });
 
   const status = await exit;
-  if (status === null && !stopped) throw unavailable('it was killed');
+  if (status === null && !stopped) {
+    throw new Problem('tool-failed', {
+      cause: `ripgrep was ended by ${child.signalCode} before it had finished.`,
+      remedy: 'Ask again. If it recurs, check that the system is not short of memory.',
+    });
+  }
   if (status === 2 && !searched) {
     throw new Problem('bad-pattern', {
       cause: `The pattern is not a valid regular expression: ${/error: (.*)/.exec(complaints.replace('parse error:', ''))?.[1] ?? complaints.trim()}.`,
