@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import type { EntryPoint } from '../../gate.ts';
 import { InstalledCli } from '../../installed-cli.ts';
 import { callTool, connectMcp } from '../../installed-mcp.ts';
+import { checkWatch } from './watch.ts';
 import { WAYS_IN } from './ways-in.ts';
 
-/** Records, follows in the background, searches over MCP, and proves a session. */
+/** Records, follows in the foreground and the background, searches over MCP, and proves a session. */
 export const ledgerRoundTrip: EntryPoint = {
   name: 'ledger',
   needs: 'installed',
@@ -17,6 +18,8 @@ export const ledgerRoundTrip: EntryPoint = {
       (await callTool(server, 'history_search', { text: 'marmalade' })).text,
       /session gate-session {2}prompt/,
     );
+
+    await checkWatch(trial, cli);
 
     await cli.run('record', join(trial.folder, 'source.jsonl'), '--background');
     assert.deepEqual(
