@@ -1,8 +1,11 @@
 // Limits of docs/receipts.md, at and past their values. The others are tested with the features that have them.
 import { statSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { ClaudeSession } from './support/edits.ts';
-import { Sandbox, SHOP } from './support/sandbox.ts';
+import { daemonsOf } from './support/processes.ts';
+import { places, Sandbox, SHOP } from './support/sandbox.ts';
 
 const MIB = 2 ** 20;
 const filesOf = (count, nameOf, text) => Object.fromEntries(Array.from({ length: count }, (_, n) => [nameOf(n), text]));
@@ -89,4 +92,45 @@ test('an export over 200 MiB is refused, unless it goes to a file', async () => 
   await expect(ledger.export('s', { format: 'html' })).rejects.toMatchObject(refusal('request-too-large', '200 MiB'));
   await ledger.export('s', { format: 'html', out: box.at('s.html') });
   expect(statSync(box.at('s.html')).size).toBeGreaterThan(200 * MIB);
+});
+
+test('a writer of the ledger is waited for 120 s, and then nothing is stored', async () => {
+  const box = new Sandbox();
+  const cli = box.otherBuild({ edits: { 'src/ledger/store/file.ts': [/BUSY_MS = 120_000/, 'BUSY_MS = 200'] } });
+  const log = (input) => box.ask(box, ['log', '--session', 's', '--kind', 'other', '--no-daemon'], { cli, input });
+  await log('first');
+  for (const [file, words] of [
+    ['ledger.db', 'is locked'],
+    ['ledger.lock', 'for 0.2 s'],
+  ]) {
+    const writer = new DatabaseSync(join(box.home, 'state', file));
+    writer.exec('BEGIN EXCLUSIVE');
+    const reply = await log('refused').finally(() => writer.exec('ROLLBACK'));
+    writer.close();
+    expect(reply).toMatchObject({ status: 1, error: refusal('ledger-unavailable', words) });
+  }
+  await log('second');
+  expect((await box.ledger().session('s')).result.items.map(({ text }) => text)).toEqual(['first', 'second']);
+});
+
+test('a daemon has 15 s to start, and then the answer is made in process and says so', async () => {
+  const box = new Sandbox();
+  // This daemon never listens, and stays for as long as the file does.
+  const hold = box.write({ hold: '' }).at('hold');
+  const stall = `const { existsSync } = await import('node:fs');
+    await new Promise(() => setInterval(() => existsSync(${JSON.stringify(hold)}) || process.exit(0), 20));`;
+  const cli = box.otherBuild({
+    edits: {
+      'src/daemon/launch.ts': [/START_MS = 15_000/, 'START_MS = 200'],
+      'src/entries/daemon.ts': [/^await serve/m, `${stall}\nawait serve`],
+    },
+  });
+  const reply = await box.ask(box.repo(SHOP), ['callers', 'rate'], { cli });
+  expect([reply.status, places(reply)]).toEqual([0, ['cart.ts:3']]);
+  expect(reply.receipt.daemon).toEqual({
+    state: 'unknown',
+    why: 'no daemon was listening after 0.2 s; answered in process',
+  });
+  box.write({ hold: null });
+  await expect.poll(() => daemonsOf(box)).toEqual([]);
 });
