@@ -1,10 +1,12 @@
 // config.json. A broken setting is reported by its key and leaves the others in force.
+
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { getNodeValue } from 'jsonc-parser';
 import { errorMessage, isMissing } from '../platform/errors.ts';
 import { readRegularFile } from '../platform/files.ts';
+import { isRecord } from '../platform/records.ts';
 import { parseSize, SIZE_EXPECTED } from '../platform/sizes.ts';
 import { clip, decodeText } from '../platform/text.ts';
 import { LIMITS } from '../protocol/limits.ts';
@@ -55,7 +57,7 @@ function pattern(text: string): string | undefined {
 }
 
 function rules(value: unknown): Record<string, string> | undefined {
-  const isSound = isSection(value) && Object.keys(value).every((name) => /^[\w.-]{1,60}$/.test(name));
+  const isSound = isRecord(value) && Object.keys(value).every((name) => /^[\w.-]{1,60}$/.test(name));
   return isSound && listOf(pattern)(Object.values(value)) ? { ...(value as Record<string, string>) } : undefined;
 }
 
@@ -195,10 +197,6 @@ export interface Config {
   faults: Fault[];
 }
 
-function isSection(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 function readSections(path: string): Record<string, unknown> {
   // Most users have none, and it is read for every question: an exception would cost more than the rest.
   if (!statSync(path, { throwIfNoEntry: false })) return {};
@@ -206,7 +204,7 @@ function readSections(path: string): Record<string, unknown> {
   const tree = parseJsonc(text);
   // By way of the tree, since `parse` takes the key `__proto__` for a prototype, and so hides all that is under it.
   const json: unknown = (tree && getNodeValue(tree)) ?? {};
-  if (!isSection(json)) throw new Error('it does not hold an object');
+  if (!isRecord(json)) throw new Error('it does not hold an object');
   return json;
 }
 
@@ -217,7 +215,7 @@ export function readConfig(path: string): Config {
   const faults: Fault[] = [];
   try {
     const given = Object.entries(readSections(path)).flatMap(([section, settings]) =>
-      isSection(settings)
+      isRecord(settings)
         ? Object.entries(settings).map(([name, value]) => [`${section}.${name}`, value] as const)
         : [[section, settings] as const],
     );

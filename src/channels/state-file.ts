@@ -1,9 +1,11 @@
 // Reads a bot's `<channel>.state.json`. Anything wrong in it refuses the whole file.
+
 import { basename, isAbsolute } from 'node:path';
 import { remember } from '../platform/collections.ts';
 import { errorCode, errorMessage, faultOfPath } from '../platform/errors.ts';
 import { readRegularFile } from '../platform/files.ts';
 import { canonical } from '../platform/paths.ts';
+import { isRecord } from '../platform/records.ts';
 import { clip, decodeText } from '../platform/text.ts';
 import { faultOfId } from '../protocol/ids.ts';
 import { LIMITS, mebibytes } from '../protocol/limits.ts';
@@ -23,9 +25,6 @@ export interface StateFile {
   /** Its other fields, which are not read. */
   unknown: string[];
 }
-
-const isMap = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 function refusal(path: string, why: string, remedy = 'Correct the file, or name a whole copy of it.'): Problem {
   return new Problem('bad-import', { cause: `${path} ${why}. Nothing was imported.`, remedy });
@@ -66,7 +65,7 @@ function folderOf(project: string, refuse: (fault: string) => Problem): string {
 
 export function readStateFile(path: string): StateFile {
   const json = parse(path);
-  const fields = isMap(json) ? Object.entries(json) : [];
+  const fields = isRecord(json) ? Object.entries(json) : [];
   const maps = fields.filter(([name]) => Object.hasOwn(MAPS, name));
   if (!maps.some(([name]) => MAPS[name] === 'session'))
     throw refusal(path, 'has no "activeByChatId" or "activeByChatKey"');
@@ -75,7 +74,7 @@ export function readStateFile(path: string): StateFile {
   for (const [name, map] of maps) {
     const field = MAPS[name] as keyof Change;
     if (map === null && field === 'project') continue;
-    if (!isMap(map)) throw refusal(path, `has a "${name}" that is not an object`);
+    if (!isRecord(map)) throw refusal(path, `has a "${name}" that is not an object`);
     for (const [chat, value] of Object.entries(map)) {
       if (value === null && field === 'project') continue;
       if (faultOfId(chat)) throw refusal(path, `has a chat id in "${name}" that ${faultOfId(chat)}`);

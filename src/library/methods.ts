@@ -1,5 +1,7 @@
 // Makes the methods of a library object from its operations' parameters.
+
 import { receiptOf } from '../app/receipt.ts';
+import { isRecord } from '../platform/records.ts';
 import type { Parameters } from '../protocol/parameters.ts';
 import type { Answer, Reply } from '../protocol/receipt.ts';
 import { CandorError } from './error.ts';
@@ -15,7 +17,7 @@ interface Backend<Name> {
 /** A command's arguments come first and in order, then an object of its options; or all are in that object. */
 function inputOf(parameters: Parameters, args: unknown[]): unknown {
   const last = args.findLast((each) => each !== undefined);
-  const options = typeof last === 'object' && last !== null && !Array.isArray(last) ? last : undefined;
+  const options = isRecord(last) ? last : undefined;
   const positionals = Object.entries(parameters).filter(([, { positional }]) => positional);
   const given = (options ? args.slice(0, args.lastIndexOf(options)) : args).map((value, at) => {
     const [name = `argument ${at + 1}`, parameter] = positionals[at] ?? [];

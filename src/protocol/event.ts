@@ -20,7 +20,7 @@ export type EventKind = (typeof EVENT_KINDS)[number];
 export const SOURCE_FORMATS = ['claude', 'codex', 'gemini', 'ipx', 'jsonl'] as const;
 
 /** What an event's `agent` can be. */
-export const AGENTS: readonly string[] = [...SOURCE_FORMATS, 'cli', 'mcp', 'library', 'candor'];
+export const EVENT_AGENTS: readonly string[] = [...SOURCE_FORMATS, 'cli', 'mcp', 'library', 'candor'];
 
 /** `source` was read from a file, `candor` is the ledger's own note, and the rest were merely claimed by a caller. */
 export type Origin = 'source' | 'cli' | 'mcp' | 'library' | 'candor';

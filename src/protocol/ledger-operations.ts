@@ -1,5 +1,5 @@
 // The ledger's part of the table of operations.
-import { AGENTS, EVENT_KINDS, SOURCE_FORMATS } from './event.ts';
+import { EVENT_AGENTS, EVENT_KINDS, SOURCE_FORMATS } from './event.ts';
 import { type CheckpointResult, EXPORT_FORMATS, type ExportResult, type SecretsResult } from './ledger-results.ts';
 import type { Operation } from './operation.ts';
 import { PAGING } from './paging.ts';
@@ -22,7 +22,7 @@ const FILTERS = {
   },
   agent: {
     type: 'string',
-    about: `Only this agent: ${AGENTS.join(', ')}.`,
+    about: `Only this agent: ${EVENT_AGENTS.join(', ')}.`,
     unlisted: true,
   },
   since: { type: 'string', placeholder: 'DATE', about: `From ${WHEN}.` },

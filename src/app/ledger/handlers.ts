@@ -110,10 +110,10 @@ export const ledgerHandlers: Handlers = {
   },
   secrets: async (call, input) => (await import('./privacy.ts')).secrets(call, input),
   erase: async (call, input) => (await import('./privacy.ts')).erase(call, input),
-  backup: async (call, input) => (await import('./proof.ts')).backup(call, input),
-  restore: async (call, input) => (await import('./proof.ts')).restore(call, input),
+  backup: async (call, input) => (await import('./backup.ts')).backup(call, input),
+  restore: async (call, input) => (await import('./backup.ts')).restore(call, input),
   checkpoint: async (call, input) => (await import('./proof.ts')).checkpoint(call, input),
   verify: async (call, input) => (await import('./proof.ts')).verify(call, input),
   push: async (call, input) => (await import('../team/push.ts')).push(call, input),
-  export: async (call, input) => (await import('./proof.ts')).exportOne(call, input),
+  export: async (call, input) => (await import('./export.ts')).exportOne(call, input),
 };

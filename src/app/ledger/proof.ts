@@ -1,29 +1,21 @@
-// The commands that prove, export and recover.
-
-import { ChannelStore } from '../../channels/store.ts';
-import { backUp, type Companion } from '../../ledger/backup.ts';
-import type { Ledger } from '../../ledger/context.ts';
+// The commands that prove: `verify` and `checkpoint`.
 import { verifyBundle } from '../../ledger/export/bundle.ts';
-import { exportSession } from '../../ledger/export/export.ts';
 import { BadProof } from '../../ledger/proof/bad-proof.ts';
 import { openCheckpoint, parseCheckpoint, tidyNote } from '../../ledger/proof/checkpoint.ts';
 import { parseVerifierKey } from '../../ledger/proof/note.ts';
-import { restore as restoreFrom, startNewOrigin } from '../../ledger/recovery.ts';
+import { startNewOrigin } from '../../ledger/recovery.ts';
 import { obstacleToSigning, signHead, verifiersOf } from '../../ledger/signing.ts';
 import { tampered } from '../../ledger/store/tree.ts';
 import { verifyLedger } from '../../ledger/verify.ts';
 import { readRegularFile } from '../../platform/files.ts';
 import { readLines } from '../../platform/read-lines.ts';
 import { decodeText } from '../../platform/text.ts';
-import { LIMITS, mebibytes } from '../../protocol/limits.ts';
+import { LIMITS } from '../../protocol/limits.ts';
 import type { Input, Result } from '../../protocol/operations.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { LedgerCall } from './host.ts';
-import { readable, writeParts, writingTo } from './user-files.ts';
-
-function reportingOf({ remarks, caller }: LedgerCall): Pick<Ledger, 'remarks' | 'onProgress'> {
-  return { remarks, onProgress: (progress) => caller.onProgress?.(progress) };
-}
+import { reportingOf, thenDescribe } from './replacing.ts';
+import { readable } from './user-files.ts';
 
 /** Runs `work`, and turns a proof that does not hold into the given error. */
 function proving<T>(work: () => T, problem: (why: string) => Problem): T {
@@ -97,66 +89,4 @@ export function checkpoint(call: LedgerCall, { newOrigin }: Input<'checkpoint'>)
     },
     { creates: true },
   );
-}
-
-/** For the receipt of a command that has replaced the ledger. */
-async function thenDescribe<T>(call: LedgerCall, work: Promise<T>): Promise<T> {
-  const result = await work;
-  return call.use(() => result);
-}
-
-async function withChannels<T>(call: LedgerCall, work: (channels: Companion) => Promise<T>): Promise<T> {
-  const store = new ChannelStore(call.host.home.state);
-  try {
-    return await work(store);
-  } finally {
-    store.close();
-  }
-}
-
-export function backup(call: LedgerCall, { file, force = false, only }: Input<'backup'>): Promise<Result<'backup'>> {
-  return withChannels(call, (channels) =>
-    call.use((ledger) => writingTo(call, file, force, (path) => backUp(ledger, only ? undefined : channels, path)), {
-      creates: true,
-    }),
-  );
-}
-
-export function restore(call: LedgerCall, { file: given, only }: Input<'restore'>): Promise<Result<'restore'>> {
-  const path = readable(call, given);
-  const restoring = withChannels(call, (channels) =>
-    call.withFile((file) =>
-      restoreFrom(file, channels, path, only === 'channels' ? 'companion' : only, reportingOf(call)),
-    ),
-  );
-  // A damaged ledger must not turn the restoration of the channels into an error.
-  return only === 'channels' ? restoring : thenDescribe(call, restoring);
-}
-
-function joined(parts: Iterable<string>): { text: string } {
-  let text = '';
-  for (const part of parts) {
-    text += part;
-    if (text.length > LIMITS.exportCharacters)
-      throw new Problem('request-too-large', {
-        cause: `The export is larger than ${mebibytes(LIMITS.exportCharacters)}.`,
-        remedy: 'Write it to a file with --out.',
-      });
-  }
-  return { text };
-}
-
-export function exportOne(
-  call: LedgerCall,
-  { id, format = 'markdown', out }: Input<'export'>,
-): Promise<Result<'export'>> {
-  const toFile = (parts: Iterable<string>): { path: string } =>
-    writingTo(call, out as string, true, (path) => {
-      writeParts(path, parts);
-      return { path };
-    });
-  return call.use(async (ledger) => {
-    await call.catchUp(ledger);
-    return exportSession(ledger, id, format, out === undefined ? joined : toFile);
-  });
 }

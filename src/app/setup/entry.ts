@@ -1,7 +1,9 @@
 // Reads and edits Candor's entry in the text of an agent's settings. Every edit is checked by parsing its result.
+
 import { isDeepStrictEqual } from 'node:util';
+import { isRecord } from '../../platform/records.ts';
 import { type Launch, launchIn, VARIABLES } from './launch.ts';
-import { isTable, type Syntax, type Table } from './syntax/syntax.ts';
+import type { Syntax, Table } from './syntax/syntax.ts';
 
 const NAME = 'candor';
 
@@ -16,15 +18,15 @@ interface Settings {
 
 export function readSettings(syntax: Syntax, text: string): Settings {
   const { [syntax.servers]: given, ...settings } = syntax.parse(text);
-  if (given !== undefined && !isTable(given)) throw new Error(`its "${syntax.servers}" is not a table of servers`);
+  if (given !== undefined && !isRecord(given)) throw new Error(`its "${syntax.servers}" is not a table of servers`);
   const { [NAME]: entry, ...servers } = given ?? {};
   return { hasServers: given !== undefined, entry, rest: { settings, servers } };
 }
 
 /** What the user has added to an entry. */
 function additionsTo(entry: unknown): Table {
-  const { command: _command, args: _args, env, ...others } = isTable(entry) ? entry : {};
-  return { ...others, env: Object.entries(isTable(env) ? env : {}).filter(([name]) => !VARIABLES.includes(name)) };
+  const { command: _command, args: _args, env, ...others } = isRecord(entry) ? entry : {};
+  return { ...others, env: Object.entries(isRecord(env) ? env : {}).filter(([name]) => !VARIABLES.includes(name)) };
 }
 
 function verified(syntax: Syntax, before: Settings, edited: string, launch: Launch | undefined): string {
@@ -63,7 +65,7 @@ export function withLaunch(syntax: Syntax, text: string, launch: Launch, preset?
   };
   change(['command'], present.command, launch.command);
   change(['args'], present.args, launch.args);
-  if (isTable(before.entry) && before.entry.env)
+  if (isRecord(before.entry) && before.entry.env)
     for (const name of VARIABLES) change(['env', name], present.env[name], launch.env[name]);
   else change(['env'], {}, launch.env);
   return verified(syntax, before, edited, launch);

@@ -1,13 +1,14 @@
 // What `setup` has done, so that `--remove` undoes that and no more. It is also what keeps recording turned on.
+
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorMessage, unlessMissing } from '../../platform/errors.ts';
 import { ensurePrivateFolder, writeAtomically } from '../../platform/files.ts';
 import type { Home } from '../../platform/home.ts';
+import { isRecord } from '../../platform/records.ts';
 import { AGENTS, type AgentId } from '../../protocol/installation-results.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { Launch } from './launch.ts';
-import { isTable } from './syntax/syntax.ts';
 
 const VERSION = 1;
 const LOCK_WAIT_MS = 30_000;
@@ -62,7 +63,7 @@ const listOf =
 const shaped =
   <T>(fields: Record<keyof T, Fits>): Fits =>
   (value) =>
-    isTable(value) && Object.entries<Fits>(fields).every(([name, fits]) => fits(value[name]));
+    isRecord(value) && Object.entries<Fits>(fields).every(([name, fits]) => fits(value[name]));
 
 const isUndo = shaped<FileRecord['undo']>({ hash: isText, from: isOffset, to: isOffset, text: isText });
 
@@ -76,7 +77,7 @@ const isSound = shaped<Journal>({
         shaped<Launch>({
           command: isText,
           args: listOf(isText),
-          env: (env) => isTable(env) && Object.values(env).every(isText),
+          env: (env) => isRecord(env) && Object.values(env).every(isText),
         }),
       ),
       made: shaped<FileRecord['made']>({ servers: isFlag, file: isFlag, folder: optional(isPath) }),

@@ -1,10 +1,11 @@
 // How an agent starts Candor: the command to register, and how to know one that is registered already.
+
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { distFile } from '../../platform/build.ts';
 import { canonical } from '../../platform/paths.ts';
+import { isRecord } from '../../platform/records.ts';
 import { programsNamed } from './programs.ts';
-import { isTable } from './syntax/syntax.ts';
 
 /** The part of an entry that `setup` manages. The rest of it is the user's. */
 export interface Launch {
@@ -69,9 +70,9 @@ function ownArgumentsAt({ command, args }: Pick<Launch, 'command' | 'args'>): nu
 
 /** Undefined if the entry does not start Candor's server. */
 export function launchIn(entry: unknown): Launch | undefined {
-  if (!isTable(entry)) return undefined;
+  if (!isRecord(entry)) return undefined;
   const { command, args, env = {} } = entry;
-  if (typeof command !== 'string' || !Array.isArray(args) || !isTable(env)) return undefined;
+  if (typeof command !== 'string' || !Array.isArray(args) || !isRecord(env)) return undefined;
   if (!args.every((arg) => typeof arg === 'string') || !args.includes('mcp')) return undefined;
   if (ownArgumentsAt({ command, args }) === undefined) return undefined;
   const variables = VARIABLES.flatMap((name) => (name in env ? [[name, String(env[name])]] : []));

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import type { Database } from '../../platform/sqlite.ts';
 import { clip } from '../../platform/text.ts';
 import { parseDate } from '../../protocol/dates.ts';
-import { AGENTS } from '../../protocol/event.ts';
+import { EVENT_AGENTS } from '../../protocol/event.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { Ledger } from '../context.ts';
 import { type Area, type Places, placesIn } from '../store/listing.ts';
@@ -74,8 +74,8 @@ export function filterOf(
   isConfined: boolean,
   { agent, since, until }: { agent?: string; since?: string; until?: string },
 ): Filter {
-  if (agent && !AGENTS.includes(agent))
-    remarks.notes.push(`"${clip(agent, 40)}" is not among the agents: ${AGENTS.join(', ')}`);
+  if (agent && !EVENT_AGENTS.includes(agent))
+    remarks.notes.push(`"${clip(agent, 40)}" is not among the agents: ${EVENT_AGENTS.join(', ')}`);
   return {
     places: places ?? null,
     edited: isConfined ? null : (places ?? null),

@@ -1,4 +1,5 @@
 // Whether each agent has Candor registered, and whether that command still starts.
+
 import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { followedFolders } from '../../../ledger/store/sources.ts';
@@ -6,13 +7,14 @@ import { build } from '../../../platform/build.ts';
 import { errorMessage } from '../../../platform/errors.ts';
 import type { Home } from '../../../platform/home.ts';
 import { canonical } from '../../../platform/paths.ts';
+import { isRecord } from '../../../platform/records.ts';
 import { AGENTS, type AgentId, type Verdict } from '../../../protocol/installation-results.ts';
 import { isInstalled, KINDS, knownTargets, type Target, targetOf, transcriptFolders } from '../../setup/agents.ts';
 import { readSettings } from '../../setup/entry.ts';
 import { emptyJournal } from '../../setup/journal.ts';
 import { frailtyOf, type Launch, launchIn, wantedLaunch } from '../../setup/launch.ts';
 import { readSettingsFile } from '../../setup/settings-file.ts';
-import { isTable, type Table } from '../../setup/syntax/syntax.ts';
+import type { Table } from '../../setup/syntax/syntax.ts';
 import { broken, type Check, ok, orOk, unchecked, warning } from '../check.ts';
 import { inspectContents } from '../inspect.ts';
 import { probe } from '../probe.ts';
@@ -34,7 +36,7 @@ function repairOf(target: Target, { command, args }: Launch, wanted: Launch): st
 }
 
 async function examineLaunch(target: Target, entry: Table, launch: Launch): Promise<Verdict[]> {
-  const variables = Object.entries(isTable(entry.env) ? entry.env : {}).map(([name, value]) => [name, String(value)]);
+  const variables = Object.entries(isRecord(entry.env) ? entry.env : {}).map(([name, value]) => [name, String(value)]);
   const greeting = await probe(launch.command, launch.args, Object.fromEntries(variables));
   const subject = `the server in ${target.path}`;
   const wanted = wantedLaunch(launch);
@@ -74,7 +76,7 @@ async function examine(target: Target): Promise<Verdict[]> {
     return [broken(`${path} cannot be read: ${errorMessage(error)}`, `Correct that, and run ${setupOf(target)}.`)];
   }
   const launch = launchIn(entry);
-  if (launch && isTable(entry)) return examineLaunch(target, entry, launch);
+  if (launch && isRecord(entry)) return examineLaunch(target, entry, launch);
   if (entry !== undefined)
     return [unchecked(`the server "candor" in ${path} is not a command that Candor knows, so it was not started`)];
   const absent = `Candor is not registered in ${path}`;

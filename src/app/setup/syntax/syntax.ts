@@ -14,9 +14,6 @@ export interface Syntax {
   remove(text: string, keys: Keys): string;
 }
 
-export const isTable = (value: unknown): value is Table =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 export const splice = (text: string, from: number, to: number, insert = ''): string =>
   text.slice(0, from) + insert + text.slice(to);
 

@@ -1,6 +1,8 @@
 // TOML, in which a table may be spelled with a header, with dotted keys or inline. Each spelling is edited as it is.
+
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from 'toml-eslint-parser';
-import { endOfLine, indentAt, isTable, type Keys, lineEndOf, type Syntax, splice, startOfLine } from './syntax.ts';
+import { isRecord } from '../../../platform/records.ts';
+import { endOfLine, indentAt, type Keys, lineEndOf, type Syntax, splice, startOfLine } from './syntax.ts';
 
 type Holder = AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLInlineTable;
 
@@ -45,7 +47,7 @@ const pairsOf = (table: object): string[] => Object.entries(table).map(([key, va
 
 function spelled(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(spelled).join(', ')}]`;
-  return isTable(value) ? `{ ${pairsOf(value).join(', ')} }` : JSON.stringify(value).replaceAll('\x7f', '\\u007f');
+  return isRecord(value) ? `{ ${pairsOf(value).join(', ')} }` : JSON.stringify(value).replaceAll('\x7f', '\\u007f');
 }
 
 function set(text: string, keys: Keys, value: unknown): string {
@@ -63,7 +65,7 @@ function set(text: string, keys: Keys, value: unknown): string {
     return splice(text, at, at, last ? `, ${pair}` : pair);
   }
   const eol = lineEndOf(text);
-  const isServer = keys.length === 2 && isTable(value);
+  const isServer = keys.length === 2 && isRecord(value);
   if (isServer) {
     const table = [`[${keys.join('.')}]`, ...pairsOf(value)].join(eol);
     // A file that does not end its last line stays so.

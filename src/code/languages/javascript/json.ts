@@ -1,12 +1,14 @@
 // Reads package.json and tsconfig.json, which may hold comments and values of any type.
+
 import { type ParseError, parse } from 'jsonc-parser';
 import { remember } from '../../../platform/collections.ts';
+import { isRecord } from '../../../platform/records.ts';
 import type { ModuleTree } from '../language.ts';
 
 export type JsonObject = Record<string, unknown>;
 
 export function asObject(value: unknown): JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as JsonObject) : {};
+  return isRecord(value) ? value : {};
 }
 
 /** A string as a list of one, a list's strings, and nothing for anything else. */

@@ -1,5 +1,7 @@
 // Access to records whose shape nobody promises. A value of the wrong type reads as a missing one.
+
 import { hash } from 'node:crypto';
+import { isRecord } from '../../../platform/records.ts';
 import type { Json, JsonObject } from '../../../protocol/event.ts';
 
 /** `JSON.parse` accepts nesting that would overflow the stack of whatever walks the value. */
@@ -10,9 +12,7 @@ const MAX_ID_LENGTH = 256;
 const MAX_TIME_MS = 253_402_300_799_999;
 const NOTHING: JsonObject = Object.freeze({});
 
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+export const isObject = (value: unknown): value is JsonObject => isRecord(value);
 
 export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : NOTHING);
 export const listOf = (value: unknown): Json[] => (Array.isArray(value) ? value : []);

@@ -1,0 +1,36 @@
+// The `backup` and `restore` commands.
+import { ChannelStore } from '../../channels/store.ts';
+import { backUp, type Companion } from '../../ledger/backup.ts';
+import { restore as restoreFrom } from '../../ledger/recovery.ts';
+import type { Input, Result } from '../../protocol/operations.ts';
+import type { LedgerCall } from './host.ts';
+import { reportingOf, thenDescribe } from './replacing.ts';
+import { readable, writingTo } from './user-files.ts';
+
+async function withChannels<T>(call: LedgerCall, work: (channels: Companion) => Promise<T>): Promise<T> {
+  const store = new ChannelStore(call.host.home.state);
+  try {
+    return await work(store);
+  } finally {
+    store.close();
+  }
+}
+
+export function backup(call: LedgerCall, { file, force = false, only }: Input<'backup'>): Promise<Result<'backup'>> {
+  return withChannels(call, (channels) =>
+    call.use((ledger) => writingTo(call, file, force, (path) => backUp(ledger, only ? undefined : channels, path)), {
+      creates: true,
+    }),
+  );
+}
+
+export function restore(call: LedgerCall, { file: given, only }: Input<'restore'>): Promise<Result<'restore'>> {
+  const path = readable(call, given);
+  const restoring = withChannels(call, (channels) =>
+    call.withFile((file) =>
+      restoreFrom(file, channels, path, only === 'channels' ? 'companion' : only, reportingOf(call)),
+    ),
+  );
+  // A damaged ledger must not turn the restoration of the channels into an error.
+  return only === 'channels' ? restoring : thenDescribe(call, restoring);
+}
