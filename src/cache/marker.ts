@@ -1,8 +1,10 @@
 // An entry's marker says whose data it holds. It is all that a cleanup may go by.
+
 import { isAbsolute, join } from 'node:path';
 import * as z from 'zod/mini';
 import { errorCode, errorMessage, isMissing } from '../platform/errors.ts';
 import { readRegularFile, writeAtomically } from '../platform/files.ts';
+import { shortHash } from '../platform/paths.ts';
 
 const MARKER_FILE = 'marker.json';
 const MARKER_BYTES = 16 * 1024 * 1024;
@@ -20,6 +22,8 @@ const Marker = z.object({
       volume: z.object({ mountPoint: AbsolutePath, id: z.string(), bornMs: z.number() }),
     }),
   ),
+  /** Damage can leave a marker well formed. Earlier versions write no digest, and drop it when they rewrite one. */
+  digest: z.optional(z.string()),
 });
 
 export type Marker = z.infer<typeof Marker>;
@@ -27,10 +31,17 @@ export type MarkedRoot = Marker['roots'][number];
 
 export const markerPath = (entry: string): string => join(entry, MARKER_FILE);
 
+function digestOf({ schema, roots }: Marker): string {
+  const fields = roots.map(({ path, volume }) => [path, volume.mountPoint, volume.id, volume.bornMs]);
+  return shortHash(JSON.stringify([schema, fields]), 16);
+}
+
 export function readMarker(entry: string): { marker: Marker } | { why: string } {
   try {
     const { bytes } = readRegularFile(markerPath(entry), { maxBytes: MARKER_BYTES });
     const { data, error } = Marker.safeParse(JSON.parse(bytes.toString('utf8')));
+    if (data?.digest !== undefined && data.digest !== digestOf(data))
+      return { why: 'its marker does not match its digest' };
     return data
       ? { marker: data }
       : { why: `its marker is damaged at ${error.issues[0]?.path.join('.') || 'the top'}` };
@@ -45,5 +56,5 @@ export function readMarker(entry: string): { marker: Marker } | { why: string } 
 }
 
 export function writeMarker(entry: string, marker: Marker): void {
-  writeAtomically(markerPath(entry), `${JSON.stringify(marker, null, 2)}\n`);
+  writeAtomically(markerPath(entry), `${JSON.stringify({ ...marker, digest: digestOf(marker) }, null, 2)}\n`);
 }

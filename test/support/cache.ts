@@ -37,8 +37,9 @@ export class CacheSandbox extends Sandbox {
 export const rootsOf = (entry) =>
   JSON.parse(readFileSync(join(entry, 'marker.json'), 'utf8')).roots.map(({ path }) => path);
 
+/** Leaves it without a digest, as earlier versions write it. */
 export function editMarker(entry, edit) {
-  const marker = JSON.parse(readFileSync(join(entry, 'marker.json'), 'utf8'));
+  const { digest: _digest, ...marker } = JSON.parse(readFileSync(join(entry, 'marker.json'), 'utf8'));
   edit(marker);
   writeFileSync(join(entry, 'marker.json'), JSON.stringify(marker));
 }
