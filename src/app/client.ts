@@ -18,6 +18,7 @@ import type { CacheContext } from './cache.ts';
 import type { Call } from './call.ts';
 import type { Caller } from './caller.ts';
 import type { ChannelHost } from './channels.ts';
+import { faultInAnswer } from './daemon-answer.ts';
 import { daemonOf, manageDaemons, notesOnRecorder } from './daemons.ts';
 import type { Engine } from './engine.ts';
 import type { LedgerHost } from './ledger/answer.ts';
@@ -146,7 +147,11 @@ export class Client {
       );
       known.daemon = daemon;
       if (refusal) throw refusal;
-      if (answer) return answer as Outcome;
+      if (answer !== undefined) {
+        const fault = faultInAnswer(call.operation as OperationName, answer, daemon);
+        if (fault === undefined) return answer as Outcome;
+        known.daemon = { state: 'none', why: `the daemon's answer cannot be read (${fault}); answered in process` };
+      }
     }
     // Loaded only here, so that a call to a warm daemon loads no parser and no SQLite.
     const engine = await remember(this.engines, call.db, async () => {

@@ -7,7 +7,7 @@ import type { Address } from './address.ts';
 import { type Connection, Unreachable } from './connection.ts';
 import type { KeptConnections } from './kept.ts';
 import { reach } from './launch.ts';
-import { type Identity, PROTOCOL, type Request } from './wire.ts';
+import { type Identity, isProgress, PROTOCOL, type Request } from './wire.ts';
 
 /** With no `answer`, the caller must find one in its own process, and `daemon` says why. */
 export interface Asked {
@@ -54,7 +54,7 @@ async function exchange(
     const message = await connection.next();
     if ('answer' in message) return message.answer;
     if ('leaving' in message) return undefined;
-    if ('working' in message && message.working) onProgress(message.working);
+    if ('working' in message && isProgress(message.working)) onProgress(message.working);
   }
 }
 

@@ -2,7 +2,7 @@
 import { connect, type Socket } from 'node:net';
 import { errorCode, errorMessage } from '../platform/errors.ts';
 import { LineSplitter } from '../platform/split-lines.ts';
-import { encode, type Identity, type Message, type Request } from './wire.ts';
+import { encode, type Identity, identityIn, type Message, type Request } from './wire.ts';
 
 /** A daemon greets at once and then keeps talking, so this much silence means that it is frozen. */
 const SILENCE_MS = 5000;
@@ -39,7 +39,7 @@ export class Connection {
     const connection = new Connection(connect(path));
     try {
       const message = await connection.next();
-      return { connection, identity: ('hello' in message && message.hello) || {} };
+      return { connection, identity: identityIn('hello' in message && message.hello) };
     } catch (error) {
       connection.close();
       throw error;

@@ -2,6 +2,7 @@
 //
 // The daemon speaks first, with its identity, so a client knows who is there before it asks anything. The
 // greeting and the `stop` request keep their shape in every version, so that any build can replace any other.
+import { isRecord } from '../platform/records.ts';
 import type { Progress } from '../protocol/receipt.ts';
 
 /** Raise this when an older daemon could misread a request, or an older client a reply. */
@@ -32,3 +33,25 @@ export type Message =
 export function encode(message: Request | Message): string {
   return `${JSON.stringify(message)}\n`;
 }
+
+const isText = (value: unknown): value is string => typeof value === 'string';
+const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && (value as number) >= 0;
+
+/** A field of the wrong type reads as a missing one. */
+export function identityIn(hello: unknown): Partial<Identity> {
+  const { protocol, build, db, pid, startedAt, roots } = isRecord(hello) ? hello : {};
+  return {
+    protocol: isCount(protocol) ? protocol : undefined,
+    build: isText(build) ? build : undefined,
+    db: isText(db) ? db : undefined,
+    pid: isCount(pid) ? pid : undefined,
+    startedAt: isText(startedAt) ? startedAt : undefined,
+    roots: Array.isArray(roots) && roots.every(isText) ? roots : undefined,
+  };
+}
+
+export const isProgress = (working: unknown): working is Progress =>
+  isRecord(working) &&
+  isCount(working.done) &&
+  isCount(working.total) &&
+  (working.of === undefined || isText(working.of));

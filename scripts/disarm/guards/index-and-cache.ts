@@ -312,4 +312,22 @@ export const INDEX_AND_CACHE: Guard[] = [
     test: { file: 'test/project/release.test.ts', title: 'refuses changed code under a tagged version' },
     message: /No code has changed since v1\.2\.3.*expected \+0 to be 1/s,
   },
+  {
+    name: 'marker-digest',
+    edits: [{ file: 'src/cache/marker.ts', find: 'data.digest !== digestOf(data)', replace: 'false' }],
+    test: {
+      file: 'test/fuzz/markers.test.ts',
+      title: 'a damaged marker deletes nothing, and questions are still answered',
+    },
+    message: 'to match object { removed: [], failed: [] }',
+  },
+  {
+    name: 'daemon-answer',
+    edits: [{ file: 'src/app/client.ts', find: 'fault === undefined', replace: 'true' }],
+    test: {
+      file: 'test/fuzz/replies.test.ts',
+      title: 'a damaged reply is answered in process, or still reads as a reply',
+    },
+    message: 'Property failed',
+  },
 ];
