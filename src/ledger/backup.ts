@@ -9,7 +9,7 @@ import type { Ledger } from './context.ts';
 import { openCheckpoint } from './proof/checkpoint.ts';
 import { scrub } from './scrub.ts';
 import { obstacleToSigning, SIGNING_FILE, signHead, signingFilesIn, verifiersOf } from './signing.ts';
-import { connect, ledgerFile, migrate, versionOf } from './store/file.ts';
+import { connect, damaged, ledgerFile, migrate, versionOf } from './store/file.ts';
 import { verifyLedger } from './verify.ts';
 
 const DROP_TABLES = 'DROP TABLE IF EXISTS backup; DROP TABLE IF EXISTS backup_files';
@@ -44,8 +44,26 @@ function withCopy<T>(path: string, work: (db: Database) => T): T {
   }
 }
 
+/** Each table, index and trigger, and each column. Their SQL is not compared, as SQLite writes some of it. */
+function layoutOf(db: Database): string[] {
+  const sql = `SELECT s.type, s.name, c.cid, c.name AS field, c.type AS holds, c."notnull", c.dflt_value, c.pk
+    FROM sqlite_schema s LEFT JOIN pragma_table_xinfo(s.name) c WHERE s.name NOT LIKE 'sqlite%'`;
+  return db.all(sql).map((row) => JSON.stringify(row));
+}
+
+/** Damage to the text of a table's definition can leave one that SQLite accepts. */
+function checkLayout(db: Database, name: string): void {
+  const found = new Set(layoutOf(db));
+  const expected = withCopy(':memory:', (empty) => {
+    migrate(empty, name);
+    return layoutOf(empty);
+  });
+  if (!expected.every((part) => found.has(part))) throw damaged(name, "its tables are not a ledger's");
+}
+
 function verifyBackup(db: Database, name: string, onProgress: Ledger['onProgress']): number {
-  const note = db.value<string | null>('SELECT checkpoint FROM backup');
+  const note = db.value<unknown>('SELECT checkpoint FROM backup');
+  if (note !== null && (typeof note !== 'string' || note === '')) throw damaged(name, 'its checkpoint is lost');
   return verifyLedger(db, name, note ? openCheckpoint(note, verifiersOf(db)) : undefined, onProgress).events;
 }
 
@@ -100,11 +118,20 @@ export function unpack(copy: string, name: string, companionName: string, onProg
       });
     }
     migrate(db, name);
+    checkLayout(db, name);
     const events = verifyBackup(db, name, onProgress);
     const files = new Map<string, string>();
-    for (const row of db.all<{ name: string; bytes: Uint8Array | null }>('SELECT name, bytes FROM backup_files'))
-      if (row.bytes && SIGNING_FILE.test(row.name)) files.set(row.name, bufferOf(row.bytes).toString());
-    const companion = db.value<Uint8Array>('SELECT bytes FROM backup_files WHERE name = ?', companionName);
+    let companion: Uint8Array | undefined;
+    for (const row of db.all<{ name: unknown; bytes: unknown }>('SELECT name, bytes FROM backup_files')) {
+      // The driver reads an empty blob as null.
+      const bytes = row.bytes ?? new Uint8Array();
+      if (typeof row.name !== 'string' || !(bytes instanceof Uint8Array))
+        throw damaged(name, 'one of the files in it has no name, or is not bytes');
+      if (row.name === companionName) {
+        if (bytes.length === 0) throw damaged(name, `its ${companionName} is empty`);
+        companion = bytes;
+      } else if (row.bytes && SIGNING_FILE.test(row.name)) files.set(row.name, bufferOf(bytes).toString());
+    }
     db.exec(DROP_TABLES);
     return { events, files, verifiers: verifiersOf(db), companion };
   });

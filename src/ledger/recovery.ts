@@ -1,4 +1,5 @@
 // The ways out of damage: restoring a backup, and a successor log. Neither deletes anything.
+
 import {
   chmodSync,
   constants,
@@ -12,16 +13,27 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { moveStore } from '../platform/durable.ts';
+import { errorMessage } from '../platform/errors.ts';
 import { flush, writeAtomically } from '../platform/files.ts';
+import { sqliteFailure } from '../platform/sqlite.ts';
 import type { CheckpointResult, RestoreResult } from '../protocol/ledger-results.ts';
 import { Problem } from '../protocol/problem.ts';
 import { type Companion, type Unpacked, unpack } from './backup.ts';
 import type { Ledger } from './context.ts';
 import { OWN_SESSION } from './header.ts';
 import type { LedgerFile } from './ledger-file.ts';
-import { addOrigin, fileOf, lastSigned, obstacleToSigning, presentKey, signHead, signingFilesIn } from './signing.ts';
+import {
+  addOrigin,
+  fileOf,
+  holdsKey,
+  lastSigned,
+  obstacleToSigning,
+  presentKey,
+  signHead,
+  signingFilesIn,
+} from './signing.ts';
 import { Chain } from './store/chain.ts';
-import { ledgerFile } from './store/file.ts';
+import { damaged, ledgerFile } from './store/file.ts';
 import { headOf } from './store/tree.ts';
 import { verifyLedger } from './verify.ts';
 
@@ -60,12 +72,21 @@ function restoreKeys(folder: string, staging: string, { files, verifiers }: Unpa
   for (const [name, text] of files) writeFileSync(join(staging, name), text, { mode: 0o600 });
   const kept = new Set<string>();
   for (const key of verifiers) {
+    // The backup's copy is the same key, or a damaged one.
+    if (holdsKey(folder, key)) kept.add(fileOf(folder, key, 'key'));
     const [here, backedUp] = [lastSigned(folder, key), lastSigned(staging, key)];
     if (here && here.size >= (backedUp?.size ?? 0)) kept.add(fileOf(folder, key, 'signed'));
     else writeAtomically(fileOf(folder, key, 'retired'), '', { durable: true });
   }
   for (const [name, text] of files)
     if (!kept.has(join(folder, name))) writeAtomically(join(folder, name), text, { durable: true });
+}
+
+/** The staged copy is new and writable, so what SQLite refuses there for no outside reason is the backup's fault. */
+function blame(error: unknown, problem: Problem, path: string): Problem {
+  const failure = sqliteFailure(error);
+  if (failure && errorMessage(error).includes('readonly database')) return damaged(path, 'its header forbids writing');
+  return failure && problem.code === 'internal' ? damaged(path, problem.message) : problem;
 }
 
 /** Checks all of a backup, as files in the staging folder. */
@@ -87,7 +108,7 @@ function stage(
     }
     return backup;
   } catch (error) {
-    const problem = file.explain(error, remarks, path);
+    const problem = blame(error, file.explain(error, remarks, path), path);
     throw new Problem(problem.code, {
       cause: `Nothing was restored. ${problem.message}`,
       remedy: /-(damaged|tampered)$/.test(problem.code) ? 'Use another backup.' : problem.remedy,

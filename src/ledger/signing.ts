@@ -86,6 +86,9 @@ function privateKeyOf(folder: string, verifier: string): KeyObject | Problem {
   return keyLost(`The signing key ${path} ${why}.`);
 }
 
+export const holdsKey = (folder: string, verifier: string): boolean =>
+  !(privateKeyOf(folder, verifier) instanceof Problem);
+
 /** The last checkpoint that a key signed in this folder, unless the record of it is missing or damaged. */
 export function lastSigned(folder: string, verifier: string): TreeHead | undefined {
   try {

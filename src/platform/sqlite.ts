@@ -131,7 +131,7 @@ export type SqliteFailure = 'busy' | 'damaged' | 'unwritable' | 'other';
 // Told by SQLite's fixed messages, because the driver gives no result code for an error met while reading rows.
 const FAILURES: [SqliteFailure, RegExp][] = [
   ['busy', /is locked|locking protocol/],
-  ['damaged', /malformed|not a database|corrupt/],
+  ['damaged', /malformed|not a database|corrupt|unsupported file format/],
   ['unwritable', /readonly database|disk is full|disk I\/O error|unable to open|permission denied/],
 ];
 

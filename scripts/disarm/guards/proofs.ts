@@ -75,4 +75,22 @@ export const PROOFS: Guard[] = [
     test: { file, title: 'by a newer build makes this one refuse, and write nothing' },
     message: 'a newer ledger was used',
   },
+  {
+    name: 'restore-keeps-key',
+    edits: [{ file: 'src/ledger/recovery.ts', find: 'holdsKey(folder, key)', replace: 'false' }],
+    test: {
+      file: 'test/fuzz/backups.test.ts',
+      title: 'a damaged backup is refused and changes nothing, or restores the same events',
+    },
+    message: 'cannot be read as a key',
+  },
+  {
+    name: 'restore-layout',
+    edits: [{ file: 'src/ledger/backup.ts', find: 'checkLayout(db, name);', replace: '' }],
+    test: {
+      file: 'test/fuzz/backups.test.ts',
+      title: 'a damaged backup is refused and changes nothing, or restores the same events',
+    },
+    message: 'its tables are not',
+  },
 ];
