@@ -45,7 +45,7 @@ export const TEAM: Guard[] = [
   },
   {
     name: 'store-own-machines',
-    edits: [edit('schema', 'WHERE name = machine_name AND owner = session_user', 'WHERE name = machine_name')],
+    edits: [edit('schema', 'WHERE name = machine_name AND owner = session_user FOR', 'WHERE name = machine_name FOR')],
     test: test('database', 'a role writes only for its own machines, and may own several'),
     message: "a role wrote for another's machine",
   },
