@@ -52,6 +52,8 @@ test('a role writes only for its own machines, and may own several', async () =>
   expect(await append('bob'), "a role wrote for another's machine").toBe('42501');
   expect(await outcomeOf(sql('bob', 'SELECT candor.erase(1, 1)'))).toMatchObject({ code: '42501' });
   expect(await outcomeOf(ledger.push(url('bob')))).toMatchObject({ code: 'store-denied' });
+  await sql('bob', "SELECT candor.report('laptop', 7)");
+  expect(await sql('keeper', 'SELECT unclean_lines FROM candor.machines')).toEqual([{ unclean_lines: 0 }]);
   const desktop = machine();
   await desktop.say('s2', ['jam']);
   await desktop.ledger.push(url('ada'), { machine: 'desktop' });
