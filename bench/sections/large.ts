@@ -104,9 +104,9 @@ async function measureLedger(bench: Bench, times: number): Promise<Figures> {
   const corpus = await (await bench.corpus('effect')).copy();
   const folder = generateTranscripts(corpus, [(size / 5) * MB, ...Array<number>((size / 5) * 4).fill(MB)]);
   const candor = (await bench.candor()).fresh();
-  const command = (...args: string[]): Command => candor.cli(corpus, ...args, '--no-daemon', '--strict');
+  const command = (...args: string[]): Command => candor.cli(corpus, ...args, '--no-daemon');
   const figures: Figures = new Map([['Transcripts MB', folderBytes(folder) / MB]]);
-  await addCost(figures, '`record`', command('record', folder));
+  await addCost(figures, '`record`', command('record', folder, '--strict'));
   figures.set('Events', JSON.parse(await run(command('sessions', '--json'))).receipt.ledger.size);
   figures.set('Ledger: disk MB', candor.diskBytes() / MB);
   // The generated edits are of files that the corpus lacks.
@@ -119,31 +119,32 @@ async function measureLedger(bench: Bench, times: number): Promise<Figures> {
     ['secrets'],
   ])
     figures.set(`\`${args.join(' ')}\`: ms`, await medianMs(() => run(command(...args))));
-  await addCost(figures, '`verify`', command('verify'));
+  await addCost(figures, '`verify`', command('verify', '--strict'));
   for (const path of [folder, candor.home]) rmSync(path, { recursive: true });
   return figures;
 }
 
-export const large: Section = {
-  summary: 'Ten times the usual size',
-  async run(bench) {
-    const [tables, misses]: [string[], string[]] = [[], []];
-    const shown = (value: number): number => (value < 100 ? Number(value.toPrecision(3)) : Math.round(value));
-    for (const measure of [measureIndex, measureLedger]) {
+function compared(summary: string, measure: (bench: Bench, times: number) => Promise<Figures>): Section {
+  const shown = (value: number): number => (value < 100 ? Number(value.toPrecision(3)) : Math.round(value));
+  return {
+    summary,
+    async run(bench) {
       const [usual, tenfold] = [await measure(bench, 1), await measure(bench, TIMES)];
       const rows = [...usual].map(([name, value]) => ({ name, value, growth: (tenfold.get(name) ?? 0) / value }));
       const inputGrowth = Math.max(...rows.filter(({ name }) => !name.includes(':')).map(({ growth }) => growth));
-      for (const { name, growth } of rows)
-        if (growth > inputGrowth)
-          misses.push(`${name} grows ${shown(growth)} times, and its input ${shown(inputGrowth)}.`);
+      const misses = rows
+        .filter(({ growth }) => growth > inputGrowth)
+        .map(({ name, growth }) => `${name} grows ${shown(growth)} times, and its input ${shown(inputGrowth)}.`);
       const cells = rows.map(({ name, value, growth }) => [
         name,
         shown(value),
         shown(value * growth),
         growth.toFixed(1),
       ]);
-      tables.push(table(['Measure', 'Usual', 'Ten times', 'Growth'], cells));
-    }
-    return { markdown: tables.join('\n\n'), misses };
-  },
-};
+      return { markdown: table(['Measure', 'Usual', 'Ten times', 'Growth'], cells), misses };
+    },
+  };
+}
+
+export const largeTree = compared('Ten times the usual tree', measureIndex);
+export const largeHistory = compared('Ten times the usual history', measureLedger);

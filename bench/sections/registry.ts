@@ -3,7 +3,7 @@ import type { Section } from '../bench.ts';
 import { accuracy } from './accuracy.ts';
 import { channels } from './channels.ts';
 import { cold } from './cold.ts';
-import { large } from './large.ts';
+import { largeHistory, largeTree } from './large.ts';
 import { latency } from './latency.ts';
 import { ledger } from './ledger.ts';
 import { scale } from './scale.ts';
@@ -20,6 +20,7 @@ export const SECTIONS: Record<string, Section> = {
   ledger,
   channels,
   team,
-  large,
+  'large-tree': largeTree,
+  'large-history': largeHistory,
   soak,
 };
