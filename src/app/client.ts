@@ -4,14 +4,13 @@ import { setImmediate } from 'node:timers/promises';
 import { isCleanupDue, startCleanup } from '../cache/schedule.ts';
 import { askDaemon, compareBuilds } from '../daemon/client.ts';
 import { KeptConnections } from '../daemon/kept.ts';
-import { replacingBuild } from '../platform/build.ts';
 import { remember } from '../platform/collections.ts';
 import { errorMessage } from '../platform/errors.ts';
 import { gitUserOf } from '../platform/git-user.ts';
 import { findHome, type Home } from '../platform/home.ts';
 import { hasScope, type Input, type OperationName, operation, type Scoped } from '../protocol/operations.ts';
 import { checkInput } from '../protocol/parameters.ts';
-import { buildReplaced, toFailure } from '../protocol/problem.ts';
+import { toFailure } from '../protocol/problem.ts';
 import type { DaemonState, Evidence, Outcome, Progress, Reply } from '../protocol/receipt.ts';
 import { withinBudget } from '../protocol/render/reply.ts';
 import type { CacheContext } from './cache.ts';
@@ -23,6 +22,7 @@ import { daemonOf, manageDaemons, notesOnRecorder } from './daemons.ts';
 import type { Engine } from './engine.ts';
 import type { LedgerHost } from './ledger/answer.ts';
 import { locate, type Whereabouts } from './locate.ts';
+import { refuseOtherBuild } from './other-build.ts';
 import { NO_DAEMON, receiptOf, replyOf } from './receipt.ts';
 
 export interface ClientOptions {
@@ -42,12 +42,6 @@ export interface CallOptions extends Whereabouts {
   onProgress?(progress: Progress): void;
   /** Needed for the ledger, which records who made each claim. */
   caller?: Omit<Caller, 'cwd' | 'root' | 'onProgress' | 'askTree'>;
-}
-
-/** Chunks are named by their content, so after an upgrade an import fails rather than mix two builds. */
-function refuseOtherBuild(error: unknown): never {
-  const installed = replacingBuild();
-  throw installed ? buildReplaced(installed) : error;
 }
 
 export class Client {

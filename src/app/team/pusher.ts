@@ -6,7 +6,7 @@ import type { Home } from '../../platform/home.ts';
 import { toFailure } from '../../protocol/problem.ts';
 import { readConfig } from '../config.ts';
 import { LedgerCall, LedgerHost } from '../ledger/host.ts';
-import { pushRecorded } from './push.ts';
+import { refuseOtherBuild } from '../other-build.ts';
 
 /** How soon a change to the settings is noticed. */
 const SETTINGS_MS = 1000;
@@ -26,6 +26,8 @@ export async function keepPushing(home: Home, signal: AbortSignal, say: (line: s
     if (performance.now() - triedAt > intervalMs) {
       const call = new LedgerCall(host, { origin: 'cli' });
       try {
+        // A recorder with no store loads nothing that could reach a network.
+        const { pushRecorded } = await import('./push.ts').catch(refuseOtherBuild);
         const now = JSON.stringify([
           values,
           await call.use((ledger) => [headOf(ledger.db).root, countUncleanLines(ledger)]),

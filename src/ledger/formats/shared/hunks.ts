@@ -19,7 +19,7 @@ const CONTEXT_LINES = 3;
 const MAX_DIFFERENCES = 1000;
 const MAX_STEPS = 20_000_000;
 
-function linesOf(text: string): string[] {
+export function linesOf(text: string): string[] {
   const lines = text.split('\n');
   if (lines.at(-1) === '') lines.pop();
   return lines;

@@ -1,3 +1,4 @@
+import type { Detection } from '../../../protocol/event.ts';
 import type { SecretsResult } from '../../../protocol/ledger-results.ts';
 import { type Paging, paginateBy } from '../../../protocol/paging.ts';
 import { counted } from '../../../protocol/render/words.ts';
@@ -11,7 +12,7 @@ interface Row {
   machine: number;
   event: string;
   header: Buffer;
-  detection: 'found' | 'failed';
+  detection: Detection['state'];
   findings: StoredFinding[] | null;
 }
 
