@@ -1,10 +1,12 @@
 // The search terms under which a file's facts are filed. A term only nominates files: every hit is confirmed
 // from the facts, so two names may share a term, but a file must never lack one.
+import type { Language } from '../languages/language.ts';
+import { addressesOf } from './addresses.ts';
 import { alternativesOf, DEFAULT_EXPORT, type Facts, Flag, has, nameOf } from './facts.ts';
 
-export type TermKind = 'mentions' | 'defines' | 'imports';
+export type TermKind = 'mentions' | 'defines' | 'imports' | 'addresses';
 
-export const TERM_PREFIXES: Record<TermKind, string> = { mentions: '', defines: '+', imports: '@' };
+export const TERM_PREFIXES: Record<TermKind, string> = { mentions: '', defines: '+', imports: '@', addresses: '@@' };
 /** The punctuation that may stand inside a term. */
 export const TERM_PUNCTUATION = '_$#+@';
 
@@ -31,8 +33,11 @@ export function importKey(specifier: string): string {
   return /[\p{L}\p{N}]*$/u.exec(last.replace(/(?<=.)(\.d)?\.([cm]?[jt]sx?|vue|svelte)$/i, ''))?.[0] ?? '';
 }
 
+/** An address that is only the name needs no term of its own. */
+export const kindOfAddress = (address: string, name: string): TermKind => (address === name ? 'defines' : 'addresses');
+
 /** A file with a gap is filed under every word in it, because its facts may have missed any of them. */
-export function termsOf(facts: Facts, specifiers: string[], text: string): string {
+export function termsOf(facts: Facts, specifiers: string[], text: string, language?: Language): string {
   const mentioned = new Set<string | undefined>();
   const defined = new Set<string>();
   for (const { expr } of facts.uses) {
@@ -48,6 +53,11 @@ export function termsOf(facts: Facts, specifiers: string[], text: string): strin
 
   const terms = specifiers.map((specifier) => term('imports', importKey(specifier)));
   for (const name of defined) terms.push(term('defines', name));
+  for (const symbol of facts.symbols) {
+    if (!language || !defined.has(symbol.name)) continue;
+    for (const address of addressesOf(symbol, language))
+      if (kindOfAddress(address, symbol.name) === 'addresses') terms.push(term('addresses', address));
+  }
   for (const name of mentioned) if (name) terms.push(term('mentions', name));
   return terms.join(' ');
 }

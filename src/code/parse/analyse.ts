@@ -5,7 +5,7 @@ import { clip, decodeText, looksBinary } from '../../platform/text.ts';
 import { emptyFacts } from '../facts/facts.ts';
 import { pack } from '../facts/pack.ts';
 import { termsOf } from '../facts/terms.ts';
-import type { Extraction, Extractor } from '../languages/language.ts';
+import type { Extraction, Extractor, Language } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
 import type { Analysis, ParseRequest } from './messages.ts';
 
@@ -28,8 +28,8 @@ function isMinified(text: string): boolean {
   return characters * 2 > text.length && punctuation > MINIFIED_PUNCTUATION;
 }
 
-function toAnalysis({ facts, specifiers }: Extraction, text: string, failed = false): Analysis {
-  return { packed: pack(facts), terms: termsOf(facts, specifiers, text), gap: facts.gap, failed };
+function toAnalysis({ facts, specifiers }: Extraction, text: string, language?: Language, failed = false): Analysis {
+  return { packed: pack(facts), terms: termsOf(facts, specifiers, text, language), gap: facts.gap, failed };
 }
 
 /** Throws only if the parser itself cannot be loaded. */
@@ -38,7 +38,7 @@ export async function analyse({ bytes, dialect, failure }: ParseRequest): Promis
   const isBinary = looksBinary(buffer);
   const text = isBinary ? '' : decodeText(buffer);
   const wordsOnly = (gap: string, failed = false): Analysis =>
-    toAnalysis({ facts: emptyFacts(gap), specifiers: [] }, text, failed);
+    toAnalysis({ facts: emptyFacts(gap), specifiers: [] }, text, undefined, failed);
 
   const language = languageOf(dialect);
   if (failure) return wordsOnly(failure, true);
@@ -47,7 +47,7 @@ export async function analyse({ bytes, dialect, failure }: ParseRequest): Promis
   if (isMinified(text)) return wordsOnly('minified');
   const extract = await remember(extractors, dialect, () => language.loadExtractor(dialect));
   try {
-    return toAnalysis(extract(text, dialect), text);
+    return toAnalysis(extract(text, dialect), text, language);
   } catch (error) {
     return wordsOnly(`the parser failed: ${clip(errorMessage(error), 200)}`, true);
   }

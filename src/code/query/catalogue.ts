@@ -1,5 +1,5 @@
 // What is worth remembering about one snapshot between questions. It is dropped when the tree changes.
-import { append, remember } from '../../platform/collections.ts';
+import { append, remember, unique } from '../../platform/collections.ts';
 import { compareText } from '../../platform/text.ts';
 import type { Gap } from '../../protocol/receipt.ts';
 import { type TermKind, term } from '../facts/terms.ts';
@@ -19,6 +19,13 @@ interface OfStore {
 }
 
 const TERMS_KEPT = 50_000;
+
+/** One list in path order, from several. */
+export function merged(lists: ReadableFile[][]): ReadableFile[] {
+  return lists.length === 1
+    ? (lists[0] as ReadableFile[])
+    : unique(lists.flat()).sort((a, b) => compareText(a.path, b.path));
+}
 
 export class Catalogue {
   /** Whether its backlog is with the parsers. */
@@ -75,12 +82,17 @@ export class Catalogue {
   }
 
   pendingIn(folder: string): ReadableFile[] {
+    return this.filesIn(folder).filter((file) => !this.store.get(contentKey(file)));
+  }
+
+  /** Those directly in a folder, in path order. */
+  filesIn(folder: string): ReadableFile[] {
     if (!this.byFolder) {
       this.byFolder = new Map();
       for (const file of this.snapshot.sources.values())
         if (isReadable(file)) append(this.byFolder, folderOf(file.path), file);
     }
-    return (this.byFolder.get(folder) ?? []).filter((file) => !this.store.get(contentKey(file)));
+    return (this.byFolder.get(folder) ?? []).toSorted((a, b) => compareText(a.path, b.path));
   }
 
   rules(language: Language): ModuleRules {

@@ -2,11 +2,11 @@
 // cannot supply goes into the account.
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { append, remember, unique } from '../../platform/collections.ts';
+import { append, remember } from '../../platform/collections.ts';
 import { unlessMissing } from '../../platform/errors.ts';
 import { breathe, finishesBy, sliceIsUp } from '../../platform/pace.ts';
 import { isUnchanged } from '../../platform/stamp.ts';
-import { compareText, Lines } from '../../platform/text.ts';
+import { Lines } from '../../platform/text.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Progress } from '../../protocol/receipt.ts';
 import type { Analyser } from '../analyser.ts';
@@ -14,15 +14,16 @@ import { type TermKind, wordPattern } from '../facts/terms.ts';
 import { fileNameOf, folderOf, isUnder } from '../folders.ts';
 import type { Language, ModuleTarget } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
-import { type Def, type Sources, Unit } from '../resolve/referents.ts';
+import { type Def, type Place, type Sources, Unit } from '../resolve/referents.ts';
 import { Resolver } from '../resolve/resolver.ts';
 import type { FactsStore } from '../store/facts-store.ts';
 import { type Contents, contentKey, FileMoved, isReadable, type ReadableFile, TOO_LARGE } from '../tree/content.ts';
 import { couldContain } from '../tree/large-files.ts';
 import type { Tree } from '../tree/worktree.ts';
 import { Account } from './account.ts';
-import type { Catalogue } from './catalogue.ts';
+import { type Catalogue, merged } from './catalogue.ts';
 import { holding, matching } from './cold-scan.ts';
+import { Namesakes } from './namesakes.ts';
 
 interface Setting {
   tree: Tree;
@@ -42,8 +43,6 @@ const GRACE_MS = 10_000;
 
 const searchKey = (name: string, folder: string | undefined): string =>
   folder === undefined ? name : `${name}\0${folder}`;
-const isIn = (folder: string | undefined, path: string): boolean =>
-  folder === undefined || (path.startsWith(folder) && folderOf(path) === folder);
 
 export class View implements Sources {
   readonly tree: Tree;
@@ -55,8 +54,7 @@ export class View implements Sources {
   private readonly wanted: Set<ReadableFile>;
   /** Names whose definitions resolution asked for in this round, by the folder that it asked about, if any. */
   private readonly wantedNames: Map<string | undefined, string[]>;
-  private readonly definitions = new Map<string, Def[]>();
-
+  private namesakes: Namesakes;
   private readonly cited = new Set<ReadableFile>();
   private readonly scanned: Set<string>;
 
@@ -73,6 +71,7 @@ export class View implements Sources {
     this.wanted = whole?.wanted ?? new Set();
     this.wantedNames = whole?.wantedNames ?? new Map();
     this.scanned = whole?.scanned ?? new Set();
+    this.namesakes = new Namesakes(setting.catalogue, this, whole?.namesakes);
   }
 
   /** A view for the same question, whose units and definitions are its own and go when it does. */
@@ -95,8 +94,7 @@ export class View implements Sources {
       await this.require(wanted);
       await Promise.all([...this.wantedNames].map(([folder, names]) => this.analyseContaining(names, folder)));
       this.wantedNames.clear();
-      this.definitions.clear();
-
+      this.namesakes = new Namesakes(this.setting.catalogue, this);
       this.resolver = new Resolver(this);
       // Gaps come from the last round alone, so that a cold index reports the same as a warm one.
       this.account.gaps.clear();
@@ -216,12 +214,12 @@ export class View implements Sources {
     }
   }
 
-  definitionsOf(name: string, folder?: string): Def[] {
-    return remember(this.definitions, searchKey(name, folder), () => {
-      this.want(name, folder);
-      const files = this.filesUnder('defines', [name]);
-      return files.flatMap(({ path }) => (isIn(folder, path) && this.load(path)?.named(name)) || []);
-    });
+  definitionsOf(name: string, language: Language, place?: Place): Def[] {
+    return this.namesakes.of(name, language, place);
+  }
+
+  someDefinition(name: string, language: Language, passes: (def: Def) => boolean): boolean {
+    return this.namesakes.some(name, language, passes);
   }
 
   usersOf(name: string): Unit[] {
@@ -271,10 +269,7 @@ export class View implements Sources {
   }
 
   private filesUnder(kind: TermKind, names: string[]): ReadableFile[] {
-    const lists = names.map((name) => this.setting.catalogue.filesUnder(kind, name));
-    return lists.length === 1
-      ? (lists[0] as ReadableFile[])
-      : unique(lists.flat()).sort((a, b) => compareText(a.path, b.path));
+    return merged(names.map((name) => this.setting.catalogue.filesUnder(kind, name)));
   }
 
   /** On a cold tree, the files whose text holds a name are the only ones that can use or define it. */
@@ -287,7 +282,7 @@ export class View implements Sources {
   }
 
   /** Has the files that hold a name analysed before the next round. */
-  private want(name: string, folder: string | undefined): void {
+  want(name: string, folder: string | undefined): void {
     if (!this.isScanned(name, folder) && this.pending().length > 0) append(this.wantedNames, folder, name);
   }
 

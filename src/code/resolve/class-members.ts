@@ -93,12 +93,13 @@ export class ClassMembers {
   }
 
   /** Whether an outside base or an extension could have an overload that the lookup did not see. */
-  private mayHaveOthers(lineage: Ancestor[], { name }: Asked): boolean {
+  private mayHaveOthers(lineage: Ancestor[], { from, name }: Asked): boolean {
     const extendsType = ({ unit, symbol }: Def): boolean =>
       has(symbol, Flag.patches) ||
       (!!unit.language.extensions && !!symbol.parent && has(symbol.parent, Flag.extension));
     return (
-      lineage.some((each) => typeof each === 'string') || this.resolver.sources.definitionsOf(name).some(extendsType)
+      lineage.some((each) => typeof each === 'string') ||
+      this.resolver.sources.someDefinition(name, from.language, extendsType)
     );
   }
 

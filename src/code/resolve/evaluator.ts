@@ -314,13 +314,9 @@ export class Evaluator {
     const { symbol } = def;
     if (!through || symbol.kind !== 'property' || has(symbol, Flag.annotated)) return [];
     if (this.heldIn(def).includes(UNKNOWN_VALUE)) return [];
-    return this.resolver.sources.definitionsOf(symbol.name).filter((other) => {
+    return this.resolver.sources.definitionsOf(symbol.name, def.unit.language).filter((other) => {
       const owner = other !== def && has(other.symbol, Flag.member) && other.symbol.parent;
-      return (
-        owner &&
-        other.unit.language === def.unit.language &&
-        this.resolver.members.mayInherit(other.unit.def(owner), through)
-      );
+      return owner && this.resolver.members.mayInherit(other.unit.def(owner), through);
     });
   }
 

@@ -61,9 +61,8 @@ function mayBeOtherMember(
   const isRival = (def: Def): boolean =>
     has(def.symbol, Flag.member) &&
     !has(def.symbol, Flag.constructs) &&
-    def.unit.language === from.language &&
     !found.some((each) => each.is === 'definition' && each.def === def);
-  return passed.some(isUnknown) && sources.definitionsOf(name).some(isRival);
+  return passed.some(isUnknown) && sources.someDefinition(name, from.language, isRival);
 }
 
 /** A name that nothing in scope declares. */
@@ -78,7 +77,8 @@ function undeclared(resolver: Resolver, passed: Passed[], { from, name, space, a
     (space !== Space.type || def.symbol.space !== Space.value) &&
     resolver.packages.reach(from, def) !== 'no';
   const packages = passed.flatMap(({ receiver }) => (receiver.is === 'outside' && receiver.packages) || []);
-  if (packages.length === 0 || resolver.sources.definitionsOf(name).some(isInSight)) return [open(name, 'global')];
+  if (packages.length === 0 || resolver.sources.someDefinition(name, language, isInSight))
+    return [open(name, 'global')];
   const outside: Outside = { is: 'outside', packages: packages.map((each) => joinNames(each, name)) };
   const hasUnseenMembers = ({ receiver }: Passed): boolean =>
     receiver.is === 'instance'

@@ -1,6 +1,7 @@
 // What classes, interfaces, namespaces and objects declare, wherever that is written, and what they inherit.
 import { remember } from '../../platform/collections.ts';
-import { arityOf, type Expr, Flag, fullName, has, isClass, type SymbolFact } from '../facts/facts.ts';
+import { typeExtendedBy } from '../facts/addresses.ts';
+import { arityOf, type Expr, Flag, fullName, has, isClass, joinNames, type SymbolFact } from '../facts/facts.ts';
 import { folderOf } from '../folders.ts';
 import type { Def, Sources, Unit } from './referents.ts';
 import { deeper } from './values.ts';
@@ -151,7 +152,9 @@ export class Members {
     const { unit, symbol } = def;
     if (!has(symbol, Flag.merges | Flag.partial)) return [def];
     return remember(this.parts, def, () => {
-      const namesakes = has(symbol, Flag.partial) ? this.sources.definitionsOf(symbol.name) : unit.named(symbol.name);
+      const namesakes = has(symbol, Flag.partial)
+        ? this.sources.definitionsOf(symbol.name, unit.language, { addresses: [fullName(symbol)] })
+        : unit.named(symbol.name);
       return namesakes.includes(def) ? namesakes.filter((part) => areOne(part, def)) : [def];
     });
   }
@@ -164,12 +167,13 @@ export class Members {
     }
     const { extensions } = owner.unit.language;
     if (own.length > 0 || !extensions || !owner.symbol.name) return own;
-    const namesakes = this.sources.definitionsOf(name, extensions === 'folder' ? folderOf(owner.unit.path) : undefined);
-    return namesakes.filter(({ unit, symbol }) => {
+    const place =
+      extensions === 'folder'
+        ? { folder: folderOf(owner.unit.path) }
+        : { addresses: [joinNames(owner.symbol.name, name)] };
+    return this.sources.definitionsOf(name, owner.unit.language, place).filter(({ unit, symbol }) => {
       const { parent } = symbol;
-      if (!parent || !has(parent, Flag.extension) || !has(symbol, Flag.member)) return false;
-      if (parent.name !== owner.symbol.name || unit.language !== owner.unit.language || !matches(symbol, unit))
-        return false;
+      if (!parent || typeExtendedBy(symbol) !== owner.symbol.name || !matches(symbol, unit)) return false;
       const extended = parent.bases.flatMap((base) => this.ancestorsIn(unit, base, parent, true));
       return extended.some((each) => typeof each !== 'string' && areOne(each, owner));
     });

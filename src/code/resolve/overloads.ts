@@ -96,8 +96,8 @@ export class Overloads {
     const { unit, symbol } = def;
     if (!has(symbol, Flag.prototype)) return [];
     const written = `.${qualifiedName(symbol)}`;
-    const bodies = this.sources.definitionsOf(symbol.name).filter(({ unit: home, symbol: body }) => {
-      if (!has(body, Flag.definition) || has(body, Flag.prototype) || home.language !== unit.language) return false;
+    const bodies = this.sources.definitionsOf(symbol.name, unit.language).filter(({ unit: home, symbol: body }) => {
+      if (!has(body, Flag.definition) || has(body, Flag.prototype)) return false;
       if (isCallable(body) !== isCallable(symbol) || body.kind === 'macro' || !(body.space & symbol.space))
         return false;
       if (has(body, Flag.included) && !has(symbol, Flag.included) && home !== unit) return false;

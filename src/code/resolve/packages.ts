@@ -1,6 +1,7 @@
 // Definitions that are found by their package and name, with no import that names their file.
 import { remember } from '../../platform/collections.ts';
-import { Flag, fullName, has, joinNames, packageOf, type Space, type SymbolFact } from '../facts/facts.ts';
+import { packagedAs } from '../facts/addresses.ts';
+import { Flag, has, joinNames, type Space, type SymbolFact } from '../facts/facts.ts';
 import type { Reach } from '../languages/language.ts';
 import type { Found } from './members.ts';
 import type { Def, Sources, Unit } from './referents.ts';
@@ -14,22 +15,15 @@ export class Packages {
 
   /** What any of these packages defines under a name. */
   named(from: Unit, packages: string[], name: string, space: Space, fits?: (symbol: SymbolFact) => boolean): Found[] {
-    const wanted = packages.map((each) => joinNames(each, name));
+    const addresses = packages.map((each) => joinNames(each, name));
     const isThere = ({ symbol }: Def): boolean =>
-      has(symbol, Flag.packaged) &&
-      fits?.(symbol) !== false &&
-      // An extension function is in its package under its own name, as well as in its receiver.
-      wanted.includes(
-        from.language.importsExtensions && symbol.parent && has(symbol.parent, Flag.extension)
-          ? joinNames(packageOf(symbol), name)
-          : fullName(symbol),
-      );
-    return this.reachable(from, this.sources.definitionsOf(name).filter(isThere), space);
+      has(symbol, Flag.packaged) && fits?.(symbol) !== false && addresses.includes(packagedAs(symbol, from.language));
+    return this.reachable(from, this.sources.definitionsOf(name, from.language, { addresses }).filter(isThere), space);
   }
 
   /** What the files of a folder define under a name. */
   inFolder(from: Unit, folder: string, name: string, space: Space): Found[] {
-    const namesakes = this.sources.definitionsOf(name, folder);
+    const namesakes = this.sources.definitionsOf(name, from.language, { folder });
     const defs = remember(this.packaged, namesakes, () => namesakes.filter(({ symbol }) => has(symbol, Flag.packaged)));
     return this.reachable(from, defs, space);
   }

@@ -5,12 +5,17 @@ import type { StoredFacts } from '../facts/unpack.ts';
 import type { Language, ModuleTarget } from '../languages/language.ts';
 import type { Bindings, Value } from './values.ts';
 
+/** Directly in one folder, or at any of some addresses (see `addressesOf`). */
+export type Place = { folder: string; addresses?: undefined } | { folder?: undefined; addresses: string[] };
+
 /** What resolution may ask about the tree. */
 export interface Sources {
   /** A file's facts, or `undefined` if there are none to be had now. The query accounts for those. */
   unit(path: string): Unit | undefined;
-  /** The definitions of a name in the whole tree, or directly in one folder, as far as they are known yet. */
-  definitionsOf(name: string, folder?: string): Def[];
+  /** A language's definitions of a name, as far as they are known yet. With a `place`, those elsewhere may be left out. */
+  definitionsOf(name: string, language: Language, place?: Place): Def[];
+  /** Whether any of them passes a test. It opens no more files than it takes to tell. */
+  someDefinition(name: string, language: Language, passes: (def: Def) => boolean): boolean;
   /** The files that use a name, as far as they are known yet. */
   usersOf(name: string): Unit[];
   resolveModule(from: Unit, specifier: string): ModuleTarget;

@@ -1,0 +1,75 @@
+// Finds the definitions of a name for resolution. A walk of the tree asks for every name in every place, so the cost
+// of one search must not grow with the namesakes that are elsewhere.
+import { LRUCache } from 'lru-cache';
+import { append, remember, unique } from '../../platform/collections.ts';
+import { Flag, has } from '../facts/facts.ts';
+import { kindOfAddress } from '../facts/terms.ts';
+import { folderOf } from '../folders.ts';
+import type { Language } from '../languages/language.ts';
+import { languageOf } from '../languages/registry.ts';
+import type { Def, Place, Unit } from '../resolve/referents.ts';
+import type { ReadableFile } from '../tree/content.ts';
+import { type Catalogue, merged } from './catalogue.ts';
+
+interface Files {
+  load(path: string): Unit | undefined;
+  want(name: string, folder: string | undefined): void;
+}
+
+type FilesByName = Map<string, ReadableFile[]>;
+
+const NAMES_KEPT = 500_000;
+
+export class Namesakes {
+  private readonly found = new Map<Language, Map<string, Def[]>>();
+  /** Shared by the parts of a walk. */
+  private folders: LRUCache<string, FilesByName> | undefined;
+
+  /** `whole` is given for a part of a walk. */
+  constructor(
+    private readonly catalogue: Catalogue,
+    private readonly files: Files,
+    private readonly whole?: Namesakes,
+  ) {}
+
+  of(name: string, language: Language, place?: Place): Def[] {
+    const found = remember(this.found, language, () => new Map<string, Def[]>());
+    const key = place ? `${name}\0${place.folder ?? `\0${place.addresses.join('\0')}`}` : name;
+    return remember(found, key, () => this.nominated(name, place).flatMap((file) => this.named(name, language, file)));
+  }
+
+  some(name: string, language: Language, passes: (def: Def) => boolean): boolean {
+    return this.nominated(name).some((file) => this.named(name, language, file).some(passes));
+  }
+
+  private named(name: string, language: Language, { path, dialect }: ReadableFile): Def[] {
+    return (languageOf(dialect) === language && this.files.load(path)?.named(name)) || [];
+  }
+
+  private nominated(name: string, { folder, addresses }: Partial<Place> = {}): ReadableFile[] {
+    const { catalogue } = this;
+    this.files.want(name, folder);
+    if (addresses) return merged(addresses.map((each) => catalogue.filesUnder(kindOfAddress(each, name), each)));
+    if (folder === undefined) return catalogue.filesUnder('defines', name);
+    // The index knows contents, not folders. A walk opens all of a folder's files anyway, and other questions do not.
+    if (this.whole) return this.namesIn(folder, this.whole).get(name) ?? [];
+    return catalogue
+      .filesUnder('defines', name)
+      .filter(({ path }) => path.startsWith(folder) && folderOf(path) === folder);
+  }
+
+  private namesIn(folder: string, whole: Namesakes): FilesByName {
+    // A folder that counted for more than the whole cache would not be kept at all.
+    const sizeCalculation = ({ size }: FilesByName): number => Math.min(size + 1, NAMES_KEPT / 2);
+    whole.folders ??= new LRUCache({ maxSize: NAMES_KEPT, sizeCalculation });
+    const known = whole.folders.get(folder);
+    if (known) return known;
+    const names: FilesByName = new Map();
+    for (const file of this.catalogue.filesIn(folder)) {
+      const defined = this.files.load(file.path)?.facts.symbols.filter((symbol) => has(symbol, Flag.definition)) ?? [];
+      for (const name of unique(defined.map((symbol) => symbol.name))) append(names, name, file);
+    }
+    whole.folders.set(folder, names);
+    return names;
+  }
+}
