@@ -1,6 +1,7 @@
 // Facts from their bytes. A question usually wants the uses of one name in each of many files, so uses and their
 // expressions stay numbers until they are asked for.
 import { inflateSync } from 'node:zlib';
+import { withoutSlack } from '../../platform/buffers.ts';
 import { remember } from '../../platform/collections.ts';
 import { DEFINITION_KINDS, type DefinitionKind } from '../../protocol/results.ts';
 import { makeExpr } from './expressions.ts';
@@ -105,7 +106,7 @@ class Expressions {
 
 /** Throws if the bytes are damaged: zlib carries a checksum. */
 export function unpack(packed: Uint8Array): StoredFacts {
-  const bytes = inflateSync(packed);
+  const bytes = withoutSlack(inflateSync(packed));
   const headerEnd = bytes.indexOf(0x0a);
   const { strings, starNames, condition, gap }: Header = JSON.parse(bytes.toString('utf8', 0, headerEnd));
   const input = new NumberReader(bytes, headerEnd + 1);

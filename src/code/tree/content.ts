@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
+import { withoutSlack } from '../../platform/buffers.ts';
 import { isMissing } from '../../platform/errors.ts';
 import { readRegularFile } from '../../platform/files.ts';
 import { isUnchanged, type Stamp, stampOf } from '../../platform/stamp.ts';
@@ -87,7 +88,7 @@ export class Contents {
       const { bytes, stats } = readRegularFile(absolute, { maxBytes: LIMITS.fileBytes });
       if (stats.size > LIMITS.fileBytes) return this.inspect(root, path, stats.size, named);
       const hash = hashOf(bytes);
-      this.bytesByHash.set(hash, bytes);
+      this.bytesByHash.set(hash, withoutSlack(bytes));
       return { path, dialect, stamp: stampOf(stats, nowMs), hash, encoded: needsDecoding(bytes) };
     } catch (error) {
       return isMissing(error) ? undefined : unreadable(path, named, error);
@@ -97,7 +98,7 @@ export class Contents {
   /** Content that is in no file, such as an earlier version of one. It is kept only for the next analysis. */
   adopt(path: string, dialect: string, bytes: Buffer): ReadableFile {
     const hash = hashOf(bytes);
-    this.bytesByHash.set(hash, bytes);
+    this.bytesByHash.set(hash, withoutSlack(bytes));
     return { path, dialect, stamp: { ...UNSEEN, size: bytes.length }, hash, encoded: false };
   }
 
