@@ -80,6 +80,28 @@ import . "example.com/shop/tax"
 var x = Rate() // certain
 `));
 
+  test('of two copies of the standard library, a file gets its own', () =>
+    checkSites(`
+=== a/go.mod
+module std
+=== a/strings/trim.go
+package strings
+func Trim() int { return 1 }
+=== a/fmt/print.go
+package fmt
+import "strings"
+var a = strings.Trim()
+=== b/go.mod
+module std
+=== b/strings/trim.go
+package strings
+func Trim() int { return 2 } // def
+=== b/fmt/print.go
+package fmt
+import "strings"
+var b = strings.Trim() // certain
+`));
+
   test('of the versions for each platform, a file gets those that it can be built with', () =>
     checkSites(`${MODULE}
 === open_linux.go

@@ -259,9 +259,23 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'cold-definitions',
-    edits: [{ file: 'src/code/query/view.ts', find: '      this.want(name, folder);\n', replace: '' }],
+    edits: [{ file: 'src/code/query/namesakes.ts', find: '    this.files.want(name, folder);\n', replace: '' }],
     test: { file: 'test/resolve-go.test.ts', title: 'a cold tree finds a declaration however it is laid out' },
     message: 'to deeply equal',
+  },
+  {
+    name: 'namesakes-by-place',
+    edits: [
+      { file: 'src/code/query/namesakes.ts', find: 'this.nominated(name, place)', replace: 'this.nominated(name)' },
+    ],
+    test: { file: 'test/growth.test.ts', title: '`map` does no more work for a package among many: Java' },
+    message: 'the growth of the work',
+  },
+  {
+    name: 'cache-slack',
+    edits: [{ file: 'src/platform/buffers.ts', find: 'bytes.buffer.byteLength === bytes.length', replace: 'bytes' }],
+    test: { file: 'test/growth.test.ts', title: 'a cached file keeps no bytes alive but its own' },
+    message: 'what the cache holds',
   },
   {
     name: 'tree-layout',

@@ -14,11 +14,17 @@ export function typeExtendedBy(symbol: SymbolFact): string | undefined {
   return has(symbol, Flag.member) && isInExtension(symbol) ? symbol.parent?.name : undefined;
 }
 
+/** What a prototype and its body have in common, though either may name more namespaces than the other. */
+export function announcedAs(symbol: SymbolFact): string {
+  return fullName(symbol).split('.').slice(-2).join('.');
+}
+
 /** What is found by its folder needs none. */
 export function addressesOf(symbol: SymbolFact, language: Language): string[] {
   const addresses: string[] = [];
   if (has(symbol, Flag.packaged) && !language.foldersAreModules) addresses.push(packagedAs(symbol, language));
   if (has(symbol, Flag.partial)) addresses.push(fullName(symbol));
+  if (language.prototypes && !has(symbol, Flag.prototype)) addresses.push(announcedAs(symbol));
   const extended = language.extensions === 'tree' && typeExtendedBy(symbol);
   if (extended) addresses.push(joinNames(extended, symbol.name));
   return addresses;

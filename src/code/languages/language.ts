@@ -50,6 +50,8 @@ export interface Semantics {
   mixins?: boolean;
   /** Whether functions of one name are told apart by their parameters. */
   overloads?: boolean;
+  /** Whether a definition may be announced in one place and have its body in another. */
+  prototypes?: boolean;
   /** Whether the overloads of a base class compete on equal terms with a class's own. */
   inheritsOverloads?: boolean;
   /** Whether `Result` and `Result<T>` are two types. */

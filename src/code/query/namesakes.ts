@@ -22,8 +22,9 @@ const NAMES_KEPT = 500_000;
 
 export class Namesakes {
   private readonly found = new Map<Language, Map<string, Def[]>>();
-  /** Shared by the parts of a walk. */
+  // The parts of a walk share these, which hold no facts.
   private folders: LRUCache<string, FilesByName> | undefined;
+  private readonly groups = new Map<Language, Map<string, FilesByName>>();
 
   /** `whole` is given for a part of a walk. */
   constructor(
@@ -40,6 +41,17 @@ export class Namesakes {
 
   some(name: string, language: Language, passes: (def: Def) => boolean): boolean {
     return this.nominated(name).some((file) => this.named(name, language, file).some(passes));
+  }
+
+  inGroups(name: string, language: Language, groups: string[], groupsOf: (def: Def) => string[]): Def[] {
+    const known = remember((this.whole ?? this).groups, language, () => new Map<string, FilesByName>());
+    const members = remember(known, name, () => {
+      const files: FilesByName = new Map();
+      for (const file of this.nominated(name))
+        for (const group of unique(this.named(name, language, file).flatMap(groupsOf))) append(files, group, file);
+      return files;
+    });
+    return merged(groups.map((group) => members.get(group) ?? [])).flatMap((file) => this.named(name, language, file));
   }
 
   private named(name: string, language: Language, { path, dialect }: ReadableFile): Def[] {

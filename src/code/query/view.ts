@@ -222,6 +222,10 @@ export class View implements Sources {
     return this.namesakes.some(name, language, passes);
   }
 
+  definitionsInGroups(name: string, language: Language, groups: string[], groupsOf: (def: Def) => string[]): Def[] {
+    return this.namesakes.inGroups(name, language, groups, groupsOf);
+  }
+
   usersOf(name: string): Unit[] {
     this.want(name, undefined);
     return this.filesUnder('mentions', [name]).flatMap(({ path }) => this.load(path) ?? []);

@@ -314,10 +314,7 @@ export class Evaluator {
     const { symbol } = def;
     if (!through || symbol.kind !== 'property' || has(symbol, Flag.annotated)) return [];
     if (this.heldIn(def).includes(UNKNOWN_VALUE)) return [];
-    return this.resolver.sources.definitionsOf(symbol.name, def.unit.language).filter((other) => {
-      const owner = other !== def && has(other.symbol, Flag.member) && other.symbol.parent;
-      return owner && this.resolver.members.mayInherit(other.unit.def(owner), through);
-    });
+    return this.resolver.members.declaredByHeirs(through, symbol.name).filter((other) => other !== def);
   }
 
   private heldIn(def: Def): Value[] {

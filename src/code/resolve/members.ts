@@ -33,6 +33,13 @@ export function areOne(a: Def, b: Def): boolean {
   );
 }
 
+/** The same for declarations that `areOne`. */
+function keyOf(ancestor: Ancestor): string {
+  if (typeof ancestor === 'string') return ancestor;
+  const { unit, symbol } = ancestor;
+  return has(symbol, Flag.partial) ? `\0${fullName(symbol)}` : `${unit.path}\0${symbol.name}`;
+}
+
 export class Members {
   private readonly lineages = new Map<Def, Ancestor[]>();
   private readonly promised = new Map<Def, Set<Ancestor>>();
@@ -74,6 +81,21 @@ export class Members {
     for (const each of this.supertypes(heir))
       if (each === 'unknown' || (each !== 'outside' && areOne(each, base))) return true;
     return false;
+  }
+
+  /** The members of this name in all classes that `mayInherit` from `base`. */
+  declaredByHeirs(base: Def, name: string): Def[] {
+    const ownerOf = ({ unit, symbol }: Def): Def | undefined =>
+      has(symbol, Flag.member) && symbol.parent ? unit.def(symbol.parent) : undefined;
+    const ancestry = (member: Def): string[] => {
+      const owner = ownerOf(member);
+      return owner ? [...this.supertypes(owner)].map(keyOf) : [];
+    };
+    const { language } = base.unit;
+    return this.sources.definitionsInGroups(name, language, [keyOf(base), 'unknown'], ancestry).filter((member) => {
+      const owner = ownerOf(member);
+      return owner && this.mayInherit(owner, base);
+    });
   }
 
   /** Whether it inherits members that the tree does not show, and that may hold the tree's own types. */

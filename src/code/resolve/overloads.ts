@@ -1,4 +1,5 @@
 // Tells functions of one name apart by their parameters, and joins a prototype to its body.
+import { announcedAs } from '../facts/addresses.ts';
 import {
   type Expr,
   Flag,
@@ -96,7 +97,8 @@ export class Overloads {
     const { unit, symbol } = def;
     if (!has(symbol, Flag.prototype)) return [];
     const written = `.${qualifiedName(symbol)}`;
-    const bodies = this.sources.definitionsOf(symbol.name, unit.language).filter(({ unit: home, symbol: body }) => {
+    const namesakes = this.sources.definitionsOf(symbol.name, unit.language, { addresses: [announcedAs(symbol)] });
+    const bodies = namesakes.filter(({ unit: home, symbol: body }) => {
       if (!has(body, Flag.definition) || has(body, Flag.prototype)) return false;
       if (isCallable(body) !== isCallable(symbol) || body.kind === 'macro' || !(body.space & symbol.space))
         return false;

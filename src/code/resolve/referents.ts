@@ -16,6 +16,8 @@ export interface Sources {
   definitionsOf(name: string, language: Language, place?: Place): Def[];
   /** Whether any of them passes a test. It opens no more files than it takes to tell. */
   someDefinition(name: string, language: Language, passes: (def: Def) => boolean): boolean;
+  /** At least those that are in one of the groups. What `groupsOf` says is kept by name, for the whole question. */
+  definitionsInGroups(name: string, language: Language, groups: string[], groupsOf: (def: Def) => string[]): Def[];
   /** The files that use a name, as far as they are known yet. */
   usersOf(name: string): Unit[];
   resolveModule(from: Unit, specifier: string): ModuleTarget;

@@ -13,6 +13,7 @@ export const c: Language = {
   isBuiltinType: () => true,
   natives: NATIVES,
   overloads: true,
+  prototypes: true,
   sharesNames: true,
   reach,
   loadExtractor: async (dialect) => (await import('./extract.ts')).load(dialect),

@@ -8,6 +8,7 @@ export const csharp: Language = {
   checksTypes: () => true,
   natives: NATIVES,
   overloads: true,
+  prototypes: true,
   countsTypeArguments: true,
   extensions: 'tree',
   sharesNames: true,

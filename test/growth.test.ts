@@ -1,0 +1,139 @@
+// Cost must grow no faster than the tree. Work is counted in function calls, which no load on the machine changes.
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { Contents } from '../src/code/tree/content.ts';
+import { filesOf } from './support/marked.ts';
+import { Folder, Sandbox } from './support/sandbox.ts';
+
+/** One package of each language. Its copies differ in `@` alone, so most names have a namesake in each of the others. */
+const PACKAGES = {
+  Go: `
+=== p@/go.mod
+module example.com/p@
+=== p@/tax/rate.go
+package tax // @
+type Rate struct{}
+func New() *Rate { return &Rate{} }
+func (r *Rate) Apply() {}
+=== p@/main.go
+package main
+import "example.com/p@/tax"
+func run() { tax.New().Apply() }
+func main() { run() }
+`,
+  Java: `
+=== p@/Rate.java
+package p@;
+class Rate { void apply() {} }
+=== p@/Cart.java
+package p@;
+class Cart { void total(Rate rate) { rate.apply(); new Rate().apply(); } }
+`,
+  Kotlin: `
+=== p@/Rate.kt
+package p@
+class Rate {
+  fun apply() {}
+}
+fun rate() = Rate()
+=== p@/Cart.kt
+package p@
+fun total() { rate().apply() }
+`,
+  'C#': `
+=== p@/Rate.cs
+namespace P@;
+partial class Rate { public void Apply() {} }
+=== p@/Cart.cs
+namespace P@;
+partial class Rate { public void Round() { Apply(); } }
+class Cart { void Total() { new Rate().Round(); } }
+`,
+  PHP: `
+=== p@/Rate.php
+<?php namespace P@;
+class Rate { function apply() {} }
+=== p@/Cart.php
+<?php namespace P@;
+class Cart { function total(Rate $rate) { $rate->apply(); } }
+`,
+  Rust: `
+=== p@/Cargo.toml
+[package]
+name = "p@"
+=== p@/src/lib.rs
+mod rate; // @
+fn total(rate: rate::Rate@) { rate.apply(); }
+=== p@/src/rate.rs
+pub struct Rate@;
+impl Rate@ { pub fn apply(&self) {} }
+`,
+  Python: `
+=== p@/rate.py
+class Rate: # @
+    def __init__(self): self.next = Rate()
+    def apply(self): self.next.apply()
+=== p@/cart.py
+from p@.rate import Rate
+def total(other):
+    Rate().next.apply()
+    other.apply()
+`,
+  TypeScript: `
+=== p@/rate.ts
+export class Rate { next = new Rate(); apply() { this.next.apply(); } } // @
+=== p@/cart.ts
+import { Rate } from './rate'; // @
+export function total(other) { new Rate().next.apply(); other.apply(); }
+`,
+  Ruby: `
+=== p@/rate.rb
+module P@
+  class Rate
+    def apply; end
+  end
+end
+=== p@/cart.rb
+require_relative 'rate'
+module P@
+  def self.total = Rate.new.apply
+end
+`,
+  'C++': `
+=== p@/rate.hpp
+namespace p@ { struct Rate@ { void apply(); }; }
+=== p@/rate.cpp
+#include "rate.hpp"
+namespace p@ { void Rate@::apply() {} void total(Rate@ rate) { rate.apply(); } }
+`,
+};
+
+async function callsOfMap(source, copies) {
+  const box = new Sandbox();
+  const files = Array.from({ length: copies }, (_, at) => filesOf(source.replaceAll('@', at)));
+  const root = box.folder(Object.assign({}, ...files));
+  await box.index(root).index();
+  const counts = new Folder(box.at('counts'));
+  const { result, receipt } = await box.ask(root, ['map', '--no-daemon'], { env: { NODE_V8_COVERAGE: counts.path } });
+  expect(receipt).toMatchObject({ freshness: { state: 'current' }, gaps: [] });
+  expect(result.items[0].dependents).toBe(1);
+  return readdirSync(counts.path)
+    .flatMap((name) => JSON.parse(readFileSync(counts.at(name), 'utf8')).result)
+    .filter(({ url }) => url.includes('/dist/'))
+    .flatMap(({ functions }) => functions)
+    .reduce((calls, { ranges }) => calls + ranges[0].count, 0);
+}
+
+test.each(Object.entries(PACKAGES))('`map` does no more work for a package among many: %s', async (_, source) => {
+  const [few, many] = [await callsOfMap(source, 60), await callsOfMap(source, 240)];
+  expect(many / few, 'the growth of the work for four times the packages').toSatisfy(
+    (growth) => growth > 2 && growth < 4.2,
+  );
+});
+
+test('a cached file keeps no bytes alive but its own', () => {
+  const root = new Sandbox().folder({ 'a.ts': 'short' });
+  const contents = new Contents();
+  const cached = contents.bytes(root.path, contents.inspect(root.path, 'a.ts', 5, 'ts'));
+  expect(Buffer.from(cached.buffer).toString(), 'what the cache holds').toBe('short');
+});
