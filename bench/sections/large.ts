@@ -21,8 +21,16 @@ const CORPORA = ['Django', 'effect', 'hardhat', 'rxjs', 'hls.js', 'Go'] as const
 const FILE = 'copy0/Go/src/strings/strings.go';
 const SYMBOL = `${FILE}:TrimSpace`;
 
+const shown = (value: number): number => (value < 100 ? Number(value.toPrecision(3)) : Math.round(value));
+
 /** By name. That of a cost has a colon before its unit; the others are sizes of the input. */
-type Figures = Map<string, number>;
+class Figures extends Map<string, number> {
+  /** A run is long, so each figure is shown as soon as it is known. */
+  override set(name: string, value: number): this {
+    progress(`  ${name} ${shown(value)}`);
+    return super.set(name, value);
+  }
+}
 
 /** Copies of the corpora, up to this many source files. A last comment makes each file's content its own. */
 async function makeTree(bench: Bench, count: number): Promise<{ root: string; bytes: number }> {
@@ -65,7 +73,7 @@ async function measureIndex(bench: Bench, times: number): Promise<Figures> {
   progress(`Indexing ${times * USUAL.files} files`);
   const { root, bytes } = await makeTree(bench, times * USUAL.files);
   const candor = (await bench.candor()).fresh();
-  const figures: Figures = new Map([['Source MB', bytes / MB]]);
+  const figures = new Figures([['Source MB', bytes / MB]]);
   figures.set('Source files', times * USUAL.files);
   figures.set(
     'First MCP `callers` of a rare name, with no index: ms',
@@ -105,7 +113,7 @@ async function measureLedger(bench: Bench, times: number): Promise<Figures> {
   const folder = generateTranscripts(corpus, [(size / 5) * MB, ...Array<number>((size / 5) * 4).fill(MB)]);
   const candor = (await bench.candor()).fresh();
   const command = (...args: string[]): Command => candor.cli(corpus, ...args, '--no-daemon');
-  const figures: Figures = new Map([['Transcripts MB', folderBytes(folder) / MB]]);
+  const figures = new Figures([['Transcripts MB', folderBytes(folder) / MB]]);
   await addCost(figures, '`record`', command('record', folder, '--strict'));
   figures.set('Events', JSON.parse(await run(command('sessions', '--json'))).receipt.ledger.size);
   figures.set('Ledger: disk MB', candor.diskBytes() / MB);
@@ -125,7 +133,6 @@ async function measureLedger(bench: Bench, times: number): Promise<Figures> {
 }
 
 function compared(summary: string, measure: (bench: Bench, times: number) => Promise<Figures>): Section {
-  const shown = (value: number): number => (value < 100 ? Number(value.toPrecision(3)) : Math.round(value));
   return {
     summary,
     async run(bench) {
