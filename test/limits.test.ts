@@ -47,6 +47,19 @@ test('`impact --diff` takes 1,000 changed files, and refuses more', async () => 
   expect((await ask()).error).toMatchObject(refusal('request-too-large', '1001 source files'));
 });
 
+test('a question that would outgrow the heap is refused, and the daemon goes on', async () => {
+  const box = new Sandbox();
+  const source = `import { rate } from './tax';\n${Array.from({ length: 4000 }, (_, n) => `function f${n}() {}\n`).join('')}rate();`;
+  const folder = box.folder({ ...SHOP, ...filesOf(120, (n) => `${n}.ts`, source) });
+  expect((await box.index(folder).callers('rate')).result.total).toBeGreaterThan(120);
+  const env = { NODE_OPTIONS: '--max-old-space-size=100 --max-semi-space-size=1' };
+  const { error } = await box.ask(folder, ['callers', 'rate'], { env });
+  expect(error, 'the refusal').toMatchObject(refusal('request-too-large', 'facts of more files at once'));
+  const daemons = daemonsOf(box);
+  expect(places(await box.ask(folder, ['find', 'rate'], { env }))).toEqual(['tax.ts:1']);
+  expect([daemons.length, daemonsOf(box)]).toEqual([1, daemons]);
+});
+
 test('`why` takes 100 definitions, and refuses more', async () => {
   const box = new Sandbox();
   const repo = box.repo(filesOf(100, (n) => `${n}.ts`, SHOP['tax.ts']));

@@ -278,6 +278,15 @@ export const INDEX_AND_CACHE: Guard[] = [
     message: 'what the cache holds',
   },
   {
+    name: 'heap-allowance',
+    edits: [{ file: 'src/code/query/view.ts', find: '    this.allowance.take(facts.heapBytes);\n', replace: '' }],
+    test: {
+      file: 'test/limits.test.ts',
+      title: 'a question that would outgrow the heap is refused, and the daemon goes on',
+    },
+    message: 'the refusal',
+  },
+  {
     name: 'tree-layout',
     edits: [{ file: 'src/code/languages/tree-memory.ts', find: 'production: 66', replace: 'production: 64' }],
     test: { file: 'test/syntax-trees.test.ts', title: 'tree-sitter-go.wasm' },

@@ -23,6 +23,7 @@ import type { Tree } from '../tree/worktree.ts';
 import { Account } from './account.ts';
 import { type Catalogue, merged } from './catalogue.ts';
 import { holding, matching } from './cold-scan.ts';
+import { Allowance } from './memory.ts';
 import { Namesakes } from './namesakes.ts';
 
 interface Setting {
@@ -50,6 +51,7 @@ export class View implements Sources {
   readonly account: Account;
   resolver = new Resolver(this);
   private readonly units = new Map<string, Unit>();
+  private readonly allowance = new Allowance();
   /** Files that resolution asked for in this round. */
   private readonly wanted: Set<ReadableFile>;
   /** Names whose definitions resolution asked for in this round, by the folder that it asked about, if any. */
@@ -190,7 +192,10 @@ export class View implements Sources {
     const stored = this.store.get(contentKey(file));
     const language = languageOf(file.dialect);
     if (!stored && !this.account.goesWithout(path)) this.wanted.add(file);
-    return stored && language && remember(this.units, path, () => new Unit(path, this.store.facts(stored), language));
+    if (!stored || !language) return undefined;
+    const facts = this.store.facts(stored);
+    this.allowance.take(facts.heapBytes);
+    return remember(this.units, path, () => new Unit(path, facts, language));
   }
 
   /** The facts of other content than the path now has. They are for looking at, and take no part in resolution. */
