@@ -2,7 +2,7 @@
 import { statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { ClaudeSession } from './support/edits.ts';
 import { daemonsOf } from './support/processes.ts';
 import { places, Sandbox, SHOP } from './support/sandbox.ts';
@@ -47,17 +47,57 @@ test('`impact --diff` takes 1,000 changed files, and refuses more', async () => 
   expect((await ask()).error).toMatchObject(refusal('request-too-large', '1001 source files'));
 });
 
-test('a question that would outgrow the heap is refused, and the daemon goes on', async () => {
-  const box = new Sandbox();
-  const source = `import { rate } from './tax';\n${Array.from({ length: 4000 }, (_, n) => `function f${n}() {}\n`).join('')}rate();`;
-  const folder = box.folder({ ...SHOP, ...filesOf(120, (n) => `${n}.ts`, source) });
-  expect((await box.index(folder).callers('rate')).result.total).toBeGreaterThan(120);
-  const env = { NODE_OPTIONS: '--max-old-space-size=100 --max-semi-space-size=1' };
-  const { error } = await box.ask(folder, ['callers', 'rate'], { env });
-  expect(error, 'the refusal').toMatchObject(refusal('request-too-large', 'facts of more files at once'));
-  const daemons = daemonsOf(box);
-  expect(places(await box.ask(folder, ['find', 'rate'], { env }))).toEqual(['tax.ts:1']);
-  expect([daemons.length, daemonsOf(box)]).toEqual([1, daemons]);
+describe('with a heap of 100 MiB', () => {
+  const env = { NODE_OPTIONS: '--max-old-space-size=100' };
+  const lines = (count, lineOf) => Array.from({ length: count }, (_, n) => `${lineOf(n)}\n`).join('');
+  const DEFINITIONS = lines(4000, (n) => `function f${n}() {}`);
+  const users = (count, name, textOf) =>
+    Object.fromEntries(
+      Array.from({ length: count }, (_, n) => [
+        `${name}${n}.ts`,
+        `import { ${name} } from './tax';\n${textOf(n)}${name}();`,
+      ]),
+    );
+
+  async function indexed(files) {
+    const box = new Sandbox();
+    const folder = box.folder({ 'tax.ts': 'export function rate() {}\nexport function levy() {}\n', ...files });
+    await box.index(folder).index();
+    return { box, ask: (...args) => box.ask(folder, args, { env }) };
+  }
+
+  test.each([
+    ['definitions', DEFINITIONS],
+    ['uses', lines(4000, (n) => `rate(${n});`)],
+  ])('a question with too many %s is refused, and the daemon goes on', async (_, text) => {
+    const { box, ask } = await indexed(users(120, 'rate', (n) => `${text}// ${n}\n`));
+    expect(places(await ask('find', 'rate'))).toEqual(['tax.ts:1']);
+    const daemons = daemonsOf(box);
+    const { error } = await ask('callers', 'rate');
+    expect(error).toMatchObject(refusal('request-too-large', 'heap of 100 MiB'));
+    expect(places(await ask('find', 'rate'))).toEqual(['tax.ts:1']);
+    expect([daemons.length, daemonsOf(box)]).toEqual([1, daemons]);
+  });
+
+  test('`map` does not hold all of a folder at once', async () => {
+    const file = (n) => [`f${n}.go`, `package flat\nvar v${n} = F0_0()\n${lines(60, (at) => `func F${n}_${at}() {}`)}`];
+    const { ask } = await indexed(Object.fromEntries(Array.from({ length: 3000 }, (_, n) => file(n))));
+    const { result, error } = await ask('map');
+    expect(error, 'the folder was held').toBeUndefined();
+    expect(result.items[0]).toMatchObject({ path: 'f0.go', dependents: 2999 });
+  });
+
+  test('neither copies of a file nor what an earlier question left count against a question', async () => {
+    const distinct = (n) => `${DEFINITIONS}// ${n}\n`;
+    const { box, ask } = await indexed({
+      ...users(150, 'rate', (n) => distinct(Math.min(n, 25))),
+      ...users(25, 'levy', distinct),
+    });
+    expect((await ask('callers', 'rate')).result.total).toBe(150);
+    const daemons = daemonsOf(box);
+    expect((await ask('callers', 'levy')).result.total).toBe(25);
+    expect([daemons.length, daemonsOf(box)]).toEqual([1, daemons]);
+  });
 });
 
 test('`why` takes 100 definitions, and refuses more', async () => {

@@ -243,14 +243,16 @@ describe('a tree that is walked in parts', () => {
     return { root, index };
   }
 
-  /** The clock runs only as the walk asks for time, and so fast that this is up after some hundreds of files. */
+  /** The clock runs only as the walk asks for time, and so fast that this is up after some hundreds of files. Counts them. */
   function hurry() {
-    let now = performance.now();
+    const start = performance.now();
+    let now = start;
     const clock = vi.spyOn(performance, 'now').mockImplementation(() => {
       if (new Error().stack.includes('hasTimeFor')) now += 50;
       return now;
     });
     onTestFinished(() => clock.mockRestore());
+    return () => (now - start) / 50;
   }
 
   test('is answered as a whole', async () => {
@@ -261,6 +263,16 @@ describe('a tree that is walked in parts', () => {
     for (const { result } of await Promise.all([index.map(), index.map()])) expect(result.items[0]).toMatchObject(tax);
     root.write({ 'user1.ts': null });
     expect((await index.map()).result.items[0].dependents, 'a count of an earlier tree').toBe(USERS - 1);
+  });
+
+  test('is not searched for each further definition once the time is up', async () => {
+    const box = new Sandbox();
+    const file = (at) => [`cart${at}.ts`, `export class Cart${at} { close(other) { other.close(); } }\n`];
+    const index = box.index(box.folder(Object.fromEntries(Array.from({ length: 200 }, (_, at) => file(at)))));
+    await index.index();
+    const looks = hurry();
+    expect((await index.callers('close')).receipt.freshness).toMatchObject({ state: 'behind', pending: 200 });
+    expect(looks(), 'the files that were looked at').toBeLessThan((200 * 200) / 4);
   });
 
   test('is left when the time is up, and `map` goes on from there', async () => {

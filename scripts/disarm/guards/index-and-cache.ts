@@ -278,13 +278,29 @@ export const INDEX_AND_CACHE: Guard[] = [
     message: 'what the cache holds',
   },
   {
-    name: 'heap-allowance',
-    edits: [{ file: 'src/code/query/view.ts', find: '    this.allowance.take(facts.heapBytes);\n', replace: '' }],
+    name: 'heap-headroom',
+    edits: [{ file: 'src/code/query/memory.ts', find: 'used < SHARE.suspect', replace: 'used' }],
     test: {
       file: 'test/limits.test.ts',
-      title: 'a question that would outgrow the heap is refused, and the daemon goes on',
+      title: 'a question with too many definitions is refused, and the daemon goes on',
     },
-    message: 'the refusal',
+    message: 'heap out of memory',
+  },
+  {
+    name: 'folder-not-held',
+    edits: [
+      { file: 'src/code/query/namesakes.ts', find: 'peek(file)?.symbols', replace: 'load(file.path)?.facts.symbols' },
+    ],
+    test: { file: 'test/limits.test.ts', title: '`map` does not hold all of a folder at once' },
+    message: 'the folder was held',
+  },
+  {
+    name: 'search-left-in-time',
+    edits: [
+      { file: 'src/code/query/usages.ts', find: '    if (!(await this.hasTimeFor(def))) return [];\n', replace: '' },
+    ],
+    test: { file: 'test/structure.test.ts', title: 'is not searched for each further definition once the time is up' },
+    message: 'the files that were looked at',
   },
   {
     name: 'tree-layout',

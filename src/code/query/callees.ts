@@ -49,7 +49,7 @@ export async function callees(asking: Asking, input: Input<'callees'>): Promise<
     for (const def of definitionsIn(unit)) if (names.has(def.symbol.name)) append(candidates, def.symbol.name, def);
   }
 
-  const sites = new Sites();
+  const sites = new Sites(view);
   for (const { unit, use, referents, rivals } of calls) {
     if (!(await view.hasTimeFor(unit))) continue;
     // The call of a parameter or a local is certain only of the name, not of what runs.
@@ -66,5 +66,5 @@ export async function callees(asking: Asking, input: Input<'callees'>): Promise<
     }
     for (const def of reached) sites.add(unit, use, 'possible', def);
   }
-  return sites.result(view, defs.length, input);
+  return sites.result(defs.length, input);
 }

@@ -1,26 +1,49 @@
 // A question that outgrew the heap would end the daemon, and with it the questions of every other client.
-import { getHeapStatistics } from 'node:v8';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { mebibytes } from '../../protocol/limits.ts';
 import { Problem } from '../../protocol/problem.ts';
 
 const MIB = 1024 * 1024;
-/** The rest is for what resolution makes of the facts, the tree itself, and other questions. */
-const SHARE_OF_HEAP = 0.7;
+/**
+ * Shares of the heap. V8 collects before garbage takes half of what is free, so a heap that is `suspect` is nearly
+ * always `full`, and a collection is seldom forced in vain. `growth` spares small questions in a program's own full heap.
+ */
+const SHARE = { full: 0.7, suspect: 0.85, growth: 0.05 };
 
-const allowedBytes = Math.floor((getHeapStatistics().heap_size_limit * SHARE_OF_HEAP) / MIB) * MIB;
+/** V8's own figure includes the young generation, which is much of a small heap and cannot hold what lasts. */
+function heapLimit(): number {
+  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
+  const given = [...flags.matchAll(/--max[-_]old[-_]space[-_]size=(\d+)/g)].at(-1)?.[1];
+  return Math.min(getHeapStatistics().heap_size_limit, Number(given) * MIB || Number.POSITIVE_INFINITY);
+}
 
-/** Counts the facts that one view holds. */
-export class Allowance {
-  private heldBytes = 0;
+const limit = heapLimit();
+const usedShare = (): number => getHeapStatistics().used_heap_size / limit;
 
-  take(bytes: number): void {
-    this.heldBytes += bytes;
-    if (this.heldBytes <= allowedBytes) return;
+function collectGarbage(): void {
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc')();
+  if (!globalThis.gc) setFlagsFromString('--no-expose-gc');
+}
+
+/** Watches the heap over one question. */
+export class Headroom {
+  private least = 1;
+
+  constructor(private readonly dropCaches: () => void) {}
+
+  check(): void {
+    const used = usedShare();
+    this.least = Math.min(this.least, used);
+    if (used < SHARE.suspect || used - this.least < SHARE.growth) return;
+    this.dropCaches();
+    collectGarbage();
+    if (usedShare() < SHARE.full) return;
     throw new Problem('request-too-large', {
-      cause: `The question needs the facts of more files at once than fit in ${mebibytes(allowedBytes)}.`,
+      cause: `The question would outgrow Node's heap of ${mebibytes(Math.round(limit / MIB) * MIB)}.`,
       remedy:
-        'Ask about one definition as path:name, or with a smaller depth. ' +
-        'For more memory, set NODE_OPTIONS=--max-old-space-size=<MiB> and run `candor daemon stop`.',
+        'Narrow it if you can, or ask with --no-daemon and a larger heap: NODE_OPTIONS=--max-old-space-size=<MiB>.',
     });
   }
 }

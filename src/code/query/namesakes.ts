@@ -2,7 +2,7 @@
 // of one search must not grow with the namesakes that are elsewhere.
 import { LRUCache } from 'lru-cache';
 import { append, remember, unique } from '../../platform/collections.ts';
-import { Flag, has } from '../facts/facts.ts';
+import { type Facts, Flag, has } from '../facts/facts.ts';
 import { kindOfAddress } from '../facts/terms.ts';
 import { folderOf } from '../folders.ts';
 import type { Language } from '../languages/language.ts';
@@ -13,6 +13,7 @@ import { type Catalogue, merged } from './catalogue.ts';
 
 interface Files {
   load(path: string): Unit | undefined;
+  peek(file: ReadableFile): Facts | undefined;
   want(name: string, folder: string | undefined): void;
 }
 
@@ -78,7 +79,7 @@ export class Namesakes {
     if (known) return known;
     const names: FilesByName = new Map();
     for (const file of this.catalogue.filesIn(folder)) {
-      const defined = this.files.load(file.path)?.facts.symbols.filter((symbol) => has(symbol, Flag.definition)) ?? [];
+      const defined = this.files.peek(file)?.symbols.filter((symbol) => has(symbol, Flag.definition)) ?? [];
       for (const name of unique(defined.map((symbol) => symbol.name))) append(names, name, file);
     }
     whole.folders.set(folder, names);

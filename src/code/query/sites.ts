@@ -27,8 +27,11 @@ export function excerpt(line: string, column: number): string {
 export class Sites {
   private readonly sites = new Map<string, Omit<Site, 'text'>>();
 
+  constructor(private readonly view: View) {}
+
   /** Uses of one target on one line are one site, as sure as the surest of them. */
   add({ path }: Unit, use: Use, confidence: Confidence, def: Def | undefined): void {
+    this.view.headroom.check();
     const { line } = use;
     const name = nameOf(use.expr) ?? '';
     const target = def ? { path: def.unit.path, line: def.symbol.line } : null;
@@ -46,7 +49,7 @@ export class Sites {
   }
 
   /** The certain sites first, so that a list cut short keeps them. */
-  result(view: View, definitions: number, paging: Paging): SitesResult {
+  result(definitions: number, paging: Paging): SitesResult {
     const sites = [...this.sites.values()].sort(
       (a, b) =>
         compareText(a.confidence, b.confidence) ||
@@ -55,7 +58,7 @@ export class Sites {
         byPlace(a.target ?? NOWHERE, b.target ?? NOWHERE),
     );
     const page = withItems(paginate(sites, paging), ({ path, line, ...rest }): Site => {
-      const text = view.lines(path).slice(line);
+      const text = this.view.lines(path).slice(line);
       return { path, line, text: excerpt(text, text.indexOf(rest.name)), ...rest };
     });
     return { ...page, certain: sites.filter(({ confidence }) => confidence === 'certain').length, definitions };

@@ -38,7 +38,7 @@ export const callers = (asking: Asking, input: Input<'callers'>): Promise<SitesR
 async function usages(asking: Asking, input: Input<'refs'>, callsOnly: boolean): Promise<SitesResult> {
   const { view } = asking;
   const defs = withoutEchoes(view, await lookUpSymbol(asking, input.symbol));
-  const sites = new Sites();
+  const sites = new Sites(view);
   const search = new Search(view);
   const credited = new Map<Unit, Set<Use>>();
   for (const def of defs) {
@@ -57,7 +57,7 @@ async function usages(asking: Asking, input: Input<'refs'>, callsOnly: boolean):
     view.account.notes.add(
       `${implicit.symbol.name} also runs where it is not called by name, which is not listed; refs lists its reads`,
     );
-  const result = sites.result(view, defs.length, input);
+  const result = sites.result(defs.length, input);
   if (callsOnly && !implicit && result.total === 0 && (await isHandedOn(search, defs)))
     view.account.notes.add('it is used without being called by name, perhaps as a callback; refs lists those uses');
   return result;
@@ -97,10 +97,12 @@ export function runsUnnamed(symbol: SymbolFact): boolean {
 
 export class Search {
   private readonly mentioning = new Map<string, Promise<Unit[]>>();
+  private readonly abandoned = new Set<string>();
 
   constructor(private readonly view: View) {}
 
   async usesOf(def: Def, callsOnly: boolean): Promise<Found[]> {
+    if (!(await this.hasTimeFor(def))) return [];
     const { names, places } = await this.spread(def);
     const found: Found[] = [];
     for (const [unit, spelled] of places) {
@@ -144,6 +146,15 @@ export class Search {
       }
     }
     return found;
+  }
+
+  /** A common name has thousands of definitions, and even to skip each one's files in turn would take minutes. */
+  private async hasTimeFor({ unit, symbol: { name } }: Def): Promise<boolean> {
+    if (await this.view.hasTimeFor(unit)) return true;
+    if (this.abandoned.has(name)) return false;
+    this.abandoned.add(name);
+    for (const file of this.view.filesUnder('mentions', [name])) await this.view.hasTimeFor(file);
+    return false;
   }
 
   /** Finds each file in which the definition may be used, with the names that it goes by there. */

@@ -11,6 +11,7 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { Progress } from '../../protocol/receipt.ts';
 import type { Analyser } from '../analyser.ts';
 import { type TermKind, wordPattern } from '../facts/terms.ts';
+import type { StoredFacts } from '../facts/unpack.ts';
 import { fileNameOf, folderOf, isUnder } from '../folders.ts';
 import type { Language, ModuleTarget } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
@@ -23,7 +24,7 @@ import type { Tree } from '../tree/worktree.ts';
 import { Account } from './account.ts';
 import { type Catalogue, merged } from './catalogue.ts';
 import { holding, matching } from './cold-scan.ts';
-import { Allowance } from './memory.ts';
+import { Headroom } from './memory.ts';
 import { Namesakes } from './namesakes.ts';
 
 interface Setting {
@@ -49,9 +50,9 @@ export class View implements Sources {
   readonly tree: Tree;
   readonly store: FactsStore;
   readonly account: Account;
+  readonly headroom: Headroom;
   resolver = new Resolver(this);
   private readonly units = new Map<string, Unit>();
-  private readonly allowance = new Allowance();
   /** Files that resolution asked for in this round. */
   private readonly wanted: Set<ReadableFile>;
   /** Names whose definitions resolution asked for in this round, by the folder that it asked about, if any. */
@@ -73,6 +74,7 @@ export class View implements Sources {
     this.wanted = whole?.wanted ?? new Set();
     this.wantedNames = whole?.wantedNames ?? new Map();
     this.scanned = whole?.scanned ?? new Set();
+    this.headroom = whole?.headroom ?? new Headroom(() => this.store.dropUnpacked());
     this.namesakes = new Namesakes(setting.catalogue, this, whole?.namesakes);
   }
 
@@ -189,13 +191,17 @@ export class View implements Sources {
     const known = this.units.get(path);
     const file = known ? undefined : this.tree.snapshot.sources.get(path);
     if (!file || !isReadable(file)) return known;
-    const stored = this.store.get(contentKey(file));
+    const facts = this.peek(file);
     const language = languageOf(file.dialect);
-    if (!stored && !this.account.goesWithout(path)) this.wanted.add(file);
-    if (!stored || !language) return undefined;
-    const facts = this.store.facts(stored);
-    this.allowance.take(facts.heapBytes);
-    return remember(this.units, path, () => new Unit(path, facts, language));
+    return facts && language && remember(this.units, path, () => new Unit(path, facts, language));
+  }
+
+  /** As `load`, but the view does not hold on to them. */
+  peek(file: ReadableFile): StoredFacts | undefined {
+    const stored = this.store.get(contentKey(file));
+    if (!stored && !this.account.goesWithout(file.path)) this.wanted.add(file);
+    this.headroom.check();
+    return stored && this.store.facts(stored);
   }
 
   /** The facts of other content than the path now has. They are for looking at, and take no part in resolution. */
@@ -264,6 +270,7 @@ export class View implements Sources {
   /** Lets the daemon answer others. Says whether there is still time to look at a file. */
   async hasTimeFor(file: { path: string }, remedy = 'narrow the question with path:name'): Promise<boolean> {
     if (sliceIsUp()) await breathe();
+    this.headroom.check();
     if (performance.now() < this.setting.deadline + GRACE_MS) return true;
     this.account.goWithout([file], `not examined in the time allowed; ${remedy}`);
     return false;
@@ -277,7 +284,7 @@ export class View implements Sources {
     if (!stats || !isUnchanged({ ...file.stamp, settled: true }, stats)) throw new FileMoved(file.path);
   }
 
-  private filesUnder(kind: TermKind, names: string[]): ReadableFile[] {
+  filesUnder(kind: TermKind, names: string[]): ReadableFile[] {
     return merged(names.map((name) => this.setting.catalogue.filesUnder(kind, name)));
   }
 

@@ -111,6 +111,10 @@ export class FactsStore {
     return facts;
   }
 
+  dropUnpacked(): void {
+    this.unpacked.clear();
+  }
+
   /** The contents that are filed under a name, in any worktree. */
   filedUnder(kind: TermKind, name: string): Stored[] {
     const rows = this.database.all<{ id: number }>(
