@@ -1,7 +1,9 @@
-// Cost must grow no faster than the tree. Work is counted in function calls, which no load on the machine changes.
+// Cost must grow no faster than the input. Work is counted in function calls, which no load on the machine changes.
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Contents } from '../src/code/tree/content.ts';
+import { jsonLines, prompts, writeRecords } from './support/history.ts';
+import { sql, withLedgerFile } from './support/ledger.ts';
 import { filesOf } from './support/marked.ts';
 import { Folder, Sandbox } from './support/sandbox.ts';
 
@@ -136,4 +138,23 @@ test('a cached file keeps no bytes alive but its own', () => {
   const contents = new Contents();
   const cached = contents.bytes(root.path, contents.inspect(root.path, 'a.ts', 5, 'ts'));
   expect(Buffer.from(cached.buffer).toString(), 'what the cache holds').toBe('short');
+});
+
+test('new fingerprints go into a table that stays small, and are known wherever they are', async () => {
+  const box = new Sandbox();
+  const ledger = box.ledger();
+  const texts = Array.from({ length: 14_000 }, (_, n) => `prompt ${n}`);
+  const records = prompts('a', texts);
+  await ledger.record(writeRecords(box, 'first.jsonl', records));
+  const [recent, merged] = ['recent_records', 'records'].map((table) =>
+    withLedgerFile(box, (db) => db.prepare(`SELECT count(*) AS rows FROM ${table}`).get().rows),
+  );
+  expect(merged, 'the fingerprints that were merged').toBeGreaterThan(recent);
+  expect([recent > 0, recent + merged]).toEqual([true, texts.length]);
+  // Laid out otherwise, so that only the fingerprints can tell.
+  box.write({ 'second.jsonl': jsonLines(records).replaceAll('\n', '\r\n') });
+  expect((await ledger.record(box.at('second.jsonl'))).result).toMatchObject({ added: 0, known: texts.length });
+  expect((await ledger.verify()).result.events).toBeGreaterThanOrEqual(texts.length);
+  sql(box, 'DELETE FROM records WHERE position IN (5, 6, 7)');
+  await expect(ledger.verify()).rejects.toThrow('at position 5 is no longer known');
 });

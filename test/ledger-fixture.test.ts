@@ -50,6 +50,7 @@ describe.for(readdirSync(FIXTURES).filter((name) => name.startsWith('ledger-')))
     expect(
       (await ledger.log({ session: 'notes', kind: 'system', text: 'Shipped\0', key: 'ship' })).result.repeated,
     ).toBe(true);
+    for (const event of expected.logged ?? []) expect((await ledger.log(event)).result.repeated).toBe(true);
     await ledger.log({ session: 'notes', kind: 'system', text: 'Years later' });
     await ledger.erase({ session: 'codex-1' });
     expect((await ledger.verify({ checkpoint: at('checkpoint.txt') })).result.anchored).toBe(true);

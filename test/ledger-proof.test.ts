@@ -119,7 +119,11 @@ describe('verify names the first bad event', () => {
     }).map(([column, value]) => [`the listed ${column}`, `UPDATE listing SET ${column} = ${value} WHERE ${AT_2}`]),
     ['the listing, by removal', `DELETE FROM listing WHERE ${AT_2}`],
     ['the search index, by removal', 'DELETE FROM search WHERE rowid = 2'],
-    ['a fingerprint', `UPDATE records SET fingerprint = zeroblob(16) WHERE ${AT_2}`],
+    ['a fingerprint', `UPDATE recent_records SET fingerprint = zeroblob(16) WHERE ${AT_2}`],
+    [
+      'a fingerprint, and to a later event',
+      `DELETE FROM recent_records WHERE position >= 2; DELETE FROM listing WHERE position = 4`,
+    ],
     ['a finding, by removal', 'DELETE FROM secret_findings'],
     ...['position', 'secret', 'rule', 'preview'].map((column) => [
       `the ${column} of a finding`,

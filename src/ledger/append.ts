@@ -133,6 +133,7 @@ class Writer {
 
   finish(): void {
     this.meetings?.save();
+    this.arrivals.finish();
   }
 
   add({ draft, time, range }: Item, fingerprint: string, scanned: Scanned<Said>): Appended {

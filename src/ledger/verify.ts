@@ -13,10 +13,15 @@ import { type EventRow, positions, rowAt, storedOf } from './store/events.ts';
 import { damaged } from './store/file.ts';
 import { readFindings } from './store/findings.ts';
 import { listedAs } from './store/listing.ts';
+import { firstUnknown, type Recorded } from './store/records.ts';
 import { addToSummary, columnsOf, emptySummary, type SessionRow, type Summary, summarise } from './store/sessions.ts';
 import { LOWEST_STORED_LEVEL, sizeOf, storedNode, tampered } from './store/tree.ts';
 
 const PROGRESS_EVENTS = 1000;
+const FINGERPRINTS_AT_ONCE = 100_000;
+
+const tamperedAt = ({ id, position }: EventRow, fault: string): Error =>
+  tampered(`Event ${bufferOf(id).toString('hex')} at position ${position} ${fault}.`);
 
 /** What a session's row says of its beginning. */
 interface Owner {
@@ -34,6 +39,7 @@ class Verifier {
   private readonly slots = new Map<number, number>();
   /** Null for a session that shows its events in another order than they are met in. */
   private readonly summaries = new Map<string, Summary | null>();
+  private readonly unchecked: (Recorded & { position: number })[] = [];
   erased = 0;
 
   constructor(private readonly db: Database) {
@@ -57,13 +63,20 @@ class Verifier {
     if (!row) throw tampered(`The event at position ${position} is missing.`);
     const id = bufferOf(row.id).toString('hex');
     const fault = this.faultOf(row, id);
-    if (fault) throw tampered(`Event ${id} at position ${position} ${fault}.`);
+    if (fault) throw tamperedAt(row, fault);
+    if (this.unchecked.length >= FINGERPRINTS_AT_ONCE) this.checkFingerprints();
+  }
+
+  checkFingerprints(): void {
+    const unknown = firstUnknown(this.db, this.unchecked.splice(0));
+    const row = unknown && rowAt(this.db, unknown.position);
+    if (row) throw tamperedAt(row, 'is no longer known by its fingerprint, and would be recorded again');
   }
 
   /** After the last event. */
   checkRest(): void {
     const { db, audit, tree } = this;
-    const strays = ['events', 'contents', 'listing', 'records'].flatMap((table) =>
+    const strays = ['events', 'contents', 'listing', 'records', 'recent_records'].flatMap((table) =>
       positions(db, `SELECT position FROM ${table} WHERE position NOT BETWEEN 0 AND ? LIMIT 1`, tree.size - 1),
     );
     const stray = [...strays, ...this.findings.keys()].find((at) => at !== null && !(at >= 0 && at < tree.size));
@@ -138,9 +151,7 @@ class Verifier {
       )
     )
       return 'is listed with a session, order, kind, time, place or scan outcome other than its own';
-    const isKnown = 'SELECT 1 FROM records WHERE fingerprint = ? AND position = ?';
-    if (source && !this.db.value(isKnown, Buffer.from(source.fingerprint, 'hex'), slot))
-      return 'is no longer known by its fingerprint, and would be recorded again';
+    if (source) this.unchecked.push({ fingerprint: source.fingerprint, slot, position });
     const findings = (detection === 'found' && content?.findings) || [];
     return isDeepStrictEqual(this.findings.get(position) ?? [], findings)
       ? undefined
@@ -159,10 +170,15 @@ export function verifyLedger(
     const size = sizeOf(db);
     const verifier = new Verifier(db);
     let anchoredRoot = verifier.root;
-    for (let done = 1; done <= size; done++) {
-      verifier.checkNext();
-      if (done === anchor?.size) anchoredRoot = verifier.root;
-      if (done % PROGRESS_EVENTS === 0) onProgress({ done, total: size, of: 'events' });
+    try {
+      for (let done = 1; done <= size; done++) {
+        verifier.checkNext();
+        if (done === anchor?.size) anchoredRoot = verifier.root;
+        if (done % PROGRESS_EVENTS === 0) onProgress({ done, total: size, of: 'events' });
+      }
+    } finally {
+      // What it finds is at an earlier event than any fault that ended the loop.
+      verifier.checkFingerprints();
     }
     if (anchor && anchor.size > size)
       throw tampered(

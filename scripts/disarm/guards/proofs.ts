@@ -17,6 +17,21 @@ export const PROOFS: Guard[] = [
     message: 'altered content passed',
   },
   {
+    name: 'fingerprint-check',
+    edits: [{ file: 'src/ledger/verify.ts', find: '      verifier.checkFingerprints();\n', replace: '' }],
+    test: { file, title: 'after a change to a fingerprint, and to a later event' },
+    message: 'at position 2 ',
+  },
+  {
+    name: 'fingerprint-merge',
+    edits: [{ file: 'src/ledger/append.ts', find: '    this.arrivals.finish();\n', replace: '' }],
+    test: {
+      file: 'test/growth.test.ts',
+      title: 'new fingerprints go into a table that stays small, and are known wherever they are',
+    },
+    message: 'the fingerprints that were merged',
+  },
+  {
     name: 'checkpoint-check',
     edits: [{ file: 'src/ledger/verify.ts', find: 'anchor && !anchor.root.equals(anchoredRoot)', replace: 'false' }],
     test: { file, title: 'shows that everything was rehashed' },

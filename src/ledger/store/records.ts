@@ -1,8 +1,12 @@
 // Which records the ledger has had, by fingerprint. It outlives erasure, so that erased content does not come back.
+// Fingerprints are random, so in one large table each new row would cost a page of its own. They go into a small one.
 import type { Database } from '../../platform/sqlite.ts';
 import { identityIn, VERSION_BYTES } from '../fingerprints.ts';
 
 const LAST_VERSION = 'ff'.repeat(VERSION_BYTES);
+const ALL_RECORDS = '(SELECT * FROM recent_records UNION ALL SELECT * FROM records)';
+/** Twice a batch, which makes least the sum of the pages that batches and merges write. */
+const MERGE_FACTOR = 8000;
 
 /** Counts, for one transaction, how often this generation of a source has held each record that has no id. */
 export class Meetings {
@@ -33,7 +37,7 @@ export function forgetMeetings(db: Database, source: number): void {
 
 /** The position of the latest version of the event. */
 export function findRecord(db: Database, fingerprint: string, occurrence: number): number | undefined {
-  const sql = 'SELECT position FROM records WHERE fingerprint = unhex(?) AND occurrence = ?';
+  const sql = `SELECT position FROM ${ALL_RECORDS} WHERE fingerprint = unhex(?) AND occurrence = ?`;
   const first = db.value<number>(sql, fingerprint, occurrence);
   return first === undefined ? undefined : latestVersion(db, first);
 }
@@ -46,7 +50,7 @@ export function latestVersion(db: Database, position: number): number {
 
 /** The id of an event with this identity, in any version. */
 export function findIdentity(db: Database, identity: string): string | undefined {
-  const sql = `SELECT lower(hex(id)) FROM records JOIN events USING (position)
+  const sql = `SELECT lower(hex(id)) FROM ${ALL_RECORDS} JOIN events USING (position)
     WHERE fingerprint BETWEEN unhex(?) AND unhex(?) LIMIT 1`;
   return db.value<string>(sql, identity, identity + LAST_VERSION);
 }
@@ -54,13 +58,14 @@ export function findIdentity(db: Database, identity: string): string | undefined
 /** The records of one batch, for one transaction. Most are new, and one query for all of them shows which. */
 export class Arrivals {
   private readonly identities: Set<string>;
+  private lastPosition: number | undefined;
 
   constructor(
     private readonly db: Database,
     fingerprints: string[],
   ) {
     const sql = `SELECT value FROM json_each(?) WHERE EXISTS
-      (SELECT 1 FROM records WHERE fingerprint BETWEEN unhex(value) AND unhex(value || '${LAST_VERSION}'))`;
+      (SELECT 1 FROM ${ALL_RECORDS} WHERE fingerprint BETWEEN unhex(value) AND unhex(value || '${LAST_VERSION}'))`;
     const found = db.all<{ value: string }>(sql, JSON.stringify(fingerprints.map(identityIn)));
     this.identities = new Set(found.map(({ value }) => value));
   }
@@ -71,7 +76,35 @@ export class Arrivals {
   }
 
   save(fingerprint: string, occurrence: number, position: number): void {
-    this.db.insert('records', Buffer.from(fingerprint, 'hex'), occurrence, position);
+    this.db.insert('recent_records', Buffer.from(fingerprint, 'hex'), occurrence, position);
     this.identities.add(identityIn(fingerprint));
+    this.lastPosition = position;
   }
+
+  /** Moves the recent records to the others, if they have become many. */
+  finish(): void {
+    const { db, lastPosition } = this;
+    if (lastPosition === undefined) return;
+    const mergedAt = db.value<number>("SELECT value FROM meta WHERE name = 'records merged at'") ?? 0;
+    if (lastPosition - mergedAt < Math.sqrt(MERGE_FACTOR * lastPosition) || lastPosition < MERGE_FACTOR) return;
+    db.run('INSERT OR IGNORE INTO records SELECT * FROM recent_records');
+    db.run('DELETE FROM recent_records');
+    db.run("INSERT OR REPLACE INTO meta VALUES ('records merged at', ?)", lastPosition);
+  }
+}
+
+export interface Recorded {
+  fingerprint: string;
+  /** The position of the event's first version. */
+  slot: number;
+}
+
+/** The earliest of them that the ledger does not know. They are looked up in the table's order, a page at a time. */
+export function firstUnknown<T extends Recorded>(db: Database, records: T[]): T | undefined {
+  const sql = `WITH given AS MATERIALIZED
+      (SELECT key, unhex(value ->> 0) AS print, value ->> 1 AS slot FROM json_each(?) ORDER BY print)
+    SELECT min(key) FROM given
+    WHERE NOT EXISTS (SELECT 1 FROM ${ALL_RECORDS} WHERE fingerprint = print AND position = slot)`;
+  const at = db.value<number | null>(sql, JSON.stringify(records.map(({ fingerprint, slot }) => [fingerprint, slot])));
+  return records[at ?? records.length];
 }

@@ -66,10 +66,17 @@ const FIRST = `
   );
   CREATE INDEX quarantine_by_fingerprint ON quarantine (fingerprint);`;
 
+/** New rows of `records` wait here: see `records.ts`. */
+const SECOND = `
+  CREATE TABLE recent_records (
+    fingerprint BLOB, occurrence INTEGER, position INTEGER NOT NULL, PRIMARY KEY (fingerprint, occurrence)
+  ) WITHOUT ROWID;`;
+
 /** All that are due run in one transaction. The ledger's version is how many have run. */
 export const MIGRATIONS: ((db: Database) => void)[] = [
   (db) => {
     db.exec(FIRST);
     db.run("INSERT INTO meta VALUES ('fingerprint key', ?)", randomBytes(32));
   },
+  (db) => db.exec(SECOND),
 ];
