@@ -1,5 +1,6 @@
 // Limits of docs/receipts.md, at and past their values. The others are tested with the features that have them.
 import { statSync, truncateSync } from 'node:fs';
+import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test } from 'vitest';
@@ -63,7 +64,7 @@ describe('with a heap of 100 MiB', () => {
     const box = new Sandbox();
     const folder = box.folder({ 'tax.ts': 'export function rate() {}\nexport function levy() {}\n', ...files });
     await box.index(folder).index();
-    return { box, ask: (...args) => box.ask(folder, args, { env }) };
+    return { box, folder, ask: (...args) => box.ask(folder, args, { env }) };
   }
 
   test.each([
@@ -77,6 +78,39 @@ describe('with a heap of 100 MiB', () => {
     expect(error).toMatchObject(refusal('request-too-large', 'heap of 100 MiB'));
     expect(places(await ask('find', 'rate'))).toEqual(['tax.ts:1']);
     expect([daemons.length, daemonsOf(box)]).toEqual([1, daemons]);
+  });
+
+  test('the heap is known however its size is given', async () => {
+    const { box, folder } = await indexed(users(120, 'rate', (n) => `${DEFINITIONS}// ${n}\n`));
+    const percentage = '--max-old-space-size-percentage';
+    const memory = Math.min(process.constrainedMemory() || Infinity, totalmem());
+    for (const flags of [
+      '--max-old-space-size="100"',
+      '--max-old-space-size=4000 "--max_old_space_size=100"',
+      ...(process.allowedNodeEnvironmentFlags.has(percentage) ? [`${percentage}=${(100.2 * MIB * 100) / memory}`] : []),
+    ]) {
+      const { error } = await box.ask(folder, ['callers', 'rate', '--no-daemon'], { env: { NODE_OPTIONS: flags } });
+      expect(error, flags).toMatchObject(refusal('request-too-large', 'heap of 100 MiB'));
+    }
+    const under = ['sh', '-c', 'exec "$0" --max-heap-size=148 --max-semi-space-size=16 "$@"'];
+    const { error } = await box.ask(folder, ['callers', 'rate', '--no-daemon'], { under });
+    expect(error).toMatchObject(refusal('request-too-large', 'heap of 100 MiB'));
+  });
+
+  test('a refused `map` leaves nothing in the heap', async () => {
+    const long = 'x'.repeat(1000);
+    const file = (n) => [
+      `f${n}.ts`,
+      `import * as next from './f${n + 1}';\n` +
+        lines(50, (at) => `export function ${long}${n}_${at}() { next.${long}${n + 1}_${at}(); }`),
+    ];
+    const { ask } = await indexed({
+      ...Object.fromEntries(Array.from({ length: 1600 }, (_, n) => file(n))),
+      ...users(25, 'levy', (n) => `${DEFINITIONS}// ${n}\n`),
+    });
+    for (let n = 0; n < 3; n++)
+      expect((await ask('map')).error).toMatchObject(refusal('request-too-large', 'heap of 100 MiB'));
+    expect((await ask('callers', 'levy')).error, 'its counts were kept').toBeUndefined();
   });
 
   test('`map` does not hold all of a folder at once', async () => {

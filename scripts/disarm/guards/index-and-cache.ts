@@ -287,6 +287,18 @@ export const INDEX_AND_CACHE: Guard[] = [
     message: 'heap out of memory',
   },
   {
+    name: 'heap-flags',
+    edits: [{ file: 'src/code/query/memory.ts', find: `.replaceAll('"', '')`, replace: '' }],
+    test: { file: 'test/limits.test.ts', title: 'the heap is known however its size is given' },
+    message: 'heap out of memory',
+  },
+  {
+    name: 'refused-counts-dropped',
+    edits: [{ file: 'src/code/query/catalogue.ts', find: '    this.ofStore?.kept.clear();\n', replace: '' }],
+    test: { file: 'test/limits.test.ts', title: 'a refused `map` leaves nothing in the heap' },
+    message: 'its counts were kept',
+  },
+  {
     name: 'folder-not-held',
     edits: [
       { file: 'src/code/query/namesakes.ts', find: 'peek(file)?.symbols', replace: 'load(file.path)?.facts.symbols' },

@@ -81,6 +81,10 @@ export class Catalogue {
     return remember(this.known().kept, Kind, () => new Kind()) as T;
   }
 
+  dropKept(): void {
+    this.ofStore?.kept.clear();
+  }
+
   pendingIn(folder: string): ReadableFile[] {
     return this.filesIn(folder).filter((file) => !this.store.get(contentKey(file)));
   }

@@ -1,4 +1,5 @@
 // A question that outgrew the heap would end the daemon, and with it the questions of every other client.
+import { totalmem } from 'node:os';
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { mebibytes } from '../../protocol/limits.ts';
@@ -10,12 +11,20 @@ const MIB = 1024 * 1024;
  * always `full`, and a collection is seldom forced in vain. `growth` spares small questions in a program's own full heap.
  */
 const SHARE = { full: 0.7, suspect: 0.85, growth: 0.05 };
+const SEMI_SPACES = 3;
 
-/** V8's own figure includes the young generation, which is much of a small heap and cannot hold what lasts. */
+/** The last value that Node was given for it, or 0. */
+function flag(name: string): number {
+  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ').replaceAll('_', '-').replaceAll('"', '');
+  return Number([...flags.matchAll(new RegExp(`--${name}[= ]([\\d.]+)`, 'g'))].at(-1)?.[1] ?? 0);
+}
+
+/** V8's own figure includes the young generation, which flags can make much of it, and cannot hold what lasts. */
 function heapLimit(): number {
-  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
-  const given = [...flags.matchAll(/--max[-_]old[-_]space[-_]size=(\d+)/g)].at(-1)?.[1];
-  return Math.min(getHeapStatistics().heap_size_limit, Number(given) * MIB || Number.POSITIVE_INFINITY);
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  const given = (flag('max-old-space-size-percentage') / 100) * memory || flag('max-old-space-size') * MIB;
+  const whole = getHeapStatistics().heap_size_limit - SEMI_SPACES * flag('max-semi-space-size') * MIB;
+  return given > 0 ? Math.min(given, whole) : whole;
 }
 
 const limit = heapLimit();
@@ -31,19 +40,22 @@ function collectGarbage(): void {
 export class Headroom {
   private least = 1;
 
-  constructor(private readonly dropCaches: () => void) {}
+  /** Each of `reliefs` frees a cache, the cheapest to fill again first. */
+  constructor(private readonly reliefs: (() => void)[]) {}
 
   check(): void {
     const used = usedShare();
     this.least = Math.min(this.least, used);
     if (used < SHARE.suspect || used - this.least < SHARE.growth) return;
-    this.dropCaches();
-    collectGarbage();
-    if (usedShare() < SHARE.full) return;
+    for (const relieve of this.reliefs) {
+      relieve();
+      collectGarbage();
+      if (usedShare() < SHARE.full) return;
+    }
     throw new Problem('request-too-large', {
-      cause: `The question would outgrow Node's heap of ${mebibytes(Math.round(limit / MIB) * MIB)}.`,
+      cause: `Node's heap of ${mebibytes(Math.round(limit / MIB) * MIB)} is too full to finish the question.`,
       remedy:
-        'Narrow it if you can, or ask with --no-daemon and a larger heap: NODE_OPTIONS=--max-old-space-size=<MiB>.',
+        'If other questions were running, ask again. Otherwise narrow it, or ask with --no-daemon and a larger heap: NODE_OPTIONS=--max-old-space-size=<MiB>.',
     });
   }
 }

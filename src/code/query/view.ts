@@ -74,7 +74,8 @@ export class View implements Sources {
     this.wanted = whole?.wanted ?? new Set();
     this.wantedNames = whole?.wantedNames ?? new Map();
     this.scanned = whole?.scanned ?? new Set();
-    this.headroom = whole?.headroom ?? new Headroom(() => this.store.dropUnpacked());
+    this.headroom =
+      whole?.headroom ?? new Headroom([() => this.store.dropUnpacked(), () => setting.catalogue.dropKept()]);
     this.namesakes = new Namesakes(setting.catalogue, this, whole?.namesakes);
   }
 
