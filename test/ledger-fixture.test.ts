@@ -1,8 +1,9 @@
 // Ledgers that released versions wrote. See fixtures/README.md.
-import { readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { ledgerPath } from './support/ledger.ts';
 import { Folder, Sandbox } from './support/sandbox.ts';
 
 const FIXTURES = join(import.meta.dirname, 'fixtures');
@@ -34,6 +35,21 @@ describe.for(readdirSync(FIXTURES).filter((name) => name.startsWith('ledger-')))
     expect((await ledger.secrets()).result.items).toMatchObject(expected.secrets);
     expect((await ledger.search('税率')).result.total).toBe(1);
     expect((await ledger.quarantine()).result.items).toMatchObject([{ source: 'jsonl', text: '{"torn' }]);
+  });
+
+  test('is read and backed up where it cannot be written, and takes no event', async () => {
+    const { box } = open();
+    chmodSync(ledgerPath(box), 0o400);
+    const ask = (...args) => box.ask(box, [...args, '--no-daemon'], { unprivileged: true, input: 'Refused' });
+    const { result, error } = await ask('verify', '--checkpoint', at('checkpoint.txt'), '--key', expected.key);
+    expect(error, 'a read-only ledger did not open').toBeUndefined();
+    expect(result).toMatchObject({ events: expected.ledger.size, anchored: true });
+    expect((await ask('sessions')).result.items).toMatchObject(expected.sessions);
+    expect((await ask('log', '--session', 's', '--kind', 'other')).error.code).toBe('ledger-unavailable');
+    expect((await ask('backup', 'backup')).error).toBeUndefined();
+    const restored = new Sandbox().ledger();
+    await restored.restore(box.at('backup'));
+    expect((await restored.verify()).receipt.ledger).toEqual(expected.ledger);
   });
 
   test('knows its records again, erased ones too, and can be added to', async () => {

@@ -132,7 +132,9 @@ describe('verify names the first bad event', () => {
   ])('after a change to %s', async (_name, statements) => {
     const { box, ledger } = await history();
     sql(box, statements);
-    expect(await outcomeOf(ledger.verify())).toMatchObject(failure('ledger-tampered', 'at position 2 '));
+    expect(await outcomeOf(ledger.verify()), 'the first bad event was not named').toMatchObject(
+      failure('ledger-tampered', 'at position 2 '),
+    );
   });
 
   test.each([
@@ -157,10 +159,25 @@ describe('verify names the first bad event', () => {
       'INSERT INTO events SELECT -1, id, header FROM events LIMIT 1',
       'position -1 ',
     ],
+    ...['records', 'recent_records'].flatMap((table) =>
+      [-1, 8].map((position) => [
+        `${table}, by one at ${position}`,
+        `INSERT INTO ${table} VALUES (zeroblob(16), 1, ${position})`,
+        `position ${position} `,
+      ]),
+    ),
+    ['the contents, by one more', 'INSERT INTO contents SELECT 8, salt, body FROM contents LIMIT 1', 'position 8 '],
   ])('or its session, after a change to %s', async (_name, statements, named) => {
     const { box, ledger } = await history();
     sql(box, statements);
     expect(await outcomeOf(ledger.verify())).toMatchObject(failure('ledger-tampered', named));
+  });
+
+  test('a ledger whose version was lowered is damaged, and can be set aside', async () => {
+    const { box } = await historyOnDisk();
+    sql(box, 'PRAGMA user_version = 1');
+    expect((await command(box, ['verify'])).error).toMatchObject(failure('ledger-damaged', 'already exists'));
+    expect((await command(box, ['checkpoint', '--new-origin'])).status).toBe(0);
   });
 
   test.each(['UPDATE tree SET hash = zeroblob(32)', 'DELETE FROM tree'])('after %s', async (statement) => {

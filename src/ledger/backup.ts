@@ -89,6 +89,7 @@ export function backUp(
     writeFileSync(staged, '', { mode: 0o600, flag: 'wx' });
     db.run('VACUUM INTO ?', staged);
     return withCopy(staged, (copy) => {
+      migrate(copy, staged);
       // After an erasure that was cut short, its words are still in the search index.
       scrub(copy);
       copy.transaction(() => {

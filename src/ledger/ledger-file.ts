@@ -11,10 +11,10 @@ import type { Remarks } from './context.ts';
 import { BadProof } from './proof/bad-proof.ts';
 import { logFile, reportFailure } from './report.ts';
 import { addOrigin, hasSigned, obstacleToSigning, signHead } from './signing.ts';
-import { BUSY_MS, connect, damaged, ledgerFile, migrate, versionOf } from './store/file.ts';
+import { BUSY_MS, connect, damaged, ledgerFile, migrate, migrateIfWritable, versionOf } from './store/file.ts';
 
 /** What a sound ledger never causes. */
-const BROKEN_TABLES = /no such (table|column)|has no column|constraint failed|vtable constructor|fts5/i;
+const BROKEN_TABLES = /no such (table|column)|already exists|has no column|constraint failed|vtable constructor|fts5/i;
 
 export class LedgerFile {
   readonly path: string;
@@ -123,7 +123,7 @@ export class LedgerFile {
     if (this.open) {
       // The connection would go on from its cache, and acknowledge events that no other process could read.
       if (stats?.size === 0) throw damaged(path, 'it is missing or empty');
-      migrate(this.open.db, path);
+      migrateIfWritable(this.open.db, path);
       return this.open.db;
     }
     // Read first: the mark is made only after the tables are, so tables that are missing after it have been lost.
@@ -140,7 +140,7 @@ export class LedgerFile {
       }
       useWal(db);
       let newKey: string | undefined;
-      migrate(db, path, () => {
+      migrateIfWritable(db, path, () => {
         newKey = addOrigin(db, folder);
       });
       // Whoever made the tables may have been killed before signing, or may not have got that far yet.

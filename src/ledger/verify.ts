@@ -77,7 +77,7 @@ class Verifier {
   checkRest(): void {
     const { db, audit, tree } = this;
     const strays = ['events', 'contents', 'listing', 'records', 'recent_records'].flatMap((table) =>
-      positions(db, `SELECT position FROM ${table} WHERE position NOT BETWEEN 0 AND ? LIMIT 1`, tree.size - 1),
+      positions(db, `SELECT position FROM ${table} WHERE position < 0 OR position >= ? LIMIT 1`, tree.size),
     );
     const stray = [...strays, ...this.findings.keys()].find((at) => at !== null && !(at >= 0 && at < tree.size));
     if (stray !== undefined)

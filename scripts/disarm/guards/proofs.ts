@@ -20,7 +20,7 @@ export const PROOFS: Guard[] = [
     name: 'fingerprint-check',
     edits: [{ file: 'src/ledger/verify.ts', find: '      verifier.checkFingerprints();\n', replace: '' }],
     test: { file, title: 'after a change to a fingerprint, and to a later event' },
-    message: 'at position 2 ',
+    message: 'the first bad event was not named',
   },
   {
     name: 'fingerprint-merge',
@@ -30,6 +30,15 @@ export const PROOFS: Guard[] = [
       title: 'new fingerprints go into a table that stays small, and are known wherever they are',
     },
     message: 'the fingerprints that were merged',
+  },
+  {
+    name: 'read-only-earlier-ledger',
+    edits: [{ file: 'src/ledger/store/file.ts', find: "sqliteFailure(error) !== 'unwritable'", replace: 'true' }],
+    test: {
+      file: 'test/ledger-fixture.test.ts',
+      title: 'ledger-1 is read and backed up where it cannot be written, and takes no event',
+    },
+    message: 'a read-only ledger did not open',
   },
   {
     name: 'checkpoint-check',

@@ -12,7 +12,7 @@ const SHORTEST_REST_MS = 250;
 const LONGEST_REST_MS = 5000;
 /** Looking for changes takes at most one part in this many of the time. */
 const REST_FACTOR = 40;
-/** A turn holds off `restore` and an upgrade of the tables, so it is kept short. */
+/** A turn holds off `restore`, so it is kept short. */
 const TURN_MS = 5000;
 
 /** No later turn could go better. */

@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { build } from '../../platform/build.ts';
 import { checkVersion, connectDurably, migrateStore, type StoreFormat, storeVersion } from '../../platform/durable.ts';
-import type { Database } from '../../platform/sqlite.ts';
+import { type Database, sqliteFailure } from '../../platform/sqlite.ts';
 import { Problem } from '../../protocol/problem.ts';
-import { APPLICATION_ID, MIGRATIONS } from './schema.ts';
+import { APPLICATION_ID, MIGRATIONS, STAND_INS } from './schema.ts';
 
 /** Writers take turns. The longest turn is an erasure, which rewrites the file. */
 export const BUSY_MS = 120_000;
@@ -41,8 +41,21 @@ export const versionOf = (db: Database, path: string): number => storeVersion(db
 
 export const migrate = (db: Database, path: string, begin?: () => void): void => migrateStore(db, path, FORMAT, begin);
 
-/** Every write goes through here. */
+/** An earlier version's ledger that cannot be written, such as an archived one, can still be read. */
+export function migrateIfWritable(db: Database, path: string, begin?: () => void): void {
+  try {
+    migrate(db, path, begin);
+  } catch (error) {
+    if (sqliteFailure(error) !== 'unwritable' || versionOf(db, path) === 0) throw error;
+    if (!db.value("SELECT 1 FROM pragma_database_list WHERE name = 'stand_ins'"))
+      db.exec("ATTACH ':memory:' AS stand_ins");
+    db.exec(STAND_INS);
+  }
+}
+
+/** Every write goes through here. One to tables that could not be upgraded fails as the upgrade does. */
 export function write<T>(db: Database, work: () => T): T {
+  if (db.value('PRAGMA user_version') !== MIGRATIONS.length) migrate(db, 'The ledger');
   return db.transaction(() => {
     checkVersion(db, 'The ledger', FORMAT);
     return work();

@@ -1,4 +1,5 @@
-// The ledger's tables. A released migration never changes: add the next one, and a fixture written by it.
+// The ledger's tables. A released migration never changes: add the next one, a fixture written by it, and
+// its stand-ins.
 import { randomBytes } from 'node:crypto';
 import type { Database } from '../../platform/sqlite.ts';
 
@@ -71,6 +72,11 @@ const SECOND = `
   CREATE TABLE recent_records (
     fingerprint BLOB, occurrence INTEGER, position INTEGER NOT NULL, PRIMARY KEY (fingerprint, occurrence)
   ) WITHOUT ROWID;`;
+
+/** What lets the tables of version 1 be read as they are. SQLite looks here only for a name that the file lacks. */
+export const STAND_INS = `
+  CREATE VIEW IF NOT EXISTS stand_ins.recent_records (fingerprint, occurrence, position) AS
+    SELECT NULL, NULL, NULL WHERE 0;`;
 
 /** All that are due run in one transaction. The ledger's version is how many have run. */
 export const MIGRATIONS: ((db: Database) => void)[] = [
