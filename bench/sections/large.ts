@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Bench, Section } from '../bench.ts';
 import { type Command, git, run } from '../command.ts';
 import { scratchFolder } from '../folders.ts';
-import { measureCost } from '../measure/cost.ts';
+import { type Cost, measureCost } from '../measure/cost.ts';
 import { folderBytes } from '../measure/disk.ts';
 import { firstAnswerMs } from '../measure/first-answer.ts';
 import { median, timeEach } from '../measure/timing.ts';
@@ -16,6 +16,7 @@ const MB = 1e6;
 const USUAL = { files: 8000, transcriptMb: 500 };
 const TIMES = 10;
 const REPEATS = 5;
+const VERIFY_RUNS = 3;
 const CORPORA = ['Django', 'effect', 'hardhat', 'rxjs', 'hls.js', 'Go'] as const;
 /** Each copy has its own, so its uses are settled within the copy. */
 const FILE = 'copy0/Go/src/strings/strings.go';
@@ -59,11 +60,22 @@ async function makeTree(bench: Bench, count: number): Promise<{ root: string; by
   return { root, bytes };
 }
 
-async function addCost(figures: Figures, name: string, command: Command): Promise<void> {
-  const { wallMs, cpuMs, peakBytes } = await measureCost(command);
-  figures.set(`${name}: wall s`, wallMs / 1000);
-  figures.set(`${name}: CPU s`, cpuMs / 1000);
-  figures.set(`${name}: peak memory MB`, peakBytes / MB);
+function addCosts(figures: Figures, name: string, costs: Cost[]): void {
+  const middle = (key: keyof Cost): number => median(costs.map((cost) => cost[key]));
+  figures.set(`${name}: wall s`, middle('wallMs') / 1000);
+  figures.set(`${name}: CPU s`, middle('cpuMs') / 1000);
+  figures.set(`${name}: peak memory MB`, middle('peakBytes') / MB);
+}
+
+/** The system would still hold a small ledger in memory, and not all of a large one. So both are read from the disk. */
+async function costsFromDisk(path: string, command: Command): Promise<Cost[]> {
+  const costs: Cost[] = [];
+  while (costs.length < VERIFY_RUNS) {
+    await run({ file: 'dd', args: [`if=${path}`, 'iflag=nocache', 'count=0'], cwd: command.cwd });
+    const cost = await measureCost(command);
+    progress(`  Run ${costs.push(cost)} from the disk: ${shown(cost.wallMs / 1000)} s`);
+  }
+  return costs;
 }
 
 const medianMs = async (work: () => Promise<unknown>): Promise<number> =>
@@ -79,7 +91,7 @@ async function measureIndex(bench: Bench, times: number): Promise<Figures> {
     'First MCP `callers` of a rare name, with no index: ms',
     await firstAnswerMs(await bench.candor(), root, `${FILE}:ToTitleSpecial`),
   );
-  await addCost(figures, '`index`', candor.index(root));
+  addCosts(figures, '`index`', [await measureCost(candor.index(root))]);
   figures.set('Index: disk MB', candor.diskBytes() / MB);
   figures.set(
     '`find --no-daemon`: ms',
@@ -100,7 +112,7 @@ async function measureIndex(bench: Bench, times: number): Promise<Figures> {
   writeFileSync(join(candor.home, 'config.json'), JSON.stringify({ index: { waitSeconds: 3600 } }));
   for (const args of [['impact', SYMBOL], ['deps', FILE], ['find', 'trimsp', '--fuzzy'], ['map']]) {
     const name = args[0] === 'find' ? 'find --fuzzy' : args[0];
-    await addCost(figures, `\`${name}\``, candor.cli(root, ...args, '--no-daemon'));
+    addCosts(figures, `\`${name}\``, [await measureCost(candor.cli(root, ...args, '--no-daemon'))]);
   }
   rmSync(root, { recursive: true });
   return figures;
@@ -114,7 +126,7 @@ async function measureLedger(bench: Bench, times: number): Promise<Figures> {
   const candor = (await bench.candor()).fresh();
   const command = (...args: string[]): Command => candor.cli(corpus, ...args, '--no-daemon');
   const figures = new Figures([['Transcripts MB', folderBytes(folder) / MB]]);
-  await addCost(figures, '`record`', command('record', folder, '--strict'));
+  addCosts(figures, '`record`', [await measureCost(command('record', folder, '--strict'))]);
   figures.set('Events', JSON.parse(await run(command('sessions', '--json'))).receipt.ledger.size);
   figures.set('Ledger: disk MB', candor.diskBytes() / MB);
   // The generated edits are of files that the corpus lacks.
@@ -127,7 +139,11 @@ async function measureLedger(bench: Bench, times: number): Promise<Figures> {
     ['secrets'],
   ])
     figures.set(`\`${args.join(' ')}\`: ms`, await medianMs(() => run(command(...args))));
-  await addCost(figures, '`verify`', command('verify', '--strict'));
+  addCosts(
+    figures,
+    '`verify`',
+    await costsFromDisk(join(candor.home, 'state/ledger.db'), command('verify', '--strict')),
+  );
   for (const path of [folder, candor.home]) rmSync(path, { recursive: true });
   return figures;
 }
