@@ -1,5 +1,5 @@
 // Cost must grow no faster than the input. Work is counted in function calls, which no load on the machine changes.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Contents } from '../src/code/tree/content.ts';
 import { jsonLines, prompts, writeRecords } from './support/history.ts';
@@ -157,4 +157,20 @@ test('new fingerprints go into a table that stays small, and are known wherever 
   expect((await ledger.verify()).result.events).toBeGreaterThanOrEqual(texts.length);
   sql(box, 'DELETE FROM records WHERE position IN (5, 6, 7)');
   await expect(ledger.verify()).rejects.toThrow('at position 5 is no longer known');
+});
+
+test('a large import takes fewer commits for the same transcript', async () => {
+  const records = prompts(
+    'a',
+    Array.from({ length: 7000 }, (_, n) => `prompt ${n}`),
+  );
+  const commitsBeside = async (otherBytes) => {
+    const box = new Sandbox();
+    // The other file is a hole, which takes no room, and is given up at its first frame.
+    const folder = box.folder({ 'a.jsonl': jsonLines(records), 'z.jsonl.zst': Buffer.from('28b52ffd00ff', 'hex') });
+    truncateSync(folder.at('z.jsonl.zst'), otherBytes);
+    expect((await box.ledger().record(folder.path)).result.added).toBe(records.length);
+    return withLedgerFile(box, (db) => db.prepare('SELECT max(revision) AS commits FROM sources').get().commits);
+  };
+  expect((await commitsBeside(100)) - (await commitsBeside(2 ** 31)), 'the commits that were saved').toBe(1);
 });

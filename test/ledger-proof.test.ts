@@ -117,6 +117,8 @@ describe('verify names the first bad event', () => {
       place: 'NULL',
       edited: 1,
     }).map(([column, value]) => [`the listed ${column}`, `UPDATE listing SET ${column} = ${value} WHERE ${AT_2}`]),
+    ['the listed kind, to its bytes', `UPDATE listing SET kind = CAST(kind AS BLOB) WHERE ${AT_2}`],
+    ['the listed slot, to the bytes of its JSONB', `UPDATE listing SET slot = jsonb(slot) WHERE ${AT_2}`],
     ['the listing, by removal', `DELETE FROM listing WHERE ${AT_2}`],
     ['the search index, by removal', 'DELETE FROM search WHERE rowid = 2'],
     ['a fingerprint', `UPDATE recent_records SET fingerprint = zeroblob(16) WHERE ${AT_2}`],
@@ -159,6 +161,11 @@ describe('verify names the first bad event', () => {
       'INSERT INTO events SELECT -1, id, header FROM events LIMIT 1',
       'position -1 ',
     ],
+    [
+      'the events, by one far after the last',
+      `INSERT INTO events SELECT ${2 ** 50}, id, header FROM events LIMIT 1`,
+      'position 8 is missing',
+    ],
     ...['records', 'recent_records'].flatMap((table) =>
       [-1, 8].map((position) => [
         `${table}, by one at ${position}`,
@@ -171,6 +178,25 @@ describe('verify names the first bad event', () => {
     const { box, ledger } = await history();
     sql(box, statements);
     expect(await outcomeOf(ledger.verify())).toMatchObject(failure('ledger-tampered', named));
+  });
+
+  test.each([
+    ['many small ones', Array.from({ length: 301 }, (_, n) => `é ${n}`), [0, 75, 76, 127, 128, 228, 255, 256, 300]],
+    ['large ones', ['a', ...Array(10).fill('. '.repeat(450_000)), 'z'], [0, 5, 10]],
+  ])('wherever it is among %s', async (_name, texts, places) => {
+    const box = new Sandbox();
+    const ledger = box.ledger();
+    await ledger.record(writeRecords(box, 't.jsonl', prompts('a', texts)));
+    expect((await ledger.verify()).result.events).toBe(texts.length);
+    // From the last to the first, so that each change is the earliest.
+    for (const position of places.toReversed())
+      for (const [table, fault] of [
+        ['recent_records', 'is no longer known'],
+        ['contents', 'has lost its content'],
+      ]) {
+        sql(box, `DELETE FROM ${table} WHERE position = ${position}`);
+        expect(await outcomeOf(ledger.verify())).toMatchObject(failure('ledger-tampered', `${position} ${fault}`));
+      }
   });
 
   test('a ledger whose version was lowered is damaged, and can be set aside', async () => {

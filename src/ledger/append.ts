@@ -59,6 +59,11 @@ export interface BatchOutcome {
 /** The scope of a fingerprint. A key for `log` means the same through every front end. */
 export const scopeOf = (format: string | undefined): string => format ?? 'log';
 
+const originOf = ({ entryPoint }: Batch): Origin =>
+  entryPoint === 'transcript' || entryPoint === 'spool' ? 'source' : entryPoint;
+
+const scopeOfBatch = (batch: Batch): string => scopeOf(originOf(batch) === 'source' ? batch.agent : undefined);
+
 export function fingerprintOfLine({ fingerprints }: Screen, { why, text, length }: Omit<BadLine, 'time'>): string {
   return fingerprints.line(text || `${length} ${why}`);
 }
@@ -74,7 +79,15 @@ export async function appendAll(ledger: Ledger, batches: Batch[]): Promise<Batch
   for (const batch of batches) screened.push(await scan(ledger, batch));
   const { failedScans } = ledger.remarks;
   try {
-    return Chain.extend(ledger.db, (chain) => screened.map((each) => store(chain, each)));
+    return Chain.extend(ledger.db, (chain) => {
+      const arrivals = new Arrivals(
+        chain.db,
+        screened.flatMap(({ fingerprints }) => fingerprints),
+      );
+      const outcomes = screened.map((each) => store(chain, arrivals, each));
+      arrivals.finish();
+      return outcomes;
+    });
   } catch (error) {
     // Nothing of the batches was stored, and so no failed scan was.
     ledger.remarks.failedScans = failedScans;
@@ -86,6 +99,8 @@ interface ScannedBatch {
   batch: Batch;
   screen: Screen;
   items: Scanned<Said>[];
+  /** Of each item. */
+  fingerprints: string[];
   lines: Scanned<string>[];
 }
 
@@ -93,13 +108,19 @@ async function scan(ledger: Ledger, batch: Batch): Promise<ScannedBatch> {
   const screen = new Screen(ledger, batch.entryPoint);
   const items = await screen.scan(batch.items.map(({ said, draft }) => ({ value: said, secrets: draft.secrets })));
   const lines = await screen.scan(batch.bad.map(({ text }) => ({ value: text })));
-  return { batch, screen, items, lines };
+  const scope = scopeOfBatch(batch);
+  const fingerprints = batch.items.map(({ draft }) => screen.fingerprints.record(scope, draft));
+  return { batch, screen, items, fingerprints, lines };
 }
 
-function store(chain: Chain, { batch, screen, items, lines }: ScannedBatch): BatchOutcome {
-  const writer = new Writer(chain, screen, batch, batch.begin(chain));
+function store(
+  chain: Chain,
+  arrivals: Arrivals,
+  { batch, screen, items, fingerprints, lines }: ScannedBatch,
+): BatchOutcome {
+  const writer = new Writer(chain, arrivals, screen, batch, batch.begin(chain));
   const events = batch.items.map((item, at) =>
-    writer.add(item, writer.fingerprints[at] as string, items[at] as Scanned<Said>),
+    writer.add(item, fingerprints[at] as string, items[at] as Scanned<Said>),
   );
   const added = batch.bad.filter((line, at) => writer.quarantine(line, lines[at] as Scanned<string>));
   writer.finish();
@@ -107,9 +128,6 @@ function store(chain: Chain, { batch, screen, items, lines }: ScannedBatch): Bat
 }
 
 class Writer {
-  /** Of each item of the batch. */
-  readonly fingerprints: string[];
-  private readonly arrivals: Arrivals;
   private readonly scope: string;
   private readonly origin: Origin;
   /** The events of this batch by their drafts' ids, which is where most parents are. */
@@ -119,21 +137,18 @@ class Writer {
 
   constructor(
     private readonly chain: Chain,
+    private readonly arrivals: Arrivals,
     private readonly screen: Screen,
     private readonly batch: Batch,
     private readonly source: SourceRow | undefined,
   ) {
-    const { entryPoint, agent } = batch;
-    this.origin = entryPoint === 'transcript' || entryPoint === 'spool' ? 'source' : entryPoint;
-    this.scope = scopeOf(source && agent);
+    this.origin = originOf(batch);
+    this.scope = scopeOfBatch(batch);
     this.meetings = source && new Meetings(chain.db, source.key);
-    this.fingerprints = batch.items.map(({ draft }) => screen.fingerprints.record(this.scope, draft));
-    this.arrivals = new Arrivals(chain.db, this.fingerprints);
   }
 
   finish(): void {
     this.meetings?.save();
-    this.arrivals.finish();
   }
 
   add({ draft, time, range }: Item, fingerprint: string, scanned: Scanned<Said>): Appended {

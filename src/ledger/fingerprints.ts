@@ -6,6 +6,7 @@ import type { Draft } from './formats/format.ts';
 
 const IDENTITY_BYTES = 10;
 export const VERSION_BYTES = 6;
+export const FINGERPRINT_BYTES = IDENTITY_BYTES + VERSION_BYTES;
 const SECRET_BYTES = 6;
 
 export const identityIn = (fingerprint: string): string => fingerprint.slice(0, IDENTITY_BYTES * 2);
@@ -26,12 +27,12 @@ export class Fingerprints {
 
   /** A record's identity, then its version. With no id, the version is all the identity that it has. */
   record(scope: string, { id, session, kind, version }: Pick<Draft, 'id' | 'session' | 'kind' | 'version'>): string {
-    if (id === undefined) return this.hash(IDENTITY_BYTES + VERSION_BYTES, ['record', scope, session, kind], version);
+    if (id === undefined) return this.hash(FINGERPRINT_BYTES, ['record', scope, session, kind], version);
     return this.identity(scope, id) + this.hash(VERSION_BYTES, ['version', scope, id], version);
   }
 
   line(text: string): string {
-    return this.hash(IDENTITY_BYTES + VERSION_BYTES, ['line'], text);
+    return this.hash(FINGERPRINT_BYTES, ['line'], text);
   }
 
   secret(secret: string): string {

@@ -9,19 +9,23 @@ import type { Content, StoredFinding } from './content.ts';
 import type { Header } from './header.ts';
 import type { TreeHead } from './proof/checkpoint.ts';
 import { Frontier, leafHash } from './proof/merkle.ts';
-import { type EventRow, positions, rowAt, storedOf } from './store/events.ts';
+import { eventAt, parseStored, positions } from './store/events.ts';
 import { damaged } from './store/file.ts';
 import { readFindings } from './store/findings.ts';
+import { type ListedRow, listedRows } from './store/listed-rows.ts';
 import { listedAs } from './store/listing.ts';
-import { firstUnknown, type Recorded } from './store/records.ts';
+import { ExpectedRecords } from './store/records.ts';
 import { addToSummary, columnsOf, emptySummary, type SessionRow, type Summary, summarise } from './store/sessions.ts';
 import { LOWEST_STORED_LEVEL, sizeOf, storedNode, tampered } from './store/tree.ts';
 
 const PROGRESS_EVENTS = 1000;
-const FINGERPRINTS_AT_ONCE = 100_000;
+/** The fingerprints of one stretch are held in memory, and each stretch costs a pass over all those of the ledger. */
+const STRETCHES = 4;
+/** One forged position can make the ledger seem any size. */
+const LONGEST_STRETCH = 1 << 22;
 
-const tamperedAt = ({ id, position }: EventRow, fault: string): Error =>
-  tampered(`Event ${bufferOf(id).toString('hex')} at position ${position} ${fault}.`);
+const tamperedAt = ({ id, position }: Pick<ListedRow, 'id' | 'position'>, fault: string): Error =>
+  tampered(`Event ${id} at position ${position} ${fault}.`);
 
 /** What a session's row says of its beginning. */
 interface Owner {
@@ -39,7 +43,6 @@ class Verifier {
   private readonly slots = new Map<number, number>();
   /** Null for a session that shows its events in another order than they are met in. */
   private readonly summaries = new Map<string, Summary | null>();
-  private readonly unchecked: (Recorded & { position: number })[] = [];
   erased = 0;
 
   constructor(private readonly db: Database) {
@@ -57,20 +60,22 @@ class Verifier {
     return this.tree.root();
   }
 
-  checkNext(): void {
-    const position = this.tree.size;
-    const row = rowAt(this.db, position);
-    if (!row) throw tampered(`The event at position ${position} is missing.`);
-    const id = bufferOf(row.id).toString('hex');
-    const fault = this.faultOf(row, id);
-    if (fault) throw tamperedAt(row, fault);
-    if (this.unchecked.length >= FINGERPRINTS_AT_ONCE) this.checkFingerprints();
-  }
-
-  checkFingerprints(): void {
-    const unknown = firstUnknown(this.db, this.unchecked.splice(0));
-    const row = unknown && rowAt(this.db, unknown.position);
-    if (row) throw tamperedAt(row, 'is no longer known by its fingerprint, and would be recorded again');
+  /** Checks this many more events, and calls `onChecked` after each. */
+  checkStretch(rows: Iterator<ListedRow>, length: number, onChecked: (done: number) => void): void {
+    const { tree } = this;
+    const expected = new ExpectedRecords(tree.size, length);
+    try {
+      for (let left = length; left > 0; left--) {
+        const row: ListedRow | undefined = rows.next().value;
+        if (row?.position !== tree.size) throw tampered(`The event at position ${tree.size} is missing.`);
+        const fault = this.faultOf(row, expected);
+        if (fault) throw tamperedAt(row, fault);
+        onChecked(tree.size);
+      }
+    } finally {
+      // What it finds is at an earlier event than any fault that ended the loop.
+      this.checkFingerprints(expected);
+    }
   }
 
   /** After the last event. */
@@ -99,22 +104,31 @@ class Verifier {
     }
   }
 
-  private faultOf(row: EventRow, id: string): string | undefined {
-    const bytes = bufferOf(row.header);
-    const header = parseHeader(bytes);
-    const leaf = leafHash(bytes);
-    if (!header || !leaf.equals(row.id)) return 'has a header that is not what was recorded';
-    if (header.position !== row.position) return `was recorded at position ${header.position}`;
-    const fault = this.audit.faultOf(id, header, row.salt, row.body);
+  private checkFingerprints(expected: ExpectedRecords): void {
+    const position = expected.firstUnknown(this.db);
+    if (position === undefined) return;
+    const { id } = eventAt(this.db, position);
+    throw tamperedAt({ id, position }, 'is no longer known by its fingerprint, and would be recorded again');
+  }
+
+  private faultOf(row: ListedRow, expected: ExpectedRecords): string | undefined {
+    const { id, position, body } = row;
+    const header = parseHeader(row.header);
+    const leaf = leafHash(row.header);
+    if (!header || leaf.toString('hex') !== id) return 'has a header that is not what was recorded';
+    if (header.position !== position) return `was recorded at position ${header.position}`;
+    const fault = this.audit.faultOf(id, header, row.salt, body);
     if (fault) return fault;
     const nodes = this.tree.append(leaf).filter(({ level }) => level >= LOWEST_STORED_LEVEL);
     if (nodes.some(({ level, index, hash }) => !storedNode(this.db, level, index)?.equals(hash)))
       return 'completes a part of the tree that is not what was recorded';
-    const { content } = storedOf(row);
-    if (!row.body) this.erased++;
+    const content = body ? parseStored<Content>(body, id, position) : undefined;
+    if (!body) this.erased++;
+    // A later version of an event has the fingerprint of the first.
+    if (header.source && header.supersedes === undefined) expected.add(position, header.source.fingerprint);
     this.meetOwner(header);
     this.meetSummary(header, content);
-    return this.faultOfIndexes(header, content);
+    return this.faultOfIndexes(row, header, content);
   }
 
   /** A session is its first source's, and until it has one, its first caller's. */
@@ -131,29 +145,16 @@ class Verifier {
     if (summary) addToSummary(summary, header, content);
   }
 
-  private faultOfIndexes(header: Header, content: Content | undefined): string | undefined {
-    const { position, session, source, detection, supersedes } = header;
+  private faultOfIndexes(row: ListedRow, header: Header, content: Content | undefined): string | undefined {
+    const { position, session, detection, supersedes } = header;
     const slot = supersedes === undefined ? position : (this.slots.get(supersedes) ?? supersedes);
     if (supersedes !== undefined) this.slots.set(position, slot);
     const state = this.audit.fateOf(header) ?? (detection === 'failed' ? 'unscanned' : 'scanned');
-    const listed = this.db.first<object>(
-      `SELECT sessions.id AS session, slot, kind, time, state, here.place, there.place AS edited,
-         EXISTS (SELECT 1 FROM search_docsize WHERE id = position) AS isSearched
-       FROM listing LEFT JOIN sessions ON sessions.key = session
-         LEFT JOIN places AS here ON here.key = listing.place LEFT JOIN places AS there ON there.key = edited
-       WHERE position = ?`,
-      position,
-    );
-    if (
-      !isDeepStrictEqual(
-        { ...listed },
-        { session, slot, state, ...listedAs(header, content), isSearched: Number(Boolean(content)) },
-      )
-    )
+    if (!row.isListedAs({ session, slot, state, isSearched: Number(Boolean(content)), ...listedAs(header, content) }))
       return 'is listed with a session, order, kind, time, place or scan outcome other than its own';
-    if (source) this.unchecked.push({ fingerprint: source.fingerprint, slot, position });
     const findings = (detection === 'found' && content?.findings) || [];
-    return isDeepStrictEqual(this.findings.get(position) ?? [], findings)
+    const listed = this.findings.get(position);
+    return (listed ? isDeepStrictEqual(listed, findings) : findings.length === 0)
       ? undefined
       : 'has other secret findings than are listed for it';
   }
@@ -170,16 +171,13 @@ export function verifyLedger(
     const size = sizeOf(db);
     const verifier = new Verifier(db);
     let anchoredRoot = verifier.root;
-    try {
-      for (let done = 1; done <= size; done++) {
-        verifier.checkNext();
+    const rows = listedRows(db, size);
+    const stretch = Math.min(Math.ceil(size / STRETCHES), LONGEST_STRETCH);
+    for (let start = 0; start < size; start += stretch)
+      verifier.checkStretch(rows, Math.min(stretch, size - start), (done) => {
         if (done === anchor?.size) anchoredRoot = verifier.root;
         if (done % PROGRESS_EVENTS === 0) onProgress({ done, total: size, of: 'events' });
-      }
-    } finally {
-      // What it finds is at an earlier event than any fault that ended the loop.
-      verifier.checkFingerprints();
-    }
+      });
     if (anchor && anchor.size > size)
       throw tampered(
         `The checkpoint vouches for ${anchor.size} events and the ledger has ${size}: the event at position ${size} is missing.`,

@@ -18,18 +18,30 @@ export const PROOFS: Guard[] = [
   },
   {
     name: 'fingerprint-check',
-    edits: [{ file: 'src/ledger/verify.ts', find: '      verifier.checkFingerprints();\n', replace: '' }],
+    edits: [{ file: 'src/ledger/verify.ts', find: '      this.checkFingerprints(expected);\n', replace: '' }],
     test: { file, title: 'after a change to a fingerprint, and to a later event' },
     message: 'the first bad event was not named',
   },
   {
     name: 'fingerprint-merge',
-    edits: [{ file: 'src/ledger/append.ts', find: '    this.arrivals.finish();\n', replace: '' }],
+    edits: [{ file: 'src/ledger/append.ts', find: '      arrivals.finish();\n', replace: '' }],
     test: {
       file: 'test/growth.test.ts',
       title: 'new fingerprints go into a table that stays small, and are known wherever they are',
     },
     message: 'the fingerprints that were merged',
+  },
+  {
+    name: 'listed-blob',
+    edits: [{ file: 'src/ledger/store/listed-rows.ts', find: '.map(unlessBlob)', replace: '' }],
+    test: { file, title: 'after a change to the listed slot, to the bytes of its JSONB' },
+    message: 'the first bad event was not named',
+  },
+  {
+    name: 'large-import-batches',
+    edits: [{ file: 'src/ledger/record/catch-up.ts', find: 'batchSizeFor(total)', replace: 'batchSizeFor(0)' }],
+    test: { file: 'test/growth.test.ts', title: 'a large import takes fewer commits for the same transcript' },
+    message: 'the commits that were saved',
   },
   {
     name: 'read-only-earlier-ledger',

@@ -6,6 +6,7 @@ import type { Ledger } from '../context.ts';
 import { exclusionsOf } from '../exclusions.ts';
 import { write } from '../store/file.ts';
 import { type FollowedFolder, type SourceRow, saveSource, sourceNamed } from '../store/sources.ts';
+import { batchSizeFor } from './batch-size.ts';
 import { type Due, survey, type Target } from './discover.ts';
 import { enrol } from './placeholders.ts';
 
@@ -63,7 +64,8 @@ async function recordAll(
   let done = 0;
   const onRead = (bytes: number): void =>
     ledger.onProgress({ done: Math.min(total, done + bytes), total, of: 'bytes' });
-  for await (const [target, { source, checkMs }] of passes({ ledger, excludes, totals, shouldStop, onRead }, due)) {
+  const run = { ledger, excludes, totals, batchSize: batchSizeFor(total), shouldStop, onRead };
+  for await (const [target, { source, checkMs }] of passes(run, due)) {
     const hasFailed = source.stamp === null && checkMs === 0;
     pacing?.set(target.path, performance.now() + (hasFailed ? FAILURE_SPACING_MS : checkMs * TAIL_SPACING));
     passed.push(source);

@@ -14,6 +14,7 @@ import { situate } from '../situate.ts';
 import type { Chain } from '../store/chain.ts';
 import { write } from '../store/file.ts';
 import { leaveCopy, type SourceRow, saveReplay, saveSource, sourceAt, sourceNamed } from '../store/sources.ts';
+import type { BatchSize } from './batch-size.ts';
 import type { Target } from './discover.ts';
 import { noteGeneration } from './generations.ts';
 import { identify, type Plan, type Ready } from './identify.ts';
@@ -21,15 +22,13 @@ import { dropPlaceholder, isPlaceholder, newSource } from './placeholders.ts';
 import { Reading, timeOf } from './reading.ts';
 import { Sieve } from './sieve.ts';
 
-/** Large enough to spread the cost of a commit, small enough to keep memory low and other writers' waits short. */
-export const BATCH_BYTES = 8 << 20;
-export const BATCH_ITEMS = 4000;
 const LONGEST_BACKOFF_MS = 2000;
 
 export interface Run {
   ledger: Ledger;
   excludes: Excludes;
   totals: RecordTotals;
+  batchSize: BatchSize;
   /** Asked between batches. */
   shouldStop(): boolean;
   onRead(fileBytes: number): void;
@@ -166,7 +165,8 @@ class Pass {
     const batch = { items: [] as Item[], bad: [] as BadLine[], excluded: 0, isLast: false };
     // A record with no time was written no later than its file was.
     const now = (): number => this.time ?? Math.max(0, Math.min(Date.now(), Math.floor(this.spool.stamp.mtimeMs)));
-    for (let bytes = 0; bytes < BATCH_BYTES && batch.items.length + batch.bad.length < BATCH_ITEMS; ) {
+    const most = this.run.batchSize;
+    for (let bytes = 0; bytes < most.bytes && batch.items.length + batch.bad.length < most.items; ) {
       const frame = plan.replay.next();
       if (!frame) return { ...batch, isLast: true };
       const range = { offset: frame.offset, length: frame.length };

@@ -3,19 +3,7 @@
 import { breathe, sliceIsUp } from '../../platform/pace.ts';
 import { appendAll } from '../append.ts';
 import type { Due } from './discover.ts';
-import {
-  BATCH_BYTES,
-  BATCH_ITEMS,
-  isLedgerTrouble,
-  type Passed,
-  pass,
-  type Run,
-  readWhole,
-  type Step,
-} from './pass.ts';
-
-/** Each keeps its reader and its buffers until the commit. */
-const MOST_FILES = 64;
+import { isLedgerTrouble, type Passed, pass, type Run, readWhole, type Step } from './pass.ts';
 
 interface Held {
   target: Due;
@@ -34,10 +22,10 @@ async function unlessFileTrouble<T>(work: Promise<T>): Promise<T | undefined> {
   }
 }
 
-function hasRoom(held: Held[], next: Due): boolean {
+function hasRoom({ batchSize: most }: Run, held: Held[], next: Due): boolean {
   const bytes = held.reduce((sum, { step }) => sum + step.bytes, sizeOf(next));
   const items = held.reduce((sum, { step: { batch } }) => sum + batch.items.length + batch.bad.length, 0);
-  return bytes <= BATCH_BYTES && items < BATCH_ITEMS && held.length < MOST_FILES;
+  return bytes <= most.bytes && items < most.items && held.length < most.files;
 }
 
 async function* commit(run: Run, held: Held[]): AsyncGenerator<[Due, Passed]> {
@@ -55,9 +43,9 @@ async function* commit(run: Run, held: Held[]): AsyncGenerator<[Due, Passed]> {
 export async function* passes(run: Run, targets: Due[]): AsyncGenerator<[Due, Passed]> {
   const held: Held[] = [];
   for (const target of targets) {
-    if (!hasRoom(held, target)) yield* commit(run, held.splice(0));
+    if (!hasRoom(run, held, target)) yield* commit(run, held.splice(0));
     if (run.shouldStop()) break;
-    const step = hasRoom(held, target) ? await unlessFileTrouble(readWhole(run, target)) : undefined;
+    const step = hasRoom(run, held, target) ? await unlessFileTrouble(readWhole(run, target)) : undefined;
     if (step) {
       held.push({ target, step });
       if (sliceIsUp()) await breathe();

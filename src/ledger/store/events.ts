@@ -50,10 +50,15 @@ export function eventAt(db: Database, position: number): Stored {
 export function storedOf(row: EventRow): Stored {
   const { position } = row;
   const id = bufferOf(row.id).toString('hex');
+  const header = parseStored<Header>(row.header, id, position);
+  const content = row.body ? parseStored<Content>(row.body, id, position) : undefined;
+  return { id, header, content, state: row.state, slot: row.slot ?? position };
+}
+
+/** The header or the content of an event. */
+export function parseStored<Part>(bytes: Uint8Array, id: string, position: number): Part {
   try {
-    const header = JSON.parse(bufferOf(row.header).toString());
-    const content = row.body ? JSON.parse(bufferOf(row.body).toString()) : undefined;
-    return { id, header, content, state: row.state, slot: row.slot ?? position };
+    return JSON.parse(bufferOf(bytes).toString());
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     throw tampered(`Event ${id} at position ${position} is no longer JSON.`);

@@ -1,7 +1,7 @@
 // Which records the ledger has had, by fingerprint. It outlives erasure, so that erased content does not come back.
 // Fingerprints are random, so in one large table each new row would cost a page of its own. They go into a small one.
 import type { Database } from '../../platform/sqlite.ts';
-import { identityIn, VERSION_BYTES } from '../fingerprints.ts';
+import { FINGERPRINT_BYTES, identityIn, VERSION_BYTES } from '../fingerprints.ts';
 
 const LAST_VERSION = 'ff'.repeat(VERSION_BYTES);
 const ALL_RECORDS = '(SELECT * FROM recent_records UNION ALL SELECT * FROM records)';
@@ -55,7 +55,7 @@ export function findIdentity(db: Database, identity: string): string | undefined
   return db.value<string>(sql, identity, identity + LAST_VERSION);
 }
 
-/** The records of one batch, for one transaction. Most are new, and one query for all of them shows which. */
+/** The records of one transaction. Most are new, and one query for all of them, in the tables' order, shows which. */
 export class Arrivals {
   private readonly identities: Set<string>;
   private lastPosition: number | undefined;
@@ -64,7 +64,8 @@ export class Arrivals {
     private readonly db: Database,
     fingerprints: string[],
   ) {
-    const sql = `SELECT value FROM json_each(?) WHERE EXISTS
+    const sql = `WITH given AS MATERIALIZED (SELECT value FROM json_each(?) ORDER BY value)
+      SELECT value FROM given WHERE EXISTS
       (SELECT 1 FROM ${ALL_RECORDS} WHERE fingerprint BETWEEN unhex(value) AND unhex(value || '${LAST_VERSION}'))`;
     const found = db.all<{ value: string }>(sql, JSON.stringify(fingerprints.map(identityIn)));
     this.identities = new Set(found.map(({ value }) => value));
@@ -93,18 +94,32 @@ export class Arrivals {
   }
 }
 
-export interface Recorded {
-  fingerprint: string;
-  /** The position of the event's first version. */
-  slot: number;
-}
+/** The fingerprints that the ledger should know for a stretch of positions. One pass over its tables checks them all. */
+export class ExpectedRecords {
+  private readonly fingerprints: Buffer;
+  private readonly isUnseen: Uint8Array;
 
-/** The earliest of them that the ledger does not know. They are looked up in the table's order, a page at a time. */
-export function firstUnknown<T extends Recorded>(db: Database, records: T[]): T | undefined {
-  const sql = `WITH given AS MATERIALIZED
-      (SELECT key, unhex(value ->> 0) AS print, value ->> 1 AS slot FROM json_each(?) ORDER BY print)
-    SELECT min(key) FROM given
-    WHERE NOT EXISTS (SELECT 1 FROM ${ALL_RECORDS} WHERE fingerprint = print AND position = slot)`;
-  const at = db.value<number | null>(sql, JSON.stringify(records.map(({ fingerprint, slot }) => [fingerprint, slot])));
-  return records[at ?? records.length];
+  constructor(
+    private readonly start: number,
+    length: number,
+  ) {
+    this.fingerprints = Buffer.alloc(length * FINGERPRINT_BYTES);
+    this.isUnseen = new Uint8Array(length);
+  }
+
+  add(position: number, fingerprint: string): void {
+    const at = position - this.start;
+    this.fingerprints.write(String(fingerprint), at * FINGERPRINT_BYTES, FINGERPRINT_BYTES, 'hex');
+    this.isUnseen[at] = 1;
+  }
+
+  /** The earliest position whose fingerprint the ledger does not know. */
+  firstUnknown(db: Database): number | undefined {
+    const { start, fingerprints, isUnseen } = this;
+    const sql = `SELECT json_group_array(position - ?1) FROM ${ALL_RECORDS} WHERE position >= ?1 AND position < ?2
+      AND fingerprint = substr(?3, (position - ?1) * ${FINGERPRINT_BYTES} + 1, ${FINGERPRINT_BYTES})`;
+    const seen: number[] = JSON.parse(db.value(sql, start, start + isUnseen.length, fingerprints) as string);
+    for (const at of seen) isUnseen[at] = 0;
+    return isUnseen.includes(1) ? start + isUnseen.indexOf(1) : undefined;
+  }
 }
