@@ -381,4 +381,13 @@ export const INDEX_AND_CACHE: Guard[] = [
     },
     message: 'Property failed',
   },
+  {
+    name: 'suspended-parser',
+    edits: [{ file: 'src/platform/time-limit.ts', find: 'const TICKS = 10;', replace: 'const TICKS = 1;' }],
+    test: {
+      file: 'test/suspension.test.ts',
+      title: 'a parser is not blamed for the time that its parent was held up',
+    },
+    message: 'the gaps after a suspension',
+  },
 ];

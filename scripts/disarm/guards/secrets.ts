@@ -42,6 +42,12 @@ export const SECRETS: Guard[] = [
     message: 'SQL is in the message',
   },
   {
+    name: 'suspended-scan',
+    edits: [{ file: 'src/ledger/secrets/batch.ts', find: 'wasHeldUp && !job.hasHadFullLimit', replace: 'false' }],
+    test: { file: 'test/suspension.test.ts', title: 'a scan that was held up gets its time once more' },
+    message: 'the scan after a suspension',
+  },
+  {
     name: 'redaction',
     edits: [{ file: 'src/ledger/screen.ts', find: "scan.state === 'found' ? scan.value : given", replace: 'given' }],
     test: { file, title: 'when it stands in a prompt' },

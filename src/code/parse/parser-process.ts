@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { build, distFile, replacingBuild } from '../../platform/build.ts';
 import { errorMessage } from '../../platform/errors.ts';
+import { afterRunningFor } from '../../platform/time-limit.ts';
 import { buildReplaced, Problem } from '../../protocol/problem.ts';
 import type { Analysis, ParseRequest, ParserMessage } from './messages.ts';
 
@@ -111,12 +112,11 @@ export class ParserProcess {
 
   private next(limitMs: number): Promise<ParserMessage> {
     return new Promise((resolve, reject) => {
-      const timer = setTimeout(
-        () => this.lose(new ParserLost(`parsing took longer than ${limitMs / 1000} s`, true)),
-        limitMs,
+      const timer = afterRunningFor(limitMs, () =>
+        this.lose(new ParserLost(`parsing took longer than ${limitMs / 1000} s`, true)),
       );
       this.waiter = (message) => {
-        clearTimeout(timer);
+        clearInterval(timer);
         this.waiter = undefined;
         this.child.unref();
         this.child.channel?.unref();

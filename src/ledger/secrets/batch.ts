@@ -17,8 +17,9 @@ const MIN_SHORT_LIMIT_MS = 10;
 interface Job<Value> {
   subject: Subject<Value>;
   strings?: Strings;
-  /** Set when a short limit ran out for a reason that may not be the subject's. */
+  /** Set when a limit ran out for a reason that may not be the subject's. */
   retryMs?: number;
+  hasHadFullLimit?: boolean;
   scan?: Scan<Value>;
 }
 
@@ -99,9 +100,14 @@ export class BatchScanner {
 
   private outOfTime(job: Job<unknown>, rule: string | undefined, limitMs: number, usedCpuMs: number): void {
     const isShort = limitMs < this.fullLimitMs(job);
-    // On a busy machine, a short limit can pass while the process is not running at all.
-    if (isShort && (rule === undefined || !this.slowRules.has(rule) || usedCpuMs < limitMs / 2)) {
+    // A limit can pass while the process is not running at all: it is suspended, or the machine is busy.
+    const wasHeldUp = usedCpuMs < limitMs / 2;
+    const mayRetry = isShort
+      ? wasHeldUp || rule === undefined || !this.slowRules.has(rule)
+      : wasHeldUp && !job.hasHadFullLimit;
+    if (mayRetry) {
       job.retryMs = limitMs * 4;
+      job.hasHadFullLimit ||= !isShort;
       return;
     }
     if (rule !== undefined) this.slowRules.add(rule);
