@@ -1,4 +1,4 @@
-// The only two places that the benchmark writes: a scratch folder that ends with the process, and a cache.
+// The only places that the benchmark writes: scratch folders that end with the process, and a cache.
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -20,6 +20,9 @@ export function scratchFolder(label: string): string {
   scratchRoot ??= temporaryFolder(join(tmpdir(), 'candor-bench-'));
   return mkdtempSync(join(scratchRoot, `${label}-`));
 }
+
+/** A new, empty folder whose files are never read from a disk, unless the system swaps. */
+export const memoryFolder = (): string => temporaryFolder('/dev/shm/candor-bench-');
 
 function cacheRoot(): string {
   const chosen = process.env[CACHE_VARIABLE];

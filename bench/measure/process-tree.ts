@@ -16,7 +16,7 @@ const END_POLL_MS = 5;
 const unended = new Set<ProcessTree>();
 // Ahead of the listeners that remove folders, which these processes may be writing to.
 process.prependListener('exit', () => {
-  for (const tree of unended) tree.killAll();
+  for (const tree of unended) tree.signal('SIGKILL');
 });
 
 export class ProcessTree {
@@ -53,15 +53,15 @@ export class ProcessTree {
   }
 
   /** Returns whether anything was still running. */
-  killAll(): boolean {
+  signal(signal: NodeJS.Signals): boolean {
     const { processes } = this.sample();
-    for (const [pid, { isZombie }] of this.members) if (!isZombie) kill(pid);
+    for (const [pid, { isZombie }] of this.members) if (!isZombie) kill(pid, signal);
     return processes > 0;
   }
 
   async end(): Promise<void> {
     const deadline = performance.now() + END_MS;
-    while (this.killAll()) {
+    while (this.signal('SIGKILL')) {
       if (performance.now() > deadline) throw new Error(`Processes did not end: ${[...this.members.keys()]}.`);
       await delay(END_POLL_MS);
     }

@@ -75,6 +75,6 @@ export function processesWith(variable: string): { pid: number; args: string; re
   });
 }
 
-export function kill(pid: number): void {
-  unlessGone(() => process.kill(pid, 'SIGKILL'));
+export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
+  unlessGone(() => process.kill(pid, signal));
 }
