@@ -34,7 +34,7 @@ test('a parser is not blamed for the time that its parent was held up', async ()
       const { send } = child;
       child.send = (request) => {
         send.call(child, request);
-        if (sent++ === 0) suspend(3100);
+        if (sent++ === 0) queueMicrotask(() => suspend(3100));
       };
     });
   subscribe('child_process', holdUpAfterSending);
