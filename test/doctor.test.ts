@@ -103,6 +103,19 @@ describe('a registered command', () => {
     expect((await examine(user)).troubled).toEqual([]);
   });
 
+  test("that Gemini CLI's lists of servers keep from starting is a warning", async () => {
+    const user = new User();
+    await user.setup(['gemini']);
+    const warningsWith = async (mcp) => {
+      user.write({ [FILES.gemini]: JSON.stringify({ ...JSON.parse(user.read(FILES.gemini)), mcp }) });
+      return (await examine(user)).of('gemini').filter((line) => !line.startsWith('ok'));
+    };
+    expect(await warningsWith({ allowed: ['other'], excluded: ['Candor'] }), 'the lists that block it').toEqual(
+      like(/^warning: "mcp.allowed"/, /^warning: "mcp.excluded"/),
+    );
+    expect(await warningsWith({ allowed: ['other', 'candor'], excluded: ['other'] })).toEqual([]);
+  });
+
   /** An executable named `candor` on the PATH. */
   function standIn(user, script) {
     user.bin.write({ candor: `#!${process.execPath}\n${script}` });

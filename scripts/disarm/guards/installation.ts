@@ -128,4 +128,13 @@ export const INSTALLATION: Guard[] = [
     },
     message: 'the settings were damaged',
   },
+  {
+    name: 'doctor-blocked-server',
+    edits: [{ file: 'src/app/doctor/checks/agents.ts', find: ', ...blocksOf(target, rest.settings)', replace: '' }],
+    test: {
+      file: 'test/doctor.test.ts',
+      title: "that Gemini CLI's lists of servers keep from starting is a warning",
+    },
+    message: 'the lists that block it',
+  },
 ];

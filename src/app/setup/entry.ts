@@ -5,9 +5,9 @@ import { isRecord } from '../../platform/records.ts';
 import { type Launch, launchIn, VARIABLES } from './launch.ts';
 import type { Syntax, Table } from './syntax/syntax.ts';
 
-const NAME = 'candor';
+export const NAME = 'candor';
 
-interface Settings {
+export interface Settings {
   /** Whether there is a table of servers. */
   hasServers: boolean;
   /** Whatever has Candor's name in it. */

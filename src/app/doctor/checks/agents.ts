@@ -10,7 +10,7 @@ import { canonical } from '../../../platform/paths.ts';
 import { isRecord } from '../../../platform/records.ts';
 import { AGENTS, type AgentId, type Verdict } from '../../../protocol/installation-results.ts';
 import { isInstalled, KINDS, knownTargets, type Target, targetOf, transcriptFolders } from '../../setup/agents.ts';
-import { readSettings } from '../../setup/entry.ts';
+import { NAME, readSettings, type Settings } from '../../setup/entry.ts';
 import { emptyJournal } from '../../setup/journal.ts';
 import { frailtyOf, type Launch, launchIn, wantedLaunch } from '../../setup/launch.ts';
 import { readSettingsFile } from '../../setup/settings-file.ts';
@@ -67,16 +67,32 @@ async function examineLaunch(target: Target, entry: Table, launch: Launch): Prom
   return orOk(findings, `${subject} starts, and is this build`);
 }
 
+/** Gemini CLI has two lists of servers beside their entries. Its versions differ on an empty `allowed`. */
+function blocksOf({ agent, path }: Target, { mcp }: Table): Verdict[] {
+  if (agent !== 'gemini' || !isRecord(mcp)) return [];
+  const namesIn = (list: unknown): string[] =>
+    Array.isArray(list) ? list.map((name) => String(name).trim().toLowerCase()) : [];
+  const [allowed, excluded] = [namesIn(mcp.allowed), namesIn(mcp.excluded)];
+  const blocked = (by: string, remedy: string): Verdict =>
+    warning(`"${by}" in ${path} keeps Gemini CLI from starting the server`, remedy);
+  return [
+    allowed.length > 0 && !allowed.includes(NAME) && blocked('mcp.allowed', `Add "${NAME}" to that list.`),
+    excluded.includes(NAME) && blocked('mcp.excluded', `Take "${NAME}" out of that list.`),
+  ].flatMap((finding) => finding || []);
+}
+
 async function examine(target: Target): Promise<Verdict[]> {
   const { agent, path } = target;
-  let entry: unknown;
+  let read: Settings;
   try {
-    ({ entry } = readSettings(KINDS[agent].syntax, readSettingsFile(path).text));
+    read = readSettings(KINDS[agent].syntax, readSettingsFile(path).text);
   } catch (error) {
     return [broken(`${path} cannot be read: ${errorMessage(error)}`, `Correct that, and run ${setupOf(target)}.`)];
   }
+  const { entry, rest } = read;
   const launch = launchIn(entry);
-  if (launch && isRecord(entry)) return examineLaunch(target, entry, launch);
+  if (launch && isRecord(entry))
+    return [...(await examineLaunch(target, entry, launch)), ...blocksOf(target, rest.settings)];
   if (entry !== undefined)
     return [unchecked(`the server "candor" in ${path} is not a command that Candor knows, so it was not started`)];
   const absent = `Candor is not registered in ${path}`;
