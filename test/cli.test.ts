@@ -61,6 +61,11 @@ test.each(
 
 test.each([
   [['search', 'retry', 'backoff'], 'Put quotes around an argument that has spaces. Run `candor search --help`.'],
+  [
+    ['search', '--store', 'retry'],
+    '--store takes the word after it as its value. If it has none, put it last. Run `candor search --help`.',
+  ],
+  [['find', 'rate', '--limit', 'few'], 'Run `candor find --help`.'],
   [['status', 'now'], 'Run `candor status --help`.'],
   [['channel', 'project', 'add', 'shop'], 'Run `candor channel project add --help`.'],
   [['channel', 'rout'], 'Run `candor channel --help`.'],
@@ -68,6 +73,14 @@ test.each([
 ])('the bad usage %j points to the help of its own command', async (args, remedy) => {
   const box = new Sandbox();
   expect((await box.ask(box.folder(SHOP), args)).error).toMatchObject({ code: 'bad-usage', remedy });
+});
+
+test.each([
+  [['find', 'rate', '--limit', 'few'], '"--limit" must be'],
+  [['callers', ''], '"SYMBOL" must be'],
+])('the bad value in %j is named as the help names it', async (args, cause) => {
+  const box = new Sandbox();
+  expect((await box.ask(box.folder(SHOP), args)).error.cause).toContain(cause);
 });
 
 test('the home folder and / are refused unless named', async () => {

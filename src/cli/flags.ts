@@ -45,8 +45,15 @@ export function argumentOf(name: string, parameter: Parameter): string {
 
 export const isFromStdin = ({ type, positional }: Parameter): boolean => type === 'text' && !positional;
 
+/** What the help calls it. */
+export function nameOf(name: string, parameter: Parameter): string {
+  if (isFromStdin(parameter)) return name;
+  if (parameter.positional) return placeholderOf(name, parameter);
+  return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
 export function flagOf(name: string, parameter: Parameter): string {
-  const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  const flag = nameOf(name, parameter);
   const value = placeholderOf(name, parameter);
   return parameter.type === 'boolean' ? flag : `${flag} ${parameter.bare ? `[${value}]` : `<${value}>`}`;
 }

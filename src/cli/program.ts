@@ -5,9 +5,9 @@ import { receiptOf } from '../app/receipt.ts';
 import { build } from '../platform/build.ts';
 import { remember } from '../platform/collections.ts';
 import { type OperationName, operation, operationNames } from '../protocol/operations.ts';
-import type { Parameter } from '../protocol/parameters.ts';
+import { checkInput, type Parameter } from '../protocol/parameters.ts';
 import { Problem, toFailure } from '../protocol/problem.ts';
-import { argumentOf, COMMON_FLAGS, flagOf, GROUPS, isFromStdin, MCP_COMMAND, UI_COMMAND } from './flags.ts';
+import { argumentOf, COMMON_FLAGS, flagOf, GROUPS, isFromStdin, MCP_COMMAND, nameOf, UI_COMMAND } from './flags.ts';
 import { printFailure, printReply, write } from './output.ts';
 import { progressBar } from './progress.ts';
 import type { ServedPage } from './ui.ts';
@@ -77,6 +77,7 @@ async function callerOf(
 async function run(name: OperationName, command: Command): Promise<void> {
   const common = command.optsWithGlobals<Common>();
   const input = await inputOf(name, command);
+  checkInput(operation(name).parameters, input, { nameOf, remedy: askForHelp(command) });
   const useDaemon = usesDaemon(common);
   if (input.background && !useDaemon)
     throw new Problem('bad-usage', {
@@ -165,6 +166,19 @@ function fullName(command: Command): string {
   return command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
 }
 
+const askForHelp = (command: Command): string => `Run \`${fullName(command)} --help\`.`;
+
+/** The likely reason for too many arguments, or too few. */
+function hintFor({ code }: CommanderError, command: Command): string | undefined {
+  if (code === 'commander.excessArguments' && command.registeredArguments.length > 0)
+    return 'Put quotes around an argument that has spaces.';
+  const greedy = command.options.find(
+    (option) => option.optional && typeof command.getOptionValue(option.attributeName()) === 'string',
+  );
+  if (code !== 'commander.missingArgument' || !greedy) return undefined;
+  return `${greedy.long} takes the word after it as its value. If it has none, put it last.`;
+}
+
 export async function runCli(args: string[], servers: Servers): Promise<void> {
   const program = createProgram(servers);
   try {
@@ -180,8 +194,7 @@ export async function runCli(args: string[], servers: Servers): Promise<void> {
     if (lacksCommand && !json) return;
     const cause = lacksCommand ? 'No command was given.' : error.message.replace(/^error: /, '').replaceAll('\n', ' ');
     const command = commandMeant(program, program.args);
-    const mayLackQuotes = error.code === 'commander.excessArguments' && command.registeredArguments.length > 0;
-    const remedy = `${mayLackQuotes ? 'Put quotes around an argument that has spaces. ' : ''}Run \`${fullName(command)} --help\`.`;
+    const remedy = [hintFor(error, command) ?? [], askForHelp(command)].flat().join(' ');
     printFailure(toFailure(new Problem('bad-usage', { cause, remedy })), receiptOf(), json);
   }
 }

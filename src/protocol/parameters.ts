@@ -45,10 +45,23 @@ export function isRequired({ required, positional, type }: Parameter): boolean {
   return Boolean(required ?? (positional && type === 'string'));
 }
 
+/** How a refusal speaks to a caller who has other names for the arguments. */
+interface Wording {
+  nameOf?(name: string, parameter: Parameter): string;
+  remedy?: string;
+}
+
 /** Checks an input from outside. Null and undefined values count as left out. */
-export function checkInput(parameters: Parameters, input: unknown): Record<string, unknown> {
+export function checkInput(
+  parameters: Parameters,
+  input: unknown,
+  { nameOf = (name) => name, remedy }: Wording = {},
+): Record<string, unknown> {
   const refuse = (cause: string): Problem =>
-    new Problem('bad-usage', { cause, remedy: `The arguments are: ${Object.keys(parameters).join(', ') || 'none'}.` });
+    new Problem('bad-usage', {
+      cause,
+      remedy: remedy ?? `The arguments are: ${Object.keys(parameters).join(', ') || 'none'}.`,
+    });
   if (typeof input !== 'object' || input === null || Array.isArray(input)) throw refuse('The input is not an object.');
 
   const given = Object.entries(input)
@@ -58,12 +71,12 @@ export function checkInput(parameters: Parameters, input: unknown): Record<strin
     const parameter = Object.hasOwn(parameters, name) ? parameters[name] : undefined;
     if (!parameter) throw refuse(`There is no argument "${clip(name, 60)}".`);
     const expected = expectation(parameter, value);
-    if (expected) throw refuse(`"${name}" must be ${expected}.`);
-    checkSize(name, parameter, value);
+    if (expected) throw refuse(`"${nameOf(name, parameter)}" must be ${expected}.`);
+    checkSize(nameOf(name, parameter), parameter, value);
   }
   const checked = Object.fromEntries(given);
   for (const [name, parameter] of Object.entries(parameters)) {
-    if (isRequired(parameter) && !(name in checked)) throw refuse(`"${name}" is required.`);
+    if (isRequired(parameter) && !(name in checked)) throw refuse(`"${nameOf(name, parameter)}" is required.`);
   }
   return checked;
 }
