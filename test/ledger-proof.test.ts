@@ -119,6 +119,8 @@ describe('verify names the first bad event', () => {
     }).map(([column, value]) => [`the listed ${column}`, `UPDATE listing SET ${column} = ${value} WHERE ${AT_2}`]),
     ['the listed kind, to its bytes', `UPDATE listing SET kind = CAST(kind AS BLOB) WHERE ${AT_2}`],
     ['the listed slot, to the bytes of its JSONB', `UPDATE listing SET slot = jsonb(slot) WHERE ${AT_2}`],
+    ['the listed slot, by a fraction', `UPDATE listing SET slot = slot + 4.5e-16 WHERE ${AT_2}`],
+    ['the listed time, by a fraction', `UPDATE listing SET time = time + 0.001 WHERE ${AT_2}`],
     ['the listing, by removal', `DELETE FROM listing WHERE ${AT_2}`],
     ['the search index, by removal', 'DELETE FROM search WHERE rowid = 2'],
     ['a fingerprint', `UPDATE recent_records SET fingerprint = zeroblob(16) WHERE ${AT_2}`],
@@ -173,11 +175,18 @@ describe('verify names the first bad event', () => {
         `position ${position} `,
       ]),
     ),
+    [
+      "a fingerprint's position, by a fraction",
+      'UPDATE recent_records SET position = 3 + 4.5e-16 WHERE position = 3',
+      'position 3 is no longer known',
+    ],
     ['the contents, by one more', 'INSERT INTO contents SELECT 8, salt, body FROM contents LIMIT 1', 'position 8 '],
   ])('or its session, after a change to %s', async (_name, statements, named) => {
     const { box, ledger } = await history();
     sql(box, statements);
-    expect(await outcomeOf(ledger.verify())).toMatchObject(failure('ledger-tampered', named));
+    expect(await outcomeOf(ledger.verify()), 'the change was not named').toMatchObject(
+      failure('ledger-tampered', named),
+    );
   });
 
   test.each([
@@ -197,6 +206,13 @@ describe('verify names the first bad event', () => {
         sql(box, `DELETE FROM ${table} WHERE position = ${position}`);
         expect(await outcomeOf(ledger.verify())).toMatchObject(failure('ledger-tampered', `${position} ${fault}`));
       }
+  });
+
+  test('when a value that many of them share is huge', async () => {
+    const box = new Sandbox();
+    await box.ledger().record(writeRecords(box, 't.jsonl', prompts('a', Array(200).fill('again'))));
+    sql(box, 'UPDATE places SET place = hex(zeroblob(2500000))');
+    expect((await command(box, ['verify'])).error).toMatchObject(failure('ledger-tampered', 'position 0 is listed'));
   });
 
   test('a ledger whose version was lowered is damaged, and can be set aside', async () => {

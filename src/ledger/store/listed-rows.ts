@@ -32,13 +32,13 @@ export interface ListedRow {
 type Described = [position: number, id: string, header: number, salt: number | null, body: number | null, ...unknown[]];
 
 const NAMES = Object.keys(LISTED) as (keyof Listing)[];
-/** JSON would take some blobs for text or numbers, and refuse the others. No listing holds a list. */
-const unlessBlob = (value: string): string => `iif(typeof(${value}) = 'blob', json_array(), ${value})`;
+/** JSON would round a fraction, and read some blobs as text or numbers. Both become a list, which no listing holds. */
+const unlessMistyped = (value: string): string => `iif(typeof(${value}) IN ('blob', 'real'), json_array(), ${value})`;
 
 const RUN = `
   SELECT json_group_array(json_array(
       position, lower(hex(events.id)), octet_length(header), octet_length(salt), octet_length(body),
-      ${Object.values(LISTED).map(unlessBlob).join(', ')}
+      ${Object.values(LISTED).map(unlessMistyped).join(', ')}
     )) AS described,
     CAST(group_concat(ifnull(header, '') || ifnull(salt, '') || ifnull(body, ''), '') AS BLOB) AS bytes
   FROM events LEFT JOIN contents USING (position) LEFT JOIN listing USING (position)
@@ -67,16 +67,25 @@ function readRun(db: Database, start: number, end: number): ListedRow[] {
   return rows.sort((a, b) => a.position - b.position);
 }
 
-/** In order. It ends with the first run that lacks an event, since a forged position could be any distance away. */
-export function* listedRows(db: Database, size: number): Generator<ListedRow> {
+/** Undefined if they must be read one at a time. */
+function readTogether(db: Database, start: number, end: number): ListedRow[] | undefined {
   const weigh = 'SELECT total(octet_length(body)) FROM contents WHERE position >= ? AND position < ?';
+  try {
+    return (db.value<number>(weigh, start, end) as number) > RUN_BYTES ? undefined : readRun(db, start, end);
+  } catch (error) {
+    if (!db.isInTransaction) throw error;
+    // A forged value can make the run too long for a string. Any other failure comes again, at its own event.
+    return undefined;
+  }
+}
+
+/** In order. It ends with the first run that has no event, since a forged position could be any distance away. */
+export function* listedRows(db: Database, size: number): Generator<ListedRow> {
   for (let start = 0; start < size; start += RUN_EVENTS) {
     const end = Math.min(size, start + RUN_EVENTS);
-    const step = (db.value<number>(weigh, start, end) as number) > RUN_BYTES ? 1 : end - start;
-    for (let at = start; at < end; at += step) {
-      const rows = readRun(db, at, at + step);
-      yield* rows;
-      if (rows.length < step) return;
-    }
+    const rows = readTogether(db, start, end);
+    if (rows) yield* rows;
+    else for (let at = start; at < end; at++) yield* readRun(db, at, at + 1);
+    if (rows?.length === 0) return;
   }
 }

@@ -5,7 +5,7 @@ import { FINGERPRINT_BYTES, identityIn, VERSION_BYTES } from '../fingerprints.ts
 
 const LAST_VERSION = 'ff'.repeat(VERSION_BYTES);
 const ALL_RECORDS = '(SELECT * FROM recent_records UNION ALL SELECT * FROM records)';
-/** Twice a batch, which makes least the sum of the pages that batches and merges write. */
+/** Twice a usual batch, which makes least the sum of the pages that batches and merges write. */
 const MERGE_FACTOR = 8000;
 
 /** Counts, for one transaction, how often this generation of a source has held each record that has no id. */
@@ -117,6 +117,7 @@ export class ExpectedRecords {
   firstUnknown(db: Database): number | undefined {
     const { start, fingerprints, isUnseen } = this;
     const sql = `SELECT json_group_array(position - ?1) FROM ${ALL_RECORDS} WHERE position >= ?1 AND position < ?2
+      AND typeof(position) = 'integer'
       AND fingerprint = substr(?3, (position - ?1) * ${FINGERPRINT_BYTES} + 1, ${FINGERPRINT_BYTES})`;
     const seen: number[] = JSON.parse(db.value(sql, start, start + isUnseen.length, fingerprints) as string);
     for (const at of seen) isUnseen[at] = 0;
