@@ -2,8 +2,8 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { command, filesHolding, ledgerPath, withLedgerFile } from './support/ledger.ts';
 import { daemonsOf } from './support/processes.ts';
@@ -645,6 +645,16 @@ describe('record --background', () => {
     await expect.poll(() => daemonsOf(box)).toEqual([]);
     expect(await box.prompts()).toEqual(['again', 'live', 'to claude', 'to codex', 'to gemini']);
     await expectVerified(box.library);
+  });
+
+  test('that has had nothing to record yet goes on when an upgrade takes its files away', async () => {
+    const box = new AgentSandbox().withEveryAgent();
+    const cli = box.otherBuild();
+    await box.ask(box, ['record', '--background'], { cli });
+    const dist = dirname(cli);
+    for (const name of readdirSync(dist)) if (name.startsWith('daemon')) rmSync(join(dist, name));
+    appendFileSync(box.user.at(CLAUDE), claude('s2', '/shop', 'live'));
+    await expect.poll(() => box.storedPrompts(), { message: 'the prompts after an upgrade' }).toBe(4);
   });
 
   test('logs a bad source and goes on, also with what is named later', async () => {

@@ -89,4 +89,13 @@ export const RECORDING: Guard[] = [
     },
     message: 'a block was not decoded within',
   },
+  {
+    name: 'recorder-loaded-whole',
+    edits: [{ file: 'src/app/ledger/recorder.ts', find: "import('../../ledger/record/passes.ts'), ", replace: '' }],
+    test: {
+      file: 'test/recording.test.ts',
+      title: 'that has had nothing to record yet goes on when an upgrade takes its files away',
+    },
+    message: 'the prompts after an upgrade',
+  },
 ];

@@ -1,7 +1,5 @@
 // The background recorder: a daemon whose database is the ledger. It follows until it is stopped.
 import type { Service } from '../../daemon/server.ts';
-// Loaded now, so that the recorder goes on working when Candor is upgraded under it.
-import '../../ledger/record/pass.ts';
 import { replacingBuild } from '../../platform/build.ts';
 import { errorMessage } from '../../platform/errors.ts';
 import type { Home } from '../../platform/home.ts';
@@ -11,7 +9,10 @@ import { keepPushing } from '../team/pusher.ts';
 import { LedgerHost } from './host.ts';
 import { tail } from './tail.ts';
 
-export function recorderService(home: Home): Service {
+export async function recorderService(home: Home): Promise<Service> {
+  // What recording loads on demand is loaded now, since an upgrade takes the files away. A static import would not do:
+  // the bundle has a file of its own for each dynamic one.
+  await Promise.all([import('../../ledger/record/passes.ts'), import('./families.ts')]);
   const host = new LedgerHost(home);
   const stop = new AbortController();
   const say = (line: string): void => console.error(inert(`${new Date().toISOString()} ${line}`));
