@@ -12,6 +12,7 @@ export interface Usage {
 
 const END_MS = 10_000;
 const END_POLL_MS = 5;
+const STOP_POLL_MS = 1;
 
 const unended = new Set<ProcessTree>();
 // Ahead of the listeners that remove folders, which these processes may be writing to.
@@ -57,6 +58,12 @@ export class ProcessTree {
     const { processes } = this.sample();
     for (const [pid, { isZombie }] of this.members) if (!isZombie) kill(pid, signal);
     return processes > 0;
+  }
+
+  /** A process that waits for the disk stops only when that is over. */
+  async stop(): Promise<void> {
+    const isRunning = (): boolean => [...this.members.values()].some((each) => !each.isStopped && !each.isZombie);
+    while (this.signal('SIGSTOP') && isRunning()) await delay(STOP_POLL_MS);
   }
 
   async end(): Promise<void> {

@@ -7,6 +7,7 @@ export interface ProcessState {
   /** With the pid, this identifies a process: pids are reused. */
   startTick: number;
   isZombie: boolean;
+  isStopped: boolean;
   /** User and system time of all its threads. */
   cpuMs: number;
   /** The same for the descendants that were waited for. */
@@ -45,6 +46,7 @@ export function stateOf(pid: number): ProcessState | undefined {
   return {
     startTick: field('starttime'),
     isZombie: fields[0] === 'Z',
+    isStopped: fields[0] === 'T',
     cpuMs: (field('utime') + field('stime')) * units.tickMs,
     reapedCpuMs: (field('cutime') + field('cstime')) * units.tickMs,
     residentBytes: field('rss') * units.pageBytes,

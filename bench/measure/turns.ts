@@ -1,11 +1,11 @@
 // Compares a long command with a short one. A shared machine's speed can drift by a third within minutes, so the two
-// take turns, and the short one is run again for as long as the long one lasts. Each has the machine to itself.
+// take turns, and the short one is run again for as long as the long one lasts.
+// Each has the CPUs to itself. What goes on while it is stopped is not counted: timers, and the system's own writing.
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Command, run } from '../command.ts';
 import { type Cost, peakBytesUntil } from './cost.ts';
 import { ProcessTree } from './process-tree.ts';
 
-/** Well under the time limit of a secret scan, which goes on while a process is stopped. */
 const TURN_MS = 500;
 
 class Player {
@@ -23,7 +23,7 @@ class Player {
     tree.signal('SIGCONT');
     const ending = Promise.race([this.finished.then(() => true), delay(TURN_MS, false)]);
     const peakBytes = await peakBytesUntil(tree, ending);
-    tree.signal('SIGSTOP');
+    await tree.stop();
     cost.wallMs += performance.now() - startedAt;
     cost.peakBytes = Math.max(cost.peakBytes, peakBytes);
     cost.cpuMs = tree.sample().cpuMs;

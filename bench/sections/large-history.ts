@@ -14,9 +14,8 @@ import { generateTranscripts } from '../transcripts/generate.ts';
 const USUAL_MB = 500;
 const QUESTIONS = [['sessions'], ['search', 'pipeArguments'], ['search', 'const'], ['why', 'src/m1.ts'], ['secrets']];
 
+/** The system drops only what is on the disk already. */
 async function dropFromMemory(folder: string): Promise<void> {
-  // The system drops only what it has written.
-  await run({ file: 'sync', args: ['--file-system', folder], cwd: folder });
   const args = ['.', '-type', 'f', '-exec', 'dd', 'if={}', 'iflag=nocache', 'count=0', 'status=none', ';'];
   await run({ file: 'find', args, cwd: folder });
 }
@@ -81,6 +80,7 @@ async function measure(bench: Bench): Promise<[Figures, Figures]> {
   const tenfold = new History(candor.fresh(), corpus, TIMES * USUAL_MB);
   const compare = async (name: string, prepare: (history: History) => Promise<Command>): Promise<void> => {
     progress(`Running ${name} at both sizes, in turns`);
+    await run({ file: 'sync', args: ['--file-system', corpus], cwd: corpus });
     const { long, short } = await costsInTurns(await prepare(tenfold), () => prepare(usual));
     usual.figures.addCosts(name, short);
     tenfold.figures.addCosts(name, [long]);
