@@ -1,9 +1,9 @@
 // Cost must grow no faster than the input. Work is counted in function calls, which no load on the machine changes.
 import { readdirSync, readFileSync, truncateSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { Contents } from '../src/code/tree/content.ts';
 import { jsonLines, prompts, writeRecords } from './support/history.ts';
-import { sql, withLedgerFile } from './support/ledger.ts';
+import { command, sql, withLedgerFile } from './support/ledger.ts';
 import { filesOf } from './support/marked.ts';
 import { Folder, Sandbox } from './support/sandbox.ts';
 
@@ -159,18 +159,38 @@ test('new fingerprints go into a table that stays small, and are known wherever 
   await expect(ledger.verify()).rejects.toThrow('at position 5 is no longer known');
 });
 
-test('a large import takes fewer commits for the same transcript', async () => {
-  const records = prompts(
-    'a',
-    Array.from({ length: 7000 }, (_, n) => `prompt ${n}`),
-  );
-  const commitsBeside = async (otherBytes) => {
+describe('beside gigabytes to record', () => {
+  const texts = Array.from({ length: 7000 }, (_, n) => `prompt ${n}`);
+
+  /** How many more commits a transcript of nearly two usual batches takes than a small one. */
+  async function extraCommits(args, env) {
     const box = new Sandbox();
-    // The other file is a hole, which takes no room, and is given up at its first frame.
-    const folder = box.folder({ 'a.jsonl': jsonLines(records), 'z.jsonl.zst': Buffer.from('28b52ffd00ff', 'hex') });
-    truncateSync(folder.at('z.jsonl.zst'), otherBytes);
-    expect((await box.ledger().record(folder.path)).result.added).toBe(records.length);
-    return withLedgerFile(box, (db) => db.prepare('SELECT max(revision) AS commits FROM sources').get().commits);
-  };
-  expect((await commitsBeside(100)) - (await commitsBeside(2 ** 31)), 'the commits that were saved').toBe(1);
+    const folder = box.folder({});
+    await command(box, ['record', folder.path]);
+    // The last file is a hole, which takes no room, and is given up at its first frame.
+    folder.write({
+      'a.jsonl': jsonLines(prompts('a', texts)),
+      'b.jsonl': jsonLines(prompts('b', ['one'])),
+      'z.jsonl.zst': Buffer.from('28b52ffd00ff', 'hex'),
+    });
+    truncateSync(folder.at('z.jsonl.zst'), 2 ** 31);
+    box.configure({ ledger: { waitSeconds: 600 } });
+    const { receipt } = await box.ask(folder, [...args, '--no-daemon'], { env });
+    expect(receipt.ledger.size).toBe(texts.length + 1);
+    const [a, b] = withLedgerFile(box, (db) => db.prepare('SELECT revision FROM sources ORDER BY path').all());
+    return a.revision - b.revision;
+  }
+
+  test('an import takes larger batches', async () => {
+    expect(await extraCommits(['record', '.']), 'the commits of an import').toBe(0);
+  });
+
+  test('a question, which has a deadline, does not', async () => {
+    expect(await extraCommits(['sessions']), 'the commits of a question').toBe(1);
+  });
+
+  test('a small heap does not', async () => {
+    const env = { NODE_OPTIONS: '--max-old-space-size=200' };
+    expect(await extraCommits(['record', '.'], env), 'the commits in a small heap').toBe(1);
+  });
 });

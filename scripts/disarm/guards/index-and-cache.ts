@@ -288,7 +288,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'heap-flags',
-    edits: [{ file: 'src/code/query/memory.ts', find: `.replaceAll('"', '')`, replace: '' }],
+    edits: [{ file: 'src/platform/heap.ts', find: `.replaceAll('"', '')`, replace: '' }],
     test: { file: 'test/limits.test.ts', title: 'the heap is known however its size is given' },
     message: 'heap out of memory',
   },

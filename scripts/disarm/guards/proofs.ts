@@ -2,6 +2,7 @@ import type { Guard } from '../guard.ts';
 
 const file = 'test/ledger-proof.test.ts';
 const ERASE = 'test/ledger-erase.test.ts';
+const GROWTH = 'test/growth.test.ts';
 
 export const PROOFS: Guard[] = [
   {
@@ -26,22 +27,46 @@ export const PROOFS: Guard[] = [
     name: 'fingerprint-merge',
     edits: [{ file: 'src/ledger/append.ts', find: '      arrivals.finish();\n', replace: '' }],
     test: {
-      file: 'test/growth.test.ts',
+      file: GROWTH,
       title: 'new fingerprints go into a table that stays small, and are known wherever they are',
     },
     message: 'the fingerprints that were merged',
   },
   {
     name: 'listed-blob',
-    edits: [{ file: 'src/ledger/store/listed-rows.ts', find: '.map(unlessBlob)', replace: '' }],
+    edits: [{ file: 'src/ledger/store/listed-rows.ts', find: '.map(unlessMistyped)', replace: '' }],
     test: { file, title: 'after a change to the listed slot, to the bytes of its JSONB' },
     message: 'the first bad event was not named',
   },
   {
     name: 'large-import-batches',
-    edits: [{ file: 'src/ledger/record/catch-up.ts', find: 'batchSizeFor(total)', replace: 'batchSizeFor(0)' }],
-    test: { file: 'test/growth.test.ts', title: 'a large import takes fewer commits for the same transcript' },
-    message: 'the commits that were saved',
+    edits: [{ file: 'src/app/ledger/record.ts', find: 'isImport: !watch', replace: 'isImport: false' }],
+    test: { file: GROWTH, title: 'an import takes larger batches' },
+    message: 'the commits of an import',
+  },
+  {
+    name: 'question-batches',
+    edits: [{ file: 'src/ledger/record/catch-up.ts', find: '= isImport ?', replace: '= true ?' }],
+    test: { file: GROWTH, title: 'a question, which has a deadline, does not' },
+    message: 'the commits of a question',
+  },
+  {
+    name: 'small-heap-batches',
+    edits: [{ file: 'src/ledger/record/batch-size.ts', find: ', heapLimit() / HEAP_PER_BYTE', replace: '' }],
+    test: { file: GROWTH, title: 'a small heap does not' },
+    message: 'the commits in a small heap',
+  },
+  {
+    name: 'listed-fraction',
+    edits: [{ file: 'src/ledger/store/listed-rows.ts', find: ", 'real'", replace: '' }],
+    test: { file, title: 'after a change to the listed time, by a fraction' },
+    message: 'the first bad event was not named',
+  },
+  {
+    name: 'fingerprint-fraction',
+    edits: [{ file: 'src/ledger/store/records.ts', find: "AND typeof(position) = 'integer'", replace: '' }],
+    test: { file, title: "or its session, after a change to a fingerprint's position, by a fraction" },
+    message: 'the change was not named',
   },
   {
     name: 'read-only-earlier-ledger',

@@ -1,7 +1,7 @@
 // A question that outgrew the heap would end the daemon, and with it the questions of every other client.
-import { totalmem } from 'node:os';
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import { heapLimit } from '../../platform/heap.ts';
 import { mebibytes } from '../../protocol/limits.ts';
 import { Problem } from '../../protocol/problem.ts';
 
@@ -11,21 +11,6 @@ const MIB = 1024 * 1024;
  * always `full`, and a collection is seldom forced in vain. `growth` spares small questions in a program's own full heap.
  */
 const SHARE = { full: 0.7, suspect: 0.85, growth: 0.05 };
-const SEMI_SPACES = 3;
-
-/** The last value that Node was given for it, or 0. */
-function flag(name: string): number {
-  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ').replaceAll('_', '-').replaceAll('"', '');
-  return Number([...flags.matchAll(new RegExp(`--${name}[= ]([\\d.]+)`, 'g'))].at(-1)?.[1] ?? 0);
-}
-
-/** V8's own figure includes the young generation, which flags can make much of it, and cannot hold what lasts. */
-function heapLimit(): number {
-  const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
-  const given = (flag('max-old-space-size-percentage') / 100) * memory || flag('max-old-space-size') * MIB;
-  const whole = getHeapStatistics().heap_size_limit - SEMI_SPACES * flag('max-semi-space-size') * MIB;
-  return given > 0 ? Math.min(given, whole) : whole;
-}
 
 const limit = heapLimit();
 const usedShare = (): number => getHeapStatistics().used_heap_size / limit;

@@ -6,7 +6,7 @@ import type { Ledger } from '../context.ts';
 import { exclusionsOf } from '../exclusions.ts';
 import { write } from '../store/file.ts';
 import { type FollowedFolder, type SourceRow, saveSource, sourceNamed } from '../store/sources.ts';
-import { batchSizeFor } from './batch-size.ts';
+import { batchOfImport, USUAL_BATCH } from './batch-size.ts';
 import { type Due, survey, type Target } from './discover.ts';
 import { enrol } from './placeholders.ts';
 
@@ -19,6 +19,8 @@ export interface Scope {
   /** Left out, every followed source. */
   files?: Target[];
   shouldStop?(): boolean;
+  /** Nothing waits for it to stop, so its batches may be long. */
+  isImport?: boolean;
   /** For a live tail: when each file may next be read, on the `performance.now()` clock. It is kept up to date. */
   pacing?: Map<string, number>;
 }
@@ -52,7 +54,7 @@ export function gapOf({ id, path, state, why }: SourceRow): Gap {
 async function recordAll(
   ledger: Ledger,
   due: Due[],
-  { shouldStop = () => false, pacing }: Scope,
+  { shouldStop = () => false, isImport, pacing }: Scope,
   totals: RecordTotals,
 ): Promise<{ passed: SourceRow[]; unread: Due[] }> {
   const passed: SourceRow[] = [];
@@ -64,7 +66,9 @@ async function recordAll(
   let done = 0;
   const onRead = (bytes: number): void =>
     ledger.onProgress({ done: Math.min(total, done + bytes), total, of: 'bytes' });
-  const run = { ledger, excludes, totals, batchSize: batchSizeFor(total), shouldStop, onRead };
+  const newBytes = due.reduce((sum, each) => sum + Math.max(0, sizeOf(each) - (each.known?.offset ?? 0)), 0);
+  const batchSize = isImport ? batchOfImport(newBytes) : USUAL_BATCH;
+  const run = { ledger, excludes, totals, batchSize, shouldStop, onRead };
   for await (const [target, { source, checkMs }] of passes(run, due)) {
     const hasFailed = source.stamp === null && checkMs === 0;
     pacing?.set(target.path, performance.now() + (hasFailed ? FAILURE_SPACING_MS : checkMs * TAIL_SPACING));
