@@ -205,3 +205,25 @@ function save() {} // def
   <a :handler="save" />
 </template>
 `));
+
+test.each([
+  ['the base', 'sink.add(); // certain\n  queue.add(); // certain'],
+  ['the heir', 'queue.add(); // certain\n  sink.add(); // certain'],
+])("a base in the namespace of one's own heir is no cycle, with %s used first", (_, calls) =>
+  checkSites(`
+=== queue.ts
+export class Counted {
+  add() {} // def
+}
+export interface Sink extends Queue.Marked, Counted {}
+export interface Queue extends Sink {}
+export declare namespace Queue {
+  interface Marked {}
+}
+=== use.ts
+import type { Queue, Sink } from './queue';
+function use(sink: Sink, queue: Queue) {
+  ${calls}
+}
+`),
+);

@@ -1,5 +1,5 @@
 // Which of the members of a class and its ancestors a use means.
-import { Flag, has, isCallable, itemsOf, type SymbolFact, UNNAMED } from '../facts/facts.ts';
+import { Flag, has, isCallable, itemsOf, Space, type SymbolFact, UNNAMED } from '../facts/facts.ts';
 import { type Asked, fitsArity } from './asked.ts';
 import type { Ancestor, Found, Matches } from './members.ts';
 import { type Arguments, suits } from './overloads.ts';
@@ -22,8 +22,8 @@ export class ClassMembers {
   declared(receiver: Owner, asked: Asked): Referent[] {
     const { members, overloads, packages, values } = this.resolver;
     const { from, name, args } = asked;
-    const lineage = this.lineageOf(receiver);
     const matches = this.matcher(receiver, asked);
+    const lineage = this.holdsType(receiver, matches, asked) ? [receiver.def] : this.lineageOf(receiver);
     const suited = this.suited(receiver, lineage, matches, asked);
     const overrides = this.overridesOf(suited[0], lineage, matches, asked);
     const own = suited.length > 0 ? [...overrides, ...suited] : members.find(lineage, name, matches);
@@ -75,6 +75,12 @@ export class ClassMembers {
       if (own.length > 0) return def.unit.language.overloads ? this.resolver.overloads.fitting(own, args) : own;
     }
     return [];
+  }
+
+  /** Such a type may be a base of one of the class's own ancestors, and then the lineage is not to be had yet. */
+  private holdsType({ is, def }: Owner, matches: Matches, { name, space, args }: Asked): boolean {
+    if (is !== 'static' || space !== Space.type || args) return false;
+    return this.resolver.members.find([def], name, matches).length > 0;
   }
 
   /** Whether the type of some argument is known not to be its parameter's. */
