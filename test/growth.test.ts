@@ -103,34 +103,69 @@ end
 `,
   'C++': `
 === p@/rate.hpp
-namespace p@ { struct Rate@ { void apply(); }; }
+namespace p@ { struct Rate { void apply(); }; }
 === p@/rate.cpp
 #include "rate.hpp"
-namespace p@ { void Rate@::apply() {} void total(Rate@ rate) { rate.apply(); } }
+namespace p@ { void Rate::apply() {} void total(Rate rate) { rate.apply(); } }
 `,
 };
 
-async function callsOfMap(source, copies) {
+/** Asks a tree of this many packages, and counts the calls that the answer took. */
+async function askAmong(copies, source, args) {
   const box = new Sandbox();
   const files = Array.from({ length: copies }, (_, at) => filesOf(source.replaceAll('@', at)));
   const root = box.folder(Object.assign({}, ...files));
   await box.index(root).index();
   const counts = new Folder(box.at('counts'));
-  const { result, receipt } = await box.ask(root, ['map', '--no-daemon'], { env: { NODE_V8_COVERAGE: counts.path } });
+  const { result, receipt } = await box.ask(root, [...args, '--no-daemon'], { env: { NODE_V8_COVERAGE: counts.path } });
   expect(receipt).toMatchObject({ freshness: { state: 'current' }, gaps: [] });
-  expect(result.items[0].dependents).toBe(1);
-  return readdirSync(counts.path)
+  const work = readdirSync(counts.path)
     .flatMap((name) => JSON.parse(readFileSync(counts.at(name), 'utf8')).result)
     .filter(({ url }) => url.includes('/dist/'))
     .flatMap(({ functions }) => functions)
     .reduce((calls, { ranges }) => calls + ranges[0].count, 0);
+  return { result, work };
 }
 
-test.each(Object.entries(PACKAGES))('`map` does no more work for a package among many: %s', async (_, source) => {
-  const [few, many] = [await callsOfMap(source, 60), await callsOfMap(source, 240)];
-  expect(many / few, 'the growth of the work for four times the packages').toSatisfy(
+async function expectLinear(source, args, check) {
+  const [few, many] = [await askAmong(60, source, args), await askAmong(240, source, args)];
+  check(few.result, 60);
+  check(many.result, 240);
+  expect(many.work / few.work, 'the growth of the work for four times the packages').toSatisfy(
     (growth) => growth > 2 && growth < 4.2,
   );
+}
+
+test.each(Object.entries(PACKAGES))('`map` does no more work for a package among many: %s', (_, source) =>
+  expectLinear(source, ['map'], ({ items }) => expect(items[0].dependents).toBe(1)),
+);
+
+describe('`refs` of a bare name does no more work for a definition among many', () => {
+  const hasOwnSites = ({ certain, total, definitions }, copies) => {
+    expect(definitions).toBe(copies);
+    expect(certain).toBeGreaterThanOrEqual(copies);
+    expect(total).toBe(certain);
+  };
+
+  // A call on an unknown value is a possible site of every namesake, so with it the answer itself is a square.
+  test.each(Object.entries(PACKAGES))('a method: %s', (_, source) =>
+    expectLinear(source.replace(/other\.apply\(\);?/, ''), ['refs', /apply/i.exec(source)[0]], hasOwnSites),
+  );
+
+  test.each(Object.entries(PACKAGES).filter(([name]) => name !== 'Rust'))('a class: %s', (_, source) =>
+    expectLinear(source, ['refs', 'Rate'], hasOwnSites),
+  );
+
+  test('a default export', () => {
+    const source = `
+=== p@/rate.ts
+export default function rate() {} // @
+=== p@/cart.ts
+import price from './rate'; // @
+price();
+`;
+    return expectLinear(source, ['refs', 'rate'], hasOwnSites);
+  });
 });
 
 test('a cached file keeps no bytes alive but its own', () => {

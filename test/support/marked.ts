@@ -8,8 +8,10 @@ export function filesOf(source) {
   return Object.fromEntries(parts.flatMap((part, at) => (at % 2 === 0 ? [[part, parts[at + 1]]] : [])));
 }
 
-export async function checkSites(source, operation = 'callers') {
-  const files = filesOf(source);
+export const shown = (sites) => sites.map(({ path, line, confidence }) => `${path}:${line} ${confidence}`).sort();
+
+/** The place of the definition, and its sites as `shown` gives them. */
+export function marksOf(files) {
   const marks = Object.entries(files).flatMap(([path, text]) =>
     text.split('\n').flatMap((line, row) => {
       const words = /(?:\/\/|#) ((?:def|certain|possible)(?: certain| possible)?)$/.exec(line)?.[1].split(' ') ?? [];
@@ -20,17 +22,19 @@ export async function checkSites(source, operation = 'callers') {
   expect(others).toEqual([]);
   const expected = marks.filter(({ word }) => word !== 'def').map(({ word, place }) => `${place} ${word}`);
   expect(expected).not.toEqual([]);
+  return { place: asked.place, expected: expected.sort() };
+}
 
+export async function checkSites(source, operation = 'callers') {
+  const files = filesOf(source);
+  const { place, expected } = marksOf(files);
   const box = new Sandbox();
   const index = box.index(box.folder(files));
   // The first answer comes from a cold tree, and the second from a full index.
-  const cold = await index[operation](asked.place);
+  const cold = await index[operation](place);
   await index.index();
-  const warm = await index[operation](asked.place);
-  expect(cold.result.items.map(({ path, line, confidence }) => `${path}:${line} ${confidence}`).sort()).toEqual(
-    expected.sort(),
-  );
-
+  const warm = await index[operation](place);
+  expect(shown(cold.result.items)).toEqual(expected);
   expect({ ...warm, receipt: { ...warm.receipt, newIndex: true } }).toEqual(cold);
 }
 

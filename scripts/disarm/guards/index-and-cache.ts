@@ -264,14 +264,6 @@ export const INDEX_AND_CACHE: Guard[] = [
     message: 'to deeply equal',
   },
   {
-    name: 'namesakes-by-place',
-    edits: [
-      { file: 'src/code/query/namesakes.ts', find: 'this.nominated(name, place)', replace: 'this.nominated(name)' },
-    ],
-    test: { file: 'test/growth.test.ts', title: '`map` does no more work for a package among many: Java' },
-    message: 'the growth of the work',
-  },
-  {
     name: 'cache-slack',
     edits: [{ file: 'src/platform/buffers.ts', find: 'bytes.buffer.byteLength === bytes.length', replace: 'bytes' }],
     test: { file: 'test/growth.test.ts', title: 'a cached file keeps no bytes alive but its own' },

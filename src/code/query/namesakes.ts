@@ -7,7 +7,7 @@ import { kindOfAddress } from '../facts/terms.ts';
 import { folderOf } from '../folders.ts';
 import type { Language } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
-import type { Def, Place, Unit } from '../resolve/referents.ts';
+import type { Def, Grouping, Place, Unit } from '../resolve/referents.ts';
 import type { ReadableFile } from '../tree/content.ts';
 import { type Catalogue, merged } from './catalogue.ts';
 
@@ -21,8 +21,13 @@ type FilesByName = Map<string, ReadableFile[]>;
 
 const NAMES_KEPT = 500_000;
 
+function keyAt(name: string, place: Place | undefined): string {
+  return place ? `${name}\0${place.folder ?? `\0${place.addresses.join('\0')}`}` : name;
+}
+
 export class Namesakes {
   private readonly found = new Map<Language, Map<string, Def[]>>();
+  private readonly definers = new Map<string, FilesByName>();
   // The parts of a walk share these, which hold no facts.
   private folders: LRUCache<string, FilesByName> | undefined;
   private readonly groups = new Map<Language, Map<string, FilesByName>>();
@@ -36,19 +41,20 @@ export class Namesakes {
 
   of(name: string, language: Language, place?: Place): Def[] {
     const found = remember(this.found, language, () => new Map<string, Def[]>());
-    const key = place ? `${name}\0${place.folder ?? `\0${place.addresses.join('\0')}`}` : name;
-    return remember(found, key, () => this.nominated(name, place).flatMap((file) => this.named(name, language, file)));
+    return remember(found, keyAt(name, place), () =>
+      this.nominated(name, place).flatMap((file) => this.named(name, language, file)),
+    );
   }
 
   some(name: string, language: Language, passes: (def: Def) => boolean): boolean {
     return this.nominated(name).some((file) => this.named(name, language, file).some(passes));
   }
 
-  inGroups(name: string, language: Language, groups: string[], groupsOf: (def: Def) => string[]): Def[] {
+  inGroups(name: string, language: Language, groups: string[], { place, groupsOf }: Grouping): Def[] {
     const known = remember((this.whole ?? this).groups, language, () => new Map<string, FilesByName>());
-    const members = remember(known, name, () => {
+    const members = remember(known, keyAt(name, place), () => {
       const files: FilesByName = new Map();
-      for (const file of this.nominated(name))
+      for (const file of this.nominated(name, place))
         for (const group of unique(this.named(name, language, file).flatMap(groupsOf))) append(files, group, file);
       return files;
     });
@@ -66,9 +72,12 @@ export class Namesakes {
     if (folder === undefined) return catalogue.filesUnder('defines', name);
     // The index knows contents, not folders. A walk opens all of a folder's files anyway, and other questions do not.
     if (this.whole) return this.namesIn(folder, this.whole).get(name) ?? [];
-    return catalogue
-      .filesUnder('defines', name)
-      .filter(({ path }) => path.startsWith(folder) && folderOf(path) === folder);
+    const byFolder = remember(this.definers, name, () => {
+      const files: FilesByName = new Map();
+      for (const file of catalogue.filesUnder('defines', name)) append(files, folderOf(file.path), file);
+      return files;
+    });
+    return byFolder.get(folder) ?? [];
   }
 
   private namesIn(folder: string, whole: Namesakes): FilesByName {

@@ -16,11 +16,12 @@ import {
   type Use,
   WHOLE_EXPORT,
 } from '../facts/facts.ts';
-import { areOne } from '../resolve/members.ts';
+import { areOne, keyOf } from '../resolve/members.ts';
 import type { Arguments } from '../resolve/overloads.ts';
 import type { Def, Unit } from '../resolve/referents.ts';
 import { type Confidence, judge, type Target } from '../resolve/verdict.ts';
 import { lookUpSymbol } from './definitions.ts';
+import { Mentions, type Sought } from './mentions.ts';
 import type { Asking } from './paths.ts';
 import { Sites } from './sites.ts';
 import { spellingsOf } from './spellings.ts';
@@ -74,15 +75,15 @@ async function isHandedOn(search: Search, defs: Def[]): Promise<boolean> {
 /** Leaves out what would only repeat the sites of another: a prototype, a class's constructor, a further part. */
 function withoutEchoes({ resolver }: View, defs: Def[]): Def[] {
   const asked = new Set(defs);
-  const parts: Def[] = [];
+  const classes = new Set(defs.filter(({ symbol }) => isClass(symbol)).map(({ symbol }) => symbol.name));
+  const seen = new Map<string, Def[]>();
   return defs.filter((def) => {
     const { symbol } = def;
-    if (has(symbol, Flag.partial)) return !parts.some((part) => areOne(part, def)) && parts.push(def);
-    if (
-      has(symbol, Flag.constructs) &&
-      defs.some((other) => isClass(other.symbol) && other.symbol.name === symbol.name)
-    )
-      return false;
+    if (has(symbol, Flag.partial)) {
+      const parts = remember(seen, keyOf(def), () => []);
+      return !parts.some((part) => areOne(part, def)) && parts.push(def);
+    }
+    if (has(symbol, Flag.constructs) && classes.has(symbol.name)) return false;
     return !resolver.overloads.bodiesOf(def).some((body) => asked.has(body));
   });
 }
@@ -96,14 +97,16 @@ export function runsUnnamed(symbol: SymbolFact): boolean {
 }
 
 export class Search {
-  private readonly mentioning = new Map<string, Promise<Unit[]>>();
+  private readonly mentions: Mentions;
   private readonly abandoned = new Set<string>();
 
-  constructor(private readonly view: View) {}
+  constructor(private readonly view: View) {
+    this.mentions = new Mentions(view);
+  }
 
   async usesOf(def: Def, callsOnly: boolean): Promise<Found[]> {
     if (!(await this.hasTimeFor(def))) return [];
-    const { names, places } = await this.spread(def);
+    const { names, places } = await this.spread({ def, callsOnly });
     const found: Found[] = [];
     for (const [unit, spelled] of places) {
       if (!(await this.view.hasTimeFor(unit))) continue;
@@ -122,7 +125,7 @@ export class Search {
     if (!has(symbol, Flag.constructs) || !symbol.parent) return [];
     const { resolver } = this.view;
     const home = resolver.members.lineage(unit.def(symbol.parent))[has(symbol.parent, Flag.extension) ? 1 : 0];
-    const meant = [def, ...resolver.overloads.bodiesOf(def)];
+    const meant = resolver.overloads.withBodies(def);
     const runs = (owner: Def, args?: Arguments): Confidence | undefined => {
       const all = resolver.classes.constructorsOf(
         owner,
@@ -158,16 +161,19 @@ export class Search {
   }
 
   /** Finds each file in which the definition may be used, with the names that it goes by there. */
-  private async spread(def: Def): Promise<{ names: Set<string>; places: Map<Unit, Set<string>> }> {
+  private async spread(sought: Sought): Promise<{ names: Set<string>; places: Map<Unit, Set<string>> }> {
+    const { def } = sought;
     const { name } = def.symbol;
     const isShared = has(def.symbol, Flag.exported | Flag.member | Flag.global | Flag.handedOut | Flag.packaged);
     const names = new Set([name]);
     const places = new Map<Unit, Set<string>>();
-    const add = (units: Unit[], spelled: string): void => {
+    const add = (units: Iterable<Unit>, spelled: string): void => {
       for (const unit of units) remember(places, unit, () => new Set()).add(spelled);
     };
+    const mentioning = async (spelled: string): Promise<Iterable<Unit>> =>
+      (await this.mentions.of(spelled)).mayMean(sought);
     add([def.unit], name);
-    if (isShared && name !== DEFAULT_EXPORT) add(await this.unitsMentioning(name), name);
+    if (isShared && name !== DEFAULT_EXPORT) add(await mentioning(name), name);
 
     // A new name can make an unresolved import a possible match, so go round until nothing is added.
     const defaultExporters = new Set<Unit>();
@@ -177,15 +183,15 @@ export class Search {
       for (const [unit, spelled] of places) {
         for (const exported of this.renamesIn(unit, spelled, { def, names })) {
           const isDefault = exported === DEFAULT_EXPORT || exported === WHOLE_EXPORT;
-          if (!isDefault && !names.has(exported)) add(await this.unitsMentioning(exported), exported);
+          if (!isDefault && !names.has(exported)) add(await mentioning(exported), exported);
           names.add(isDefault ? DEFAULT_EXPORT : exported);
           if (!isDefault || defaultExporters.has(unit)) continue;
           defaultExporters.add(unit);
-          const importers = await this.view.importersOf(unit);
-          add(importers, DEFAULT_EXPORT);
+          const importers = await this.mentions.ofDefaultIn(unit);
+          add(await importers.mayMean(sought), DEFAULT_EXPORT);
           // After `export * as page from …`, other files reach it as `page.default`.
-          const wrappers = importers.flatMap((importer) => this.namespacesOf(unit, importer));
-          for (const wrapper of wrappers) add(await this.unitsMentioning(wrapper), DEFAULT_EXPORT);
+          for (const wrapper of importers.namespacesOf(unit))
+            add((await this.mentions.of(wrapper)).units, DEFAULT_EXPORT);
         }
       }
     }
@@ -211,20 +217,5 @@ export class Search {
       }
     }
     return exported;
-  }
-
-  private namespacesOf(module: Unit, importer: Unit): string[] {
-    const isModule = (expr: Expr): boolean =>
-      this.view.resolver
-        .referents(importer, expr, Space.value)
-        .some((each) => each.is === 'module' && each.path === module.path);
-    const candidates = importer.facts.exports.filter(
-      ({ expr }) => (expr.op === 'symbol' ? expr.symbol.value : expr)?.op === 'module',
-    );
-    return candidates.filter(({ expr }) => isModule(expr)).map(({ name }) => name);
-  }
-
-  private unitsMentioning(name: string): Promise<Unit[]> {
-    return remember(this.mentioning, name, () => this.view.unitsWith('mentions', [name]));
   }
 }

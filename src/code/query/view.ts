@@ -15,7 +15,7 @@ import type { StoredFacts } from '../facts/unpack.ts';
 import { fileNameOf, folderOf, isUnder } from '../folders.ts';
 import type { Language, ModuleTarget } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
-import { type Def, type Place, type Sources, Unit } from '../resolve/referents.ts';
+import { type Def, type Grouping, type Place, type Sources, Unit } from '../resolve/referents.ts';
 import { Resolver } from '../resolve/resolver.ts';
 import type { FactsStore } from '../store/facts-store.ts';
 import { type Contents, contentKey, FileMoved, isReadable, type ReadableFile, TOO_LARGE } from '../tree/content.ts';
@@ -161,12 +161,16 @@ export class View implements Sources {
     await this.noteUnread(names);
   }
 
+  importKeysOf({ path, language }: Unit): string[] {
+    return this.setting.catalogue.rules(language).importKeys?.(path) ?? [];
+  }
+
   /** The files that could import this one by a specifier that leads to it. */
-  async importersOf({ path, language }: Unit): Promise<Unit[]> {
-    const keys = this.setting.catalogue.rules(language).importKeys?.(path) ?? [];
+  async importersOf(module: Unit): Promise<Unit[]> {
+    const keys = this.importKeysOf(module);
     // `.` and `..` hold no word to search for, and come from the same package's folder or below.
     if (keys.includes('')) {
-      const near = this.pending().filter((file) => isUnder(folderOf(folderOf(path)), file.path));
+      const near = this.pending().filter((file) => isUnder(folderOf(folderOf(module.path)), file.path));
       await this.require(await matching(near, /['"`](\.\.?\/)*\.\.?\/?['"`]/, this.search));
     }
     return keys.length > 0 ? this.unitsWith('imports', keys) : [];
@@ -234,8 +238,8 @@ export class View implements Sources {
     return this.namesakes.some(name, language, passes);
   }
 
-  definitionsInGroups(name: string, language: Language, groups: string[], groupsOf: (def: Def) => string[]): Def[] {
-    return this.namesakes.inGroups(name, language, groups, groupsOf);
+  definitionsInGroups(name: string, language: Language, groups: string[], grouping: Grouping): Def[] {
+    return this.namesakes.inGroups(name, language, groups, grouping);
   }
 
   usersOf(name: string): Unit[] {

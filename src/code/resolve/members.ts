@@ -1,8 +1,9 @@
 // What classes, interfaces, namespaces and objects declare, wherever that is written, and what they inherit.
-import { remember } from '../../platform/collections.ts';
+import { append, remember, unique } from '../../platform/collections.ts';
 import { typeExtendedBy } from '../facts/addresses.ts';
 import { arityOf, type Expr, Flag, fullName, has, isClass, joinNames, type SymbolFact } from '../facts/facts.ts';
 import { folderOf } from '../folders.ts';
+import type { Language } from '../languages/language.ts';
 import type { Def, Sources, Unit } from './referents.ts';
 import { deeper } from './values.ts';
 
@@ -34,7 +35,7 @@ export function areOne(a: Def, b: Def): boolean {
 }
 
 /** The same for declarations that `areOne`. */
-function keyOf(ancestor: Ancestor): string {
+export function keyOf(ancestor: Ancestor): string {
   if (typeof ancestor === 'string') return ancestor;
   const { unit, symbol } = ancestor;
   return has(symbol, Flag.partial) ? `\0${fullName(symbol)}` : `${unit.path}\0${symbol.name}`;
@@ -44,6 +45,8 @@ export class Members {
   private readonly lineages = new Map<Def, Ancestor[]>();
   private readonly promised = new Map<Def, Set<Ancestor>>();
   private readonly heirs = new Map<Def, Def[]>();
+  private readonly subclasses = new Map<Unit, Map<string, Def[]>>();
+  private readonly extenders = new Map<Language, Map<string, Map<string, Unit[]>>>();
   private readonly parts = new Map<Def, Def[]>();
 
   constructor(
@@ -87,12 +90,12 @@ export class Members {
   declaredByHeirs(base: Def, name: string): Def[] {
     const ownerOf = ({ unit, symbol }: Def): Def | undefined =>
       has(symbol, Flag.member) && symbol.parent ? unit.def(symbol.parent) : undefined;
-    const ancestry = (member: Def): string[] => {
+    const groupsOf = (member: Def): string[] => {
       const owner = ownerOf(member);
       return owner ? [...this.supertypes(owner)].map(keyOf) : [];
     };
     const { language } = base.unit;
-    return this.sources.definitionsInGroups(name, language, [keyOf(base), 'unknown'], ancestry).filter((member) => {
+    return this.sources.definitionsInGroups(name, language, [keyOf(base), 'unknown'], { groupsOf }).filter((member) => {
       const owner = ownerOf(member);
       return owner && this.mayInherit(owner, base);
     });
@@ -108,13 +111,17 @@ export class Members {
 
   /** The classes that extend this one, or mix it in, at any depth. */
   heirsOf(base: Def): Def[] {
+    if (has(base.symbol, Flag.final | Flag.extension)) return [];
     return remember(this.heirs, base, () => {
       const family = new Set([base]);
+      const key = keyOf(base);
+      const searched = new Set<Unit>();
       for (const { unit: home, symbol } of family) {
-        for (const unit of symbol.name ? new Set([home, ...this.sources.usersOf(symbol.name)]) : []) {
-          const heirs =
-            unit.language === home.language ? unit.facts.symbols.filter((each) => each.bases.length > 0) : [];
-          for (const heir of heirs.map((each) => unit.def(each)))
+        const units = symbol.name ? [home, ...(this.extendersUsing(symbol.name, home.language).get(key) ?? [])] : [];
+        for (const unit of units) {
+          if (searched.has(unit)) continue;
+          searched.add(unit);
+          for (const heir of this.subclassesIn(unit).get(key) ?? [])
             if (this.lineage(heir).some((each) => typeof each !== 'string' && areOne(each, base))) family.add(heir);
         }
       }
@@ -178,6 +185,27 @@ export class Members {
         ? this.sources.definitionsOf(symbol.name, unit.language, { addresses: [fullName(symbol)] })
         : unit.named(symbol.name);
       return namesakes.includes(def) ? namesakes.filter((part) => areOne(part, def)) : [def];
+    });
+  }
+
+  /** A file's subclasses, by the key of each ancestor. */
+  private subclassesIn(unit: Unit): Map<string, Def[]> {
+    return remember(this.subclasses, unit, () => {
+      const byAncestor = new Map<string, Def[]>();
+      for (const heir of unit.facts.symbols.filter(({ bases }) => bases.length > 0).map((each) => unit.def(each)))
+        for (const key of unique(this.lineage(heir).slice(1).map(keyOf))) append(byAncestor, key, heir);
+      return byAncestor;
+    });
+  }
+
+  /** The files that use a name, by the key of each class that they extend. */
+  private extendersUsing(name: string, language: Language): Map<string, Unit[]> {
+    const known = remember(this.extenders, language, () => new Map<string, Map<string, Unit[]>>());
+    return remember(known, name, () => {
+      const byAncestor = new Map<string, Unit[]>();
+      for (const unit of this.sources.usersOf(name).filter((each) => each.language === language))
+        for (const key of this.subclassesIn(unit).keys()) append(byAncestor, key, unit);
+      return byAncestor;
     });
   }
 

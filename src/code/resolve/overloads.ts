@@ -1,4 +1,5 @@
 // Tells functions of one name apart by their parameters, and joins a prototype to its body.
+import { remember } from '../../platform/collections.ts';
 import { announcedAs } from '../facts/addresses.ts';
 import {
   type Expr,
@@ -11,7 +12,7 @@ import {
   qualifiedName,
   type SymbolFact,
 } from '../facts/facts.ts';
-import type { Found } from './members.ts';
+import { type Found, keyOf } from './members.ts';
 import { spelling } from './parameter-types.ts';
 import type { Def, Sources, Unit } from './referents.ts';
 import { type Bindings, substitute, type Value } from './values.ts';
@@ -42,7 +43,12 @@ export function isMisfit(symbol: SymbolFact, args: Arguments | undefined): boole
   return args?.items !== undefined && (symbol.kind === 'property' || symbol.kind === 'variable') && !holdsFunction;
 }
 
+const QUALIFIED = '::';
+const IN_ANY_CLASS = '*::';
+
 export class Overloads {
+  private readonly meant = new Map<Def, Def[]>();
+
   constructor(
     private readonly sources: Sources,
     private readonly evaluate: (unit: Unit, expr: Expr) => Value[],
@@ -92,13 +98,17 @@ export class Overloads {
     return ours.length === theirs.length && ours.every((type, at) => !type || !theirs[at] || type === theirs[at]);
   }
 
+  /** What a question about a definition is about. It is kept, so it is not for the middle of a lookup. */
+  withBodies(def: Def): Def[] {
+    return remember(this.meant, def, () => [def, ...this.bodiesOf(def)]);
+  }
+
   /** The definitions that a prototype announces. */
   bodiesOf(def: Def): Def[] {
     const { unit, symbol } = def;
     if (!has(symbol, Flag.prototype)) return [];
     const written = `.${qualifiedName(symbol)}`;
-    const namesakes = this.sources.definitionsOf(symbol.name, unit.language, { addresses: [announcedAs(symbol)] });
-    const bodies = namesakes.filter(({ unit: home, symbol: body }) => {
+    const bodies = this.namesakesOf(def).filter(({ unit: home, symbol: body }) => {
       if (!has(body, Flag.definition) || has(body, Flag.prototype)) return false;
       if (isCallable(body) !== isCallable(symbol) || body.kind === 'macro' || !(body.space & symbol.space))
         return false;
@@ -111,6 +121,19 @@ export class Overloads {
     // A type may be spelled in two ways.
     const count = this.typesOf(def)?.length;
     return alike.length > 0 ? alike : near.filter((body) => this.typesOf(body)?.length === count);
+  }
+
+  /** Those that could be its body. `Cart::add` may be written in each of many namespaces, for a class of its own. */
+  private namesakesOf({ unit, symbol }: Def): Def[] {
+    const groupsOf = ({ unit: home, symbol: body }: Def): string[] => {
+      if (!body.parent || !has(body.parent, Flag.extension)) return [fullName(body)];
+      const classes = body.parent.bases.flatMap((base) => this.evaluate(home, base));
+      return [QUALIFIED, ...classes.map((each) => (each.is === 'static' ? keyOf(each.def) : IN_ANY_CLASS))];
+    };
+    const owner = has(symbol, Flag.member) && symbol.parent;
+    const groups = [fullName(symbol), ...(owner ? [keyOf(unit.def(owner)), IN_ANY_CLASS] : [QUALIFIED])];
+    const place = { addresses: [announcedAs(symbol)] };
+    return this.sources.definitionsInGroups(symbol.name, unit.language, groups, { place, groupsOf });
   }
 
   /** Whether a body stands in the class of a prototype, and not in another of the same name. */

@@ -8,6 +8,12 @@ import type { Bindings, Value } from './values.ts';
 /** Directly in one folder, or at any of some addresses (see `addressesOf`). */
 export type Place = { folder: string; addresses?: undefined } | { folder?: undefined; addresses: string[] };
 
+/** A way to sort namesakes. What `groupsOf` says is kept by name and place, for the whole question. */
+export interface Grouping {
+  place?: Place;
+  groupsOf(def: Def): string[];
+}
+
 /** What resolution may ask about the tree. */
 export interface Sources {
   /** A file's facts, or `undefined` if there are none to be had now. The query accounts for those. */
@@ -16,8 +22,8 @@ export interface Sources {
   definitionsOf(name: string, language: Language, place?: Place): Def[];
   /** Whether any of them passes a test. It opens no more files than it takes to tell. */
   someDefinition(name: string, language: Language, passes: (def: Def) => boolean): boolean;
-  /** At least those that are in one of the groups. What `groupsOf` says is kept by name, for the whole question. */
-  definitionsInGroups(name: string, language: Language, groups: string[], groupsOf: (def: Def) => string[]): Def[];
+  /** At least those that are in one of the groups. */
+  definitionsInGroups(name: string, language: Language, groups: string[], grouping: Grouping): Def[];
   /** The files that use a name, as far as they are known yet. */
   usersOf(name: string): Unit[];
   resolveModule(from: Unit, specifier: string): ModuleTarget;

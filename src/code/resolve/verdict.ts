@@ -1,4 +1,5 @@
 // The one place that decides whether a use is certain, possible, or known to go elsewhere.
+// A search brings it only the files that `lineup.ts` nominates, so a new way to be possible needs a place there too.
 import type { Site } from '../../protocol/results.ts';
 import { type Expr, Flag, has, isCallable, preferred, type Space, type SymbolFact } from '../facts/facts.ts';
 import { type Ancestor, areOne } from './members.ts';
@@ -33,20 +34,30 @@ export function judge(
   target: Target,
   hops = 0,
 ): Confidence | undefined {
-  const shared = space & target.def.symbol.space;
-  if (shared === 0 || unit.language !== target.def.unit.language) return undefined;
-  if (unit.language.separateFields && isOtherSort(expr, target.def)) return undefined;
-  const referents = resolver.referents(unit, expr, preferred(shared));
-  const meant = [target.def, ...resolver.overloads.bodiesOf(target.def)];
+  const referents = referentsFor(resolver, unit, expr, space, target.def);
+  if (referents.length === 0) return undefined;
+  const meant = resolver.overloads.withBodies(target.def);
   if (referents.some((each) => each.is === 'definition' && meant.some((def) => areOne(each.def, def)))) {
     return hops === 0 && isSettled(referents) ? 'certain' : 'possible';
   }
   const mayBe = referents.some((referent) => {
-    const handedOn = referent.is === 'definition' && hops < FORWARDS_FOLLOWED && referent.def.symbol.forwards;
+    const handedOn = referent.is === 'definition' && forwardedBy(referent, hops);
     if (handedOn && judge(resolver, referent.def.unit, handedOn, space, target, hops + 1)) return true;
     return couldBe(resolver, unit, referent, target) && resolver.packages.reach(unit, target.def) !== 'no';
   });
   return mayBe ? 'possible' : undefined;
+}
+
+/** What an expression refers to, if it is of a sort that could mean `def`. */
+export function referentsFor(resolver: Resolver, unit: Unit, expr: Expr, space: Space, def: Def): Referent[] {
+  const shared = space & def.symbol.space;
+  if (shared === 0 || unit.language !== def.unit.language) return [];
+  if (unit.language.separateFields && isOtherSort(expr, def)) return [];
+  return resolver.referents(unit, expr, preferred(shared));
+}
+
+export function forwardedBy({ def }: Definition, hops: number): Expr | undefined {
+  return hops < FORWARDS_FOLLOWED ? def.symbol.forwards : undefined;
 }
 
 /** Whether the use is of a field and the target is a method, or the other way round. */
@@ -69,7 +80,7 @@ function couldBe(resolver: Resolver, unit: Unit, referent: Referent, { def, name
 }
 
 /** Whether the tree supplies, patches or overrides what seems to be outside it. */
-function mayStandIn(resolver: Resolver, { unit, symbol }: Def, outside: Outside): boolean {
+export function mayStandIn(resolver: Resolver, { unit, symbol }: Def, outside: Outside): boolean {
   if (outside.global === symbol.name) return has(symbol, Flag.global);
   if (outside.member !== symbol.name) return false;
   if (has(symbol, Flag.patches) || (has(symbol, Flag.global) && !outside.holds)) return true;
@@ -118,12 +129,7 @@ function mayReplace(resolver: Resolver, def: Def, { def: declared, through }: De
 
 /** Whether some class is a `through` and takes this member from another base, as in `class B extends A implements I`. */
 function isLentByHeir({ members }: Resolver, owner: Def, { symbol }: Def, through: Def): boolean {
-  if (
-    has(owner.symbol, Flag.final | Flag.extension) ||
-    has(through.symbol, Flag.final) ||
-    members.mayInherit(through, owner)
-  )
-    return false;
+  if (has(through.symbol, Flag.final) || members.mayInherit(through, owner)) return false;
   const isNamesake = (member: SymbolFact): boolean => member.parent?.kind !== 'interface' || member === symbol;
   return members
     .heirsOf(owner)

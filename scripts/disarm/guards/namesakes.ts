@@ -1,0 +1,81 @@
+import type { Guard } from '../guard.ts';
+
+const LINEUP = 'src/code/resolve/lineup.ts';
+const NAMES = 'src/code/query/namesakes.ts';
+
+/** Without it, the work grows faster than the namesakes. */
+const growth = (name: string, file: string, find: string, replace: string, title: string): Guard => ({
+  name,
+  edits: [{ file, find, replace }],
+  test: { file: 'test/growth.test.ts', title },
+  message: 'the growth of the work',
+});
+
+/** Without it, a search among namesakes passes over a file that has a site. */
+const nomination = (name: string, find: string, replace: string, what: string): Guard => ({
+  name,
+  edits: [{ file: LINEUP, find, replace }],
+  test: { file: 'test/namesakes.test.ts', title: `a bare name keeps the sites of ${what}` },
+  message: 'the sites among namesakes',
+});
+
+export const NAMESAKES: Guard[] = [
+  growth(
+    'namesakes-by-place',
+    NAMES,
+    'this.nominated(name, place).flatMap',
+    'this.nominated(name).flatMap',
+    '`map` does no more work for a package among many: Java',
+  ),
+  growth('namesakes-by-folder', NAMES, 'remember(this.definers,', 'remember(new Map(),', 'a class: Go'),
+  growth(
+    'bodies-by-class',
+    'src/code/resolve/overloads.ts',
+    'keyOf(each.def) : IN_ANY_CLASS',
+    'IN_ANY_CLASS : IN_ANY_CLASS',
+    '`map` does no more work for a package among many: C++',
+  ),
+  growth(
+    'heirs-by-base',
+    'src/code/resolve/members.ts',
+    'remember(this.extenders,',
+    'remember(new Map(),',
+    'a method: Java',
+  ),
+  growth(
+    'default-importers',
+    'src/code/query/mentions.ts',
+    "keys.includes('') ? module.path : ''",
+    'module.path',
+    'a default export',
+  ),
+  growth('lineup', LINEUP, 'new Set(this.unsettled)', 'new Set(this.all)', 'a method: Java'),
+  nomination(
+    'lineup-unsettled',
+    'new Set(this.unsettled)',
+    'new Set<Unit>()',
+    'an override, called through each of its bases',
+  ),
+  nomination('lineup-bases', '...members.supertypes(each)', 'each', 'an override, called through each of its bases'),
+  nomination('lineup-unknown-base', "key === 'unknown' ?", 'false ?', 'a method of a class whose base is not known'),
+  nomination(
+    'lineup-shape',
+    'has(through.symbol, Flag.structural)',
+    'false',
+    'a method that has the shape of an interface',
+  ),
+  nomination('lineup-heirs', ', ...members.heirsOf(owner)', '', 'a method that an heir lends to an interface'),
+  nomination('lineup-mixins', 'unit.language.mixins &&', 'false &&', 'a method of a mixin'),
+  nomination('lineup-outside', "referent.is === 'outside'", 'false', 'an override of a method outside the tree'),
+  {
+    name: 'own-nested-type',
+    edits: [
+      { file: 'src/code/resolve/class-members.ts', find: 'this.holdsType(receiver, matches, asked)', replace: 'false' },
+    ],
+    test: {
+      file: 'test/resolve-types.test.ts',
+      title: "a base in the namespace of one's own heir is no cycle, with the base used first",
+    },
+    message: 'to deeply equal',
+  },
+];
