@@ -37,6 +37,16 @@ describe.for(readdirSync(FIXTURES).filter((name) => name.startsWith('ledger-')))
     expect((await ledger.quarantine()).result.items).toMatchObject([{ source: 'jsonl', text: '{"torn' }]);
   });
 
+  test("is restored from that version's backup", async () => {
+    const box = new Sandbox();
+    box.write({ backup: gunzipSync(readFileSync(at('backup.db.gz'))) });
+    const ledger = box.ledger();
+    await ledger.restore(box.at('backup'));
+    const { receipt } = await ledger.verify({ checkpoint: at('checkpoint.txt'), key: expected.key });
+    expect(receipt.ledger, 'the restored ledger').toEqual(expected.ledger);
+    expect((await ledger.sessions()).result.items).toMatchObject(expected.sessions);
+  });
+
   test('is read and backed up where it cannot be written, and takes no event', async () => {
     const { box } = open();
     chmodSync(ledgerPath(box), 0o400);
