@@ -1,6 +1,6 @@
 // Among many namesakes, a search passes over the files that cannot mean the definition at hand. It must lose no site.
 import { expect, test } from 'vitest';
-import { filesOf, marksOf, shown } from './support/marked.ts';
+import { checkSites, filesOf, marksOf, shown } from './support/marked.ts';
 import { Sandbox } from './support/sandbox.ts';
 
 const DECOYS = 20;
@@ -100,6 +100,45 @@ class Use {
   void use(List<String> items) { items.add(""); } // possible
 }
 `,
+  'a function that is patched into a class': `
+=== a@.py
+def add(): pass # @
+=== bag.py
+class Bag:
+    def add(self): pass
+=== patch.py
+from bag import Bag
+def add(self): pass # def
+Bag.add = add
+=== use.py
+from bag import Bag
+Bag().add() # possible
+`,
+  'a function that a variable hands on': `
+=== a@.ts
+export function add() {} // @
+=== cart.ts
+export function add() {} // def
+=== pick.ts
+export const add = Math.random() ? require('./cart').add : () => {};
+=== use.ts
+import { add } from './pick';
+add(); // possible
+`,
+  'a function that is renamed on its way': `
+=== a@.ts
+export function add() {} // @
+=== cart.ts
+export function add() {} // def
+=== barrel.ts
+export { add as put } from './cart';
+=== by-export.ts
+import { put } from './barrel';
+put(); // certain
+=== by-import.ts
+import { add as insert } from './cart';
+insert(); // certain
+`,
   'a body that stands apart from its class': `
 === a@.cpp
 namespace decoy@ { struct Cart { void add(); }; void Cart::add() {} }
@@ -120,9 +159,93 @@ test.each(Object.entries(CASES))('a bare name keeps the sites of %s', async (_, 
   const { place, expected } = marksOf(files);
   const box = new Sandbox();
   const index = box.index(box.folder(files));
-  const { result } = await index.callers('add', { all: true });
-  expect(result.definitions).toBeGreaterThan(DECOYS);
-  const sites = result.items.filter(({ target }) => `${target.path}:${target.line}` === place);
-  expect(shown(sites), 'the sites among namesakes').toEqual(expected);
+  const sitesOf = async (operation) => {
+    const { result } = await index[operation]('add', { all: true });
+    expect(result.definitions).toBeGreaterThan(DECOYS);
+    return shown(result.items.filter(({ target }) => `${target.path}:${target.line}` === place));
+  };
+  expect(await sitesOf('callers'), 'the sites among namesakes').toEqual(expected);
+  await index.index();
+  expect(await sitesOf('callers'), 'with a full index').toEqual(expected);
+  expect(await sitesOf('refs')).toEqual(expect.arrayContaining(expected));
   expect(shown((await index.callers(place)).result.items)).toEqual(expected);
+});
+
+test('a prototype has the callers of its body', () =>
+  checkSites(`
+=== cart.h
+void add(void); // def
+=== cart.c
+#include "cart.h"
+void add(void) {}
+=== use.c
+#include "cart.h"
+void use(void) { add(); } // certain
+`));
+
+test('a body is found from a copy of its header', () =>
+  checkSites(`
+=== src/cart.hpp
+struct Cart { void add(); };
+=== include/cart.hpp
+struct Cart { void add(); };
+=== src/cart.cpp
+#include "cart.hpp"
+void Cart::add() {} // def
+=== app/use.cpp
+#include "../include/cart.hpp"
+void use(Cart cart) { cart.add(); } // certain
+`));
+
+test('one part of a merged class lends its method to what another part implements', () =>
+  checkSites(`
+=== cart.ts
+export abstract class Filler { abstract add(): void }
+class Base {}
+export interface Cart {
+  add(): void; // def
+}
+export class Cart extends Base implements Filler {}
+=== use.ts
+import { Filler } from './cart';
+export const use = (filler: Filler) => filler.add(); // possible
+`));
+
+test('a namesake in another folder is seen, though its file is analysed in the middle of the question', async () => {
+  const box = new Sandbox();
+  const files = filesOf(`
+=== go.mod
+module shop
+=== cart/run.go
+package cart
+func (s Store) Run() {}
+=== cart/store.go
+package cart
+type Store struct{}
+=== cart/fill.go
+package cart
+type Base struct{}
+func (b Base) Run() {}
+type Shelf struct{ Base }
+type Depot struct {
+  Store
+  Shelf
+}
+func Fill(depot Depot) { depot.Run() }
+=== till/store.go
+package till
+import "shop/cart"
+func Store() { cart.Fill(nil) }
+=== till/open.go
+package till
+func Open() { Store() }
+=== unrelated/unrelated.go
+package unrelated
+`);
+  const index = box.index(box.folder(files));
+  const cold = await index.impact('cart/run.go:2');
+  await index.index();
+  const warm = await index.impact('cart/run.go:2');
+  expect(warm.result.items).toContainEqual(expect.objectContaining({ path: 'till/open.go', confidence: 'certain' }));
+  expect(cold.result, 'the answer of a cold tree').toEqual(warm.result);
 });

@@ -1,6 +1,7 @@
 import type { Guard } from '../guard.ts';
 
 const LINEUP = 'src/code/resolve/lineup.ts';
+const MENTIONS = 'src/code/query/mentions.ts';
 const NAMES = 'src/code/query/namesakes.ts';
 
 /** Without it, the work grows faster than the namesakes. */
@@ -12,9 +13,9 @@ const growth = (name: string, file: string, find: string, replace: string, title
 });
 
 /** Without it, a search among namesakes passes over a file that has a site. */
-const nomination = (name: string, find: string, replace: string, what: string): Guard => ({
+const nomination = (name: string, find: string, replace: string, what: string, file = LINEUP): Guard => ({
   name,
-  edits: [{ file: LINEUP, find, replace }],
+  edits: [{ file, find, replace }],
   test: { file: 'test/namesakes.test.ts', title: `a bare name keeps the sites of ${what}` },
   message: 'the sites among namesakes',
 });
@@ -31,7 +32,7 @@ export const NAMESAKES: Guard[] = [
   growth(
     'bodies-by-class',
     'src/code/resolve/overloads.ts',
-    'keyOf(each.def) : IN_ANY_CLASS',
+    'fullName(each.def.symbol) : IN_ANY_CLASS',
     'IN_ANY_CLASS : IN_ANY_CLASS',
     '`map` does no more work for a package among many: C++',
   ),
@@ -42,13 +43,7 @@ export const NAMESAKES: Guard[] = [
     'remember(new Map(),',
     'a method: Java',
   ),
-  growth(
-    'default-importers',
-    'src/code/query/mentions.ts',
-    "keys.includes('') ? module.path : ''",
-    'module.path',
-    'a default export',
-  ),
+  growth('default-importers', MENTIONS, "keys.includes('') ? module.path : ''", 'module.path', 'a default export'),
   growth('lineup', LINEUP, 'new Set(this.unsettled)', 'new Set(this.all)', 'a method: Java'),
   nomination(
     'lineup-unsettled',
@@ -67,6 +62,16 @@ export const NAMESAKES: Guard[] = [
   nomination('lineup-heirs', ', ...members.heirsOf(owner)', '', 'a method that an heir lends to an interface'),
   nomination('lineup-mixins', 'unit.language.mixins &&', 'false &&', 'a method of a mixin'),
   nomination('lineup-outside', "referent.is === 'outside'", 'false', 'an override of a method outside the tree'),
+  nomination('lineup-patches', 'Flag.global | Flag.patches', 'Flag.global', 'a function that is patched into a class'),
+  nomination('lineup-forwards', 'if (handedOn)', 'if (false)', 'a function that a variable hands on'),
+  nomination('lineup-aliases', 'isRenamed(symbol.name)', 'false', 'a function that is renamed on its way', MENTIONS),
+  nomination('lineup-exports', 'isRenamed(each.name)', 'false', 'a function that is renamed on its way', MENTIONS),
+  {
+    name: 'lineup-bodies',
+    edits: [{ file: LINEUP, find: 'this.resolver.overloads.withBodies(def)', replace: '[def]' }],
+    test: { file: 'test/namesakes.test.ts', title: 'a prototype has the callers of its body' },
+    message: 'to deeply equal',
+  },
   {
     name: 'own-nested-type',
     edits: [

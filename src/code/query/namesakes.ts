@@ -27,7 +27,8 @@ function keyAt(name: string, place: Place | undefined): string {
 
 export class Namesakes {
   private readonly found = new Map<Language, Map<string, Def[]>>();
-  private readonly definers = new Map<string, FilesByName>();
+  // The catalogue makes a new list whenever more files have been analysed.
+  private readonly definers = new WeakMap<ReadableFile[], FilesByName>();
   // The parts of a walk share these, which hold no facts.
   private folders: LRUCache<string, FilesByName> | undefined;
   private readonly groups = new Map<Language, Map<string, FilesByName>>();
@@ -72,9 +73,10 @@ export class Namesakes {
     if (folder === undefined) return catalogue.filesUnder('defines', name);
     // The index knows contents, not folders. A walk opens all of a folder's files anyway, and other questions do not.
     if (this.whole) return this.namesIn(folder, this.whole).get(name) ?? [];
-    const byFolder = remember(this.definers, name, () => {
+    const all = catalogue.filesUnder('defines', name);
+    const byFolder = remember(this.definers, all, () => {
       const files: FilesByName = new Map();
-      for (const file of catalogue.filesUnder('defines', name)) append(files, folderOf(file.path), file);
+      for (const file of all) append(files, folderOf(file.path), file);
       return files;
     });
     return byFolder.get(folder) ?? [];

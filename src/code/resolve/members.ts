@@ -188,12 +188,12 @@ export class Members {
     });
   }
 
-  /** A file's subclasses, by the key of each ancestor. */
+  /** A file's subclasses, by the key of each ancestor, and by their own for the sake of their other parts. */
   private subclassesIn(unit: Unit): Map<string, Def[]> {
     return remember(this.subclasses, unit, () => {
       const byAncestor = new Map<string, Def[]>();
       for (const heir of unit.facts.symbols.filter(({ bases }) => bases.length > 0).map((each) => unit.def(each)))
-        for (const key of unique(this.lineage(heir).slice(1).map(keyOf))) append(byAncestor, key, heir);
+        for (const key of unique(this.lineage(heir).map(keyOf))) append(byAncestor, key, heir);
       return byAncestor;
     });
   }

@@ -12,7 +12,7 @@ import {
   qualifiedName,
   type SymbolFact,
 } from '../facts/facts.ts';
-import { type Found, keyOf } from './members.ts';
+import type { Found } from './members.ts';
 import { spelling } from './parameter-types.ts';
 import type { Def, Sources, Unit } from './referents.ts';
 import { type Bindings, substitute, type Value } from './values.ts';
@@ -128,10 +128,10 @@ export class Overloads {
     const groupsOf = ({ unit: home, symbol: body }: Def): string[] => {
       if (!body.parent || !has(body.parent, Flag.extension)) return [fullName(body)];
       const classes = body.parent.bases.flatMap((base) => this.evaluate(home, base));
-      return [QUALIFIED, ...classes.map((each) => (each.is === 'static' ? keyOf(each.def) : IN_ANY_CLASS))];
+      return [QUALIFIED, ...classes.map((each) => (each.is === 'static' ? fullName(each.def.symbol) : IN_ANY_CLASS))];
     };
     const owner = has(symbol, Flag.member) && symbol.parent;
-    const groups = [fullName(symbol), ...(owner ? [keyOf(unit.def(owner)), IN_ANY_CLASS] : [QUALIFIED])];
+    const groups = [fullName(symbol), ...(owner ? [fullName(owner), IN_ANY_CLASS] : [QUALIFIED])];
     const place = { addresses: [announcedAs(symbol)] };
     return this.sources.definitionsInGroups(symbol.name, unit.language, groups, { place, groupsOf });
   }
