@@ -53,8 +53,10 @@ export class Lineup {
     };
     for (const meant of this.resolver.overloads.withBodies(def)) take(this.byDefinition.get(keyOf(meant)));
     for (const { outside, units } of this.byOutside.values()) if (mayStandIn(this.resolver, def, outside)) take(units);
+    // Heirs are looked for only if that can spare a file, as each file that it opens may become a gap.
+    const hasThemAll = this.dispatching.size <= found.size && [...this.dispatching].every((unit) => found.has(unit));
     if (++this.served <= FEW_NAMESAKES) take(this.dispatching);
-    else if (this.dispatching.size > 0)
+    else if (!hasThemAll)
       for (const key of this.receiversOf(def)) take(key === 'unknown' ? this.dispatching : this.byReceiver.get(key));
     return found;
   }
