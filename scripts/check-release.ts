@@ -38,6 +38,7 @@ async function checkRelease(root: string): Promise<{ passes: boolean; text: stri
   }
 
   const code = (await changedSince(root, tag)).filter((path) => !NOT_CODE.some((pattern) => pattern.test(path)));
+  // guard: release-check
   if (code.length > 0) {
     const list = code.map((path) => `  ${path}`).join('\n');
     return {

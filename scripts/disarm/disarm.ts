@@ -5,6 +5,7 @@ import { withScratch, writeFiles } from '../support/scratch.ts';
 import { copyWorkingTree } from '../support/working-copy.ts';
 import { planEdits } from './edits.ts';
 import type { Guard } from './guard.ts';
+import { readMarkers } from './markers.ts';
 import { runTests, type TestOutcome } from './vitest.ts';
 
 export interface Row {
@@ -46,14 +47,16 @@ export function disarm(checkout: string, guards: Guard[], onRow?: (row: Row) => 
   return withScratch('disarm', async (scratch) => {
     const copy = join(scratch, 'copy');
     await copyWorkingTree(checkout, copy);
+    const markers = await readMarkers(copy);
     const armed = await runTests(
       copy,
       scratch,
       guards.map(({ test }) => test),
     );
 
-    async function faultOf({ edits, test, message }: Guard): Promise<string | undefined> {
-      const patch = planEdits(copy, edits);
+    async function faultOf(guard: Guard): Promise<string | undefined> {
+      const { test, message } = guard;
+      const patch = planEdits(copy, markers, guard);
       if ('why' in patch) return `The edit no longer applies: ${patch.why}`;
       const fault = faultBefore(armed(test));
       if (fault) return fault;

@@ -1,7 +1,5 @@
 export interface Edit {
-  /** Relative to the checkout. */
-  file: string;
-  /** Exact text, which must occur once. */
+  /** Text that starts once in the code marked with `// guard: <name>`. The amount of white space does not matter. */
   find: string;
   replace: string;
 }
@@ -15,7 +13,7 @@ export interface TestName {
 
 export interface Guard {
   name: string;
-  /** Applied in order. Together they disable the guard. */
+  /** Together they disable the guard. */
   edits: [Edit, ...Edit[]];
   /** The test that must then fail. */
   test: TestName;

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { JsonTestResults } from 'vitest/reporters';
 import { errorMessage } from '../../src/platform/errors.ts';
 import { attempt, type Finished, lastOutput } from '../support/command.ts';
+import { escapePattern } from './edits.ts';
 import type { TestName } from './guard.ts';
 
 export type TestOutcome =
@@ -13,7 +14,6 @@ export type TestOutcome =
   | { state: 'unmatched'; why: string }
   | { state: 'not run'; why: string };
 
-const escapePattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const withoutFrames = (stack: string): string => stack.replace(/\n\s+at .*/g, '');
 
 function outcomeOf(root: string, { file, title }: TestName, report: JsonTestResults, output: string): TestOutcome {

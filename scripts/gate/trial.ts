@@ -24,5 +24,6 @@ export async function openTrial(folder: string, original: string): Promise<Trial
   cpSync(original, supply, { recursive: true, verbatimSymlinks: true });
   await createShop(shop);
   writeFiles(home, { 'config.json': JSON.stringify({ daemon: { idleSeconds: IDLE_SECONDS } }) });
+  // guard: gate-isolation
   return { folder, supply, shop, env: { CANDOR_HOME: home }, cleanUps: [] };
 }

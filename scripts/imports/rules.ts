@@ -28,6 +28,7 @@ function layering({ from, to }: Import): string | undefined {
   const [own, other] = [folderOf(from), folderOf(to.path)];
   // A folder in no layer is reported once, by itself.
   if (own === other || layerOf(own) < 0 || layerOf(other) < 0) return undefined;
+  // guard: import-layers
   if (layerOf(other) > layerOf(own)) return `${own} imports ${other}, which is above it`;
   if (layerOf(other) === layerOf(own)) return `${own} imports ${other}, which is in the same layer`;
   if (FRONT_ENDS.includes(own) && FEATURES.includes(other))

@@ -77,6 +77,7 @@ const handlers: Handlers = {
       const now = bindingOf(db, input);
       // A refusal's receipt says where the chat stands.
       cite(context, input, now);
+      // guard: revision-check
       checkRevision(now, ifRevision);
       return revise(
         db,

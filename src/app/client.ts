@@ -60,6 +60,7 @@ export class Client {
     if (this.cleanupFailure) reply.receipt.notes = [...(reply.receipt.notes ?? []), this.cleanupFailure];
     this.cleanupFailure = undefined;
     // Whoever stops a daemon wants nothing running, and the others show or prune the cache as it is.
+    // guard: doctor-no-cleanup
     if (name !== 'daemon stop' && !hasScope(name, 'cache') && !hasScope(name, 'installation')) this.cleanUpSoon();
     return reply;
   }
@@ -143,6 +144,7 @@ export class Client {
       if (refusal) throw refusal;
       if (answer !== undefined) {
         const fault = faultInAnswer(call.operation as OperationName, answer, daemon);
+        // guard: daemon-answer
         if (fault === undefined) return answer as Outcome;
         known.daemon = { state: 'none', why: `the daemon's answer cannot be read (${fault}); answered in process` };
       }

@@ -49,7 +49,9 @@ export class Engine {
         user: call.user,
         waitMs: values['index.waitSeconds'] * 1000,
         parseMs: values['index.parseSeconds'] * 1000,
+        // guard: watcher-own-process
         mayWatch: this.options.watches === true && values['index.watch'],
+        // guard: marker-after-success
         onProgress,
         evidence,
         answer: (view) => handler({ view, folder }, input),

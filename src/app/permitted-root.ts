@@ -31,6 +31,7 @@ export function permittedRoot({ fixed, declared, asked }: Offer): Whereabouts {
     }
   });
   const { root: folder } = findRoot({ root: resolve(bases[0] ?? '/', asked) });
+  // guard: mcp-root
   const isWithin = (base: string): boolean => relativeInside(base, folder) !== undefined;
   if (
     !bases.some((base) => isWithin(base) || familyOf(base) === familyOf(folder)) &&

@@ -32,6 +32,7 @@ export function lockInUse(home: Home, db: string): Lock {
 
 /** Succeeds only if nobody is using the database, and keeps it so. */
 export function lockUnused(home: Home, db: string): Lock | undefined {
+  // guard: in-use-check
   return tryLock(`${runFile(home, db)}.use`, 'exclusive', PROBE_MS);
 }
 

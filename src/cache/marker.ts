@@ -40,6 +40,7 @@ export function readMarker(entry: string): { marker: Marker } | { why: string } 
   try {
     const { bytes } = readRegularFile(markerPath(entry), { maxBytes: MARKER_BYTES });
     const { data, error } = Marker.safeParse(JSON.parse(bytes.toString('utf8')));
+    // guard: marker-digest
     if (data?.digest !== undefined && data.digest !== digestOf(data))
       return { why: 'its marker does not match its digest' };
     return data

@@ -36,6 +36,7 @@ function checkBoundary(home: Home, folder: string, path: string): void {
  * process that is killed here leaves nothing half-deleted to be served.
  */
 export function removeEntry(home: Home, path: string, isStillDue: () => boolean): 'removed' | 'in use' | 'changed' {
+  // guard: cache-boundary
   checkBoundary(home, entriesFolder(home), path);
   const db = join(path, INDEX_FILE);
   const lock = lockUnused(home, db);

@@ -21,6 +21,7 @@ export function stateOf({ path, volume }: MarkedRoot): CacheRoot {
     // Roots are recorded with no link in them, so one that is there now may lead to a disk that is away.
     if (nearest.stats.isSymbolicLink() || canonical(nearest.path) !== nearest.path)
       return unknown('its path now leads through a link');
+    // guard: volume-check
     if (!isSameVolume(volumeOf(nearest.path), volume)) {
       return unknown(
         `${nearest.path} is not on the volume that held it, at ${volume.mountPoint}, which may be unmounted`,

@@ -25,6 +25,7 @@ export function saveDelivery(
 ): void {
   const now = Date.now();
   const answer = JSON.stringify({ command, reply, candidates });
+  // guard: redelivery-check
   const { id } = db.run(
     'INSERT INTO deliveries VALUES (NULL, ?, ?, ?, ?, ?, ?)',
     channel,

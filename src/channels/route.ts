@@ -29,6 +29,7 @@ export function route(
 ): { result: Routed; isRedelivery: boolean } {
   const typed = readChatText(text);
   const earlier = messageId === undefined ? undefined : findDelivery(db, chat, messageId);
+  // guard: redelivery-check
   if (earlier)
     return { result: routed(bindingOf(db, chat, earlier.revision) as Binding, earlier, typed), isRedelivery: true };
 

@@ -58,6 +58,7 @@ export class ChannelStore {
     return this.explaining(this.path, () => {
       for (;;) {
         const db = this.connection();
+        // guard: commit-before-return
         const result = db.transaction(() => {
           checkVersion(db, this.path, FORMAT);
           return work(db);
@@ -138,6 +139,7 @@ export class ChannelStore {
     const { path, mark } = this;
     // Read first: the mark is made only after the tables are, so tables that are missing after it have been lost.
     const isMarked = existsSync(mark);
+    // guard: damaged-store
     const hasBegun = isMarked || this.wasOpened;
     const { size = 0 } = this.stats() ?? {};
     // Opening an empty file would also discard its write-ahead log.

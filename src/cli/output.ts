@@ -42,6 +42,7 @@ export function printReply(
   print(document ?? text);
   if (document !== undefined) process.stderr.write(`${text}\n`);
   const { freshness, failedScans, gaps = [] } = reply.receipt;
+  // guard: cli-strict
   const isIncomplete = (freshness && freshness.state !== 'current') || failedScans || (strict && gaps.length > 0);
   if (operation(name).hasFailed?.(reply.result)) process.exitCode = EXIT.failed;
   else process.exitCode = isIncomplete ? EXIT.incomplete : EXIT.answered;

@@ -22,10 +22,12 @@ const ATTEMPTS = 4;
 export function compareBuilds({ build: theirs, pid }: Partial<Identity>): DaemonState {
   if (typeof theirs !== 'string' || !theirs) return { state: 'unknown', why: 'it did not name its build', pid };
   if (typeof pid !== 'number') return { state: 'unknown', why: `it runs build ${theirs} and did not give its pid` };
+  // guard: build-comparison
   return { state: theirs === build.id ? 'matched' : 'skewed', build: theirs, pid };
 }
 
 function checkDatabase({ db, socket }: Address, identity: Partial<Identity>): Problem | undefined {
+  // guard: database-check
   if (identity.db === db) return undefined;
   const serves = typeof identity.db === 'string' ? `serves ${identity.db}` : 'did not say which database it serves';
   return new Problem('wrong-database', {

@@ -32,6 +32,7 @@ const logHeading = ({ db }: Address): string => `pid ${process.pid}, build ${bui
 /** Serves until idle or stopped. Returns at once if another daemon holds the address. */
 export async function serve(address: Address, createService: () => Promise<Service>): Promise<void> {
   secure(address);
+  // guard: ownership-lock
   const lock = tryLock(address.lock, 'exclusive');
   if (!lock) return;
   writeFileSync(address.log, logHeading(address), { mode: 0o600 });
@@ -93,6 +94,7 @@ class Daemon {
   private leave(): void {
     if (this.isLeaving) return;
     this.isLeaving = true;
+    // guard: socket-owner
     if (this.ownsSocket()) rmSync(this.address.socket, { force: true });
     this.server.close();
     for (const socket of this.waiting) socket.end();

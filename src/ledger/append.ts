@@ -85,6 +85,7 @@ export async function appendAll(ledger: Ledger, batches: Batch[]): Promise<Batch
         screened.flatMap(({ fingerprints }) => fingerprints),
       );
       const outcomes = screened.map((each) => store(chain, arrivals, each));
+      // guard: fingerprint-merge
       arrivals.finish();
       return outcomes;
     });

@@ -56,6 +56,7 @@ export class Audit {
     { mayLackContent = false } = {},
   ): string | undefined {
     if (header.v !== FORMAT_VERSION) return `has a header of version ${header.v}, which this build does not know`;
+    // guard: chain-check
     if (header.previous !== this.lastIn(header.session)) return 'does not follow the previous event of its session';
     this.last.set(header.session, id);
     return (
@@ -80,6 +81,7 @@ export class Audit {
     if (!salt || !body) return fate ? undefined : 'has lost its content, and no erasure accounts for that';
     if (fate) return `still has its content, though it was ${fate}`;
     // Without a fixed length, the start of the content could be moved into the salt.
+    // guard: content-digest
     const isRecorded = salt.length === SALT_BYTES && digestOf(salt, body) === header.content;
     return isRecorded ? undefined : 'has content that is not what was recorded';
   }

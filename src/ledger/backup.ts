@@ -119,6 +119,7 @@ export function unpack(copy: string, name: string, companionName: string, onProg
       });
     }
     migrate(db, name);
+    // guard: restore-layout
     checkLayout(db, name);
     const events = verifyBackup(db, name, onProgress);
     const files = new Map<string, string>();

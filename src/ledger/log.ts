@@ -38,6 +38,7 @@ export async function logEvent(ledger: Ledger, { session, kind, text, key, origi
     // A subagent's id is its parent's, a slash and more.
     const owners = session.split('/').map((_, at, parts) => sessionNamed(ledger.db, parts.slice(0, at + 1).join('/')));
     const { id: owner = session, is_sourced, agent } = owners.find((row) => row?.is_sourced) ?? {};
+    // guard: sourced-session
     if (!is_sourced) return;
     throw new Problem('session-from-source', {
       cause: `Session ${clip(owner, 80)} is read from a ${agent} source, and holds only what was read there${owner === session ? '' : ', as do its subagents'}.`,

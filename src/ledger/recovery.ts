@@ -73,6 +73,7 @@ function restoreKeys(folder: string, staging: string, { files, verifiers }: Unpa
   const kept = new Set<string>();
   for (const key of verifiers) {
     // The backup's copy is the same key, or a damaged one.
+    // guard: restore-keeps-key
     if (holdsKey(folder, key)) kept.add(fileOf(folder, key, 'key'));
     const [here, backedUp] = [lastSigned(folder, key), lastSigned(staging, key)];
     if (here && here.size >= (backedUp?.size ?? 0)) kept.add(fileOf(folder, key, 'signed'));

@@ -24,6 +24,7 @@ const STATEMENT =
 
 function wording(error: unknown): string {
   const message = error === undefined || error === null ? '' : errorMessage(error).slice(0, EXAMINED_CHARACTERS);
+  // guard: sql-left-out
   const [own = '', statement] = [message.replace(STATEMENT, ''), STATEMENT.test(message)] as const;
   const said = redactMessage(own)
     .replace(/\s+/g, ' ')
@@ -37,6 +38,7 @@ function causeOf(error: unknown): string {
   const chain = [error];
   for (let at = error; at instanceof Error && at.cause && chain.length < CAUSES_FOLLOWED; at = at.cause)
     chain.push(at.cause);
+  // guard: cause-in-message
   const cause = chain.map(wording).findLast(Boolean);
   return clip(cause ?? 'the error gave no cause', CAUSE_CHARACTERS);
 }

@@ -53,6 +53,7 @@ export class Screen {
         withholding: 'withheld',
         scanFailure: this.fail(owner, scan.error),
       };
+    // guard: redaction
     const value = scan.state === 'found' ? scan.value : given;
     const fresh = scan.state === 'found' ? scan.findings : [];
     const findings = [
@@ -74,6 +75,7 @@ export class Screen {
   fail({ position, quarantine }: Owner, error: unknown): string {
     const { ledger, during } = this;
     const owner = position === undefined ? `quarantined line ${quarantine}` : `the event at position ${position}`;
+    // guard: reporter-transcript, reporter-spool, reporter-cli, reporter-mcp, reporter-library
     const cause = reportFailure(ledger, during, `the secret scan of ${owner} failed`, error);
     const { failedScans = { count: 0, cause } } = ledger.remarks;
     ledger.remarks.failedScans = { ...failedScans, count: failedScans.count + 1 };

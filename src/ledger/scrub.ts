@@ -31,6 +31,7 @@ function incomplete(why: string, remedy: string): Problem {
 function rewriteFile(db: Database, mark: string): void {
   try {
     write(db, () => purgeWords(db));
+    // guard: scrub-rewrite
     rewrite(db);
   } catch (error) {
     if (sqliteFailure(error) !== 'unwritable') throw error;

@@ -109,6 +109,7 @@ function divergence(db: Database, folder: string, verifier: string): string | un
   if (signed.size > size) return `its key has signed for ${signed.size} events, and it has ${size}`;
   if (!headOf(db, signed.size).root.equals(signed.root))
     return `its first ${signed.size} events are not those that its key signed for`;
+  // guard: retired-key
   if (size > signed.size && existsSync(fileOf(folder, verifier, 'retired')))
     return 'its key came from a backup, and may have signed other events since that was made';
   return undefined;
@@ -137,6 +138,7 @@ export function signHead(db: Database, folder: string, newKey?: string): Signed 
     const privateKey = privateKeyOf(folder, key);
     if (privateKey instanceof Problem) throw privateKey;
     const why = key === newKey ? undefined : divergence(db, folder, key);
+    // guard: consistent-signing
     if (why) throw diverged(why);
     const head = headOf(db);
     const note = signCheckpoint({ origin: parseVerifierKey(key).name, ...head }, privateKey);

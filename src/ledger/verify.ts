@@ -74,6 +74,7 @@ class Verifier {
       }
     } finally {
       // What it finds is at an earlier event than any fault that ended the loop.
+      // guard: fingerprint-check
       this.checkFingerprints(expected);
     }
   }
@@ -182,6 +183,7 @@ export function verifyLedger(
       throw tampered(
         `The checkpoint vouches for ${anchor.size} events and the ledger has ${size}: the event at position ${size} is missing.`,
       );
+    // guard: checkpoint-check
     if (anchor && !anchor.root.equals(anchoredRoot))
       throw tampered(
         `The ledger's first ${anchor.size} events are not those that the checkpoint vouches for: its history was rewritten.`,

@@ -79,6 +79,7 @@ export function openChannels(options: ChannelsOptions = {}): Channels {
   const host = new ChannelHost(findHome(options.home));
   const call = (name: Name, input: unknown): Reply => {
     try {
+      // guard: channels-library-input
       return replyOf(host.answer(name, checkInput(CHANNEL_OPERATIONS[name].parameters, input), undefined));
     } catch (error) {
       return replyOf({ error: toFailure(error), evidence: {} });

@@ -38,6 +38,7 @@ export function methodsOf<Name>(names: Record<string, Name>, backend: Backend<Na
           receiptOf(),
         );
       const reply = await backend.call(name, inputOf(backend.parametersOf(name), args));
+      // guard: library-rejects
       if ('error' in reply) throw new CandorError(reply.error, reply.receipt);
       return reply;
     };

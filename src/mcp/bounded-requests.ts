@@ -28,6 +28,7 @@ export function boundedRequests(input: Readable, output: Writable): Readable {
         const end = chunk.indexOf(0x0a, start) + 1;
         line = Buffer.concat([line, chunk.subarray(start, end || chunk.length)]);
         start = end || chunk.length;
+        // guard: request-size
         if (line.length > LIMITS.requestBytes) head ??= line.subarray(0, EDGE_BYTES);
         if (head) line = line.subarray(-EDGE_BYTES);
         if (!end) continue;

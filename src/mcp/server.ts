@@ -64,6 +64,7 @@ async function callTool(
     // Channels belong to no tree, so they also work from a folder that is no root.
     const whereabouts =
       scope === 'channel' ? {} : permittedRoot({ fixed: options.root, declared: declared.folders, asked });
+    // guard: history-limit
     const caller = { origin: 'mcp', limitedTo: whereabouts.root } as const;
     reply = await client.call(
       name,

@@ -3,6 +3,7 @@
  * keep alive, unseen by the cache's count.
  */
 export function withoutSlack(bytes: Buffer): Buffer {
+  // guard: cache-slack
   if (bytes.buffer.byteLength === bytes.length) return bytes;
   const own = Buffer.allocUnsafeSlow(bytes.length);
   bytes.copy(own);

@@ -33,6 +33,7 @@ export function storeVersion(db: Database, path: string, format: StoreFormat): n
   );
   if (tables === 0 && version === 0) return 0;
   if (application !== format.applicationId || version < 1) throw format.foreign(path);
+  // guard: newer-schema
   if (version <= format.migrations.length) return version;
   throw format.tooNew(path, version);
 }

@@ -21,6 +21,7 @@ export function ensurePrivateFolder(path: string): void {
   if (!stats.isDirectory()) throw new Error(`${path} is not a plain folder`);
   if (process.getuid === undefined) return;
   if (stats.uid !== process.getuid()) throw new Error(`${path} belongs to another user`);
+  // guard: private-socket
   if (stats.mode & 0o077) chmodSync(path, stats.mode & 0o700);
 }
 

@@ -7,6 +7,7 @@ const TIMEOUT_MS = 20_000;
 
 // Callers use only plumbing that reads refs, objects, config and the index. Of the programs that config can name,
 // that can reach the file monitor, a hook, and the transport of a partial clone.
+// guard: git-programs
 const INERT = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'protocol.allow=never'].flatMap((setting) => [
   '-c',
   setting,

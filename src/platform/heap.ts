@@ -7,6 +7,7 @@ const SEMI_SPACES = 3;
 
 /** The last value that Node was given for it, or 0. */
 function flag(name: string): number {
+  // guard: heap-flags
   const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ').replaceAll('_', '-').replaceAll('"', '');
   return Number([...flags.matchAll(new RegExp(`--${name}[= ]([\\d.]+)`, 'g'))].at(-1)?.[1] ?? 0);
 }

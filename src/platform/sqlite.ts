@@ -110,12 +110,14 @@ export class Database {
       const statement = this.prepare(`INSERT OR ROLLBACK INTO ${table} VALUES ${`${row},`.repeat(rows - 1)}${row}`);
       while (values.length > 0) statement.run(...values.splice(0, width * rows));
     } catch (error) {
+      // guard: refused-row
       this.rollBack();
       throw error;
     }
   }
 
   private prepare(sql: string): StatementSyncInstance {
+    // guard: waiting-rows
     for (const table of this.waiting.keys()) if (sql.includes(table)) this.flush(table);
     let statement = this.statements.get(sql);
     if (!statement) {

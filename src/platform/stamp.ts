@@ -21,10 +21,12 @@ const COARSE_TICK_MS = 2500;
 export function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats, nowMs: number): Stamp {
   const changedMs = Math.max(ctimeMs, mtimeMs <= nowMs ? mtimeMs : 0);
   const tickMs = ctimeMs % 1000 === 0 ? COARSE_TICK_MS : TICK_MS;
+  // guard: recent-stamp
   return { size, mtimeMs, ctimeMs, ino, settled: nowMs - changedMs > tickMs };
 }
 
 export function isUnchanged(stamp: Stamp, stats: Stats): boolean {
+  // guard: ctime
   return (
     stamp.settled &&
     stamp.size === stats.size &&

@@ -3,6 +3,7 @@ import { type Context, createContext, Script } from 'node:vm';
 import { errorCode } from './errors.ts';
 
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+// guard: suspended-parser
 const TICKS = 10;
 const SHORTEST_TICK_MS = 100;
 const CALL = new Script('work()');

@@ -79,6 +79,7 @@ export class Problem extends Error {
     readonly code: ProblemCode,
     { cause, remedy }: { cause: string; remedy: string },
   ) {
+    // guard: store-password
     super(cause.replace(PASSWORD, '…'));
     this.remedy = remedy.replace(PASSWORD, '…');
   }

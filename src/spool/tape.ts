@@ -38,6 +38,7 @@ export class Tape {
         const changed = { offset, length: recorded.offset - offset };
         return { changed, why: `it has ${offset + found} bytes, and ${recorded.offset} were recorded` };
       }
+      // guard: prefix-fingerprint
       if (!this.hashOf(offset, length).equals(recordedHash(recorded, chunkOf(offset)))) {
         const why = `bytes ${offset}-${offset + length - 1} differ from what was recorded`;
         return { changed: { offset, length }, why };

@@ -134,6 +134,7 @@ function* blocksOfFrame(input: Input, header: FrameHeader): Generator<Uint8Array
   });
   const decode = (bytes: Buffer, isLast: boolean): void => {
     try {
+      // guard: zstd-time-limit
       if (finishesWithin(BLOCK_LIMIT_MS, () => decoder.push(bytes, isLast))) return;
     } catch (error) {
       throw damaged(errorMessage(error));

@@ -47,6 +47,7 @@ function inputOf(name: string, json: string): object {
     throw error instanceof SyntaxError ? refuse('The input is not JSON.') : error;
   }
   const other = Object.keys(input).find((key) => !offered.includes(key));
+  // guard: ui-arguments
   if (other !== undefined) throw refuse(`"${clip(other, 60)}" is not offered to the page.`);
   return input;
 }
@@ -91,6 +92,7 @@ export class Questions {
     const { root } = findRoot({ cwd: folder });
     const reply = await this.client.call('sessions', { repo: root, limit: 1 }, {});
     if ('error' in reply) throw problemOf(reply.error);
+    // guard: ui-folders
     if ((reply.result as List<unknown>).total > 0) return root;
     throw new Problem('root-refused', {
       cause: `No session is recorded in ${root}.`,

@@ -54,13 +54,16 @@ function createApp(questions: Questions, token: string, launchToken: string): Ho
     for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
     const { req } = context;
     const first = req.path.split('/')[1];
+    // guard: ui-host
     if (!isOwnHost(req.header('host'))) return context.text('Candor answers only at a loopback address.\n', 403);
     if (req.method !== 'GET' && req.method !== 'HEAD')
       return context.text('The page is read-only.\n', 405, { Allow: 'GET, HEAD' });
     if (isToken(first, unused)) {
+      // guard: ui-launch-once
       unused = undefined;
       return context.redirect(`/${token}/`);
     }
+    // guard: ui-token
     if (!isToken(first, token))
       return context.text(
         'This address lacks the token. Open the URL that `candor ui` printed: it is new at each start.\n',

@@ -7,7 +7,6 @@ export const CHANNELS: Guard[] = [
     name: 'commit-before-return',
     edits: [
       {
-        file: 'src/channels/store.ts',
         find: 'const result = db.transaction(() => {',
         replace: `const behind = <R>(run: () => R): R => {
           db.exec('BEGIN IMMEDIATE');
@@ -22,28 +21,22 @@ export const CHANNELS: Guard[] = [
   },
   {
     name: 'revision-check',
-    edits: [{ file: 'src/app/channels.ts', find: '      checkRevision(now, ifRevision);\n', replace: '' }],
+    edits: [{ find: '      checkRevision(now, ifRevision);\n', replace: '' }],
     test: { file, title: 'changes only what is given, and only at the revision that is given' },
     message: 'a stale revision',
   },
   {
     name: 'redelivery-check',
     edits: [
-      { file: 'src/channels/route.ts', find: '  if (earlier)', replace: '  if (earlier && false)' },
-      { file: 'src/channels/deliveries.ts', find: 'INSERT INTO deliveries', replace: 'REPLACE INTO deliveries' },
+      { find: '  if (earlier)', replace: '  if (earlier && false)' },
+      { find: 'INSERT INTO deliveries', replace: 'REPLACE INTO deliveries' },
     ],
     test: { file, title: 'gives the same result and makes no second session' },
     message: 'the result of a redelivery',
   },
   {
     name: 'damaged-store',
-    edits: [
-      {
-        file: 'src/channels/store.ts',
-        find: 'const hasBegun = isMarked || this.wasOpened;',
-        replace: 'const hasBegun = false;',
-      },
-    ],
+    edits: [{ find: 'const hasBegun = isMarked || this.wasOpened;', replace: 'const hasBegun = false;' }],
     test: { file, title: 'is refused and kept when emptied' },
     message: 'a damaged store was used',
   },

@@ -3,13 +3,13 @@ import type { Guard } from '../guard.ts';
 export const HISTORY: Guard[] = [
   {
     name: 'history-limit',
-    edits: [{ file: 'src/mcp/server.ts', find: 'limitedTo: whereabouts.root', replace: 'limitedTo: undefined' }],
+    edits: [{ find: 'limitedTo: whereabouts.root', replace: 'limitedTo: undefined' }],
     test: { file: 'test/history.test.ts', title: "history is this repository's alone, in every worktree" },
     message: 'sessions that MCP can see',
   },
   {
     name: 'confined-path',
-    edits: [{ file: 'src/ledger/store/listing.ts', find: '(id || isConfined)', replace: 'id' }],
+    edits: [{ find: '(id || isConfined)', replace: 'id' }],
     test: {
       file: 'test/ledger-erase.test.ts',
       title: 'a repository leaves what another did at its path, and says so, as it does when nothing matches',
@@ -18,7 +18,7 @@ export const HISTORY: Guard[] = [
   },
   {
     name: 'textless-line',
-    edits: [{ file: 'src/ledger/store/quarantine.ts', find: 'JSON.stringify(kept)', replace: 'JSON.stringify(body)' }],
+    edits: [{ find: 'JSON.stringify(kept)', replace: 'JSON.stringify(body)' }],
     test: {
       file: 'test/ledger-secrets.test.ts',
       title: 'whose text is kept out because its place is not known, unless that turns out to be excluded',
@@ -27,9 +27,7 @@ export const HISTORY: Guard[] = [
   },
   {
     name: 'search-operators',
-    edits: [
-      { file: 'src/ledger/store/search-index.ts', find: 'terms.map((term) =>', replace: 'terms.map((term) => term ||' },
-    ],
+    edits: [{ find: 'terms.map((term) =>', replace: 'terms.map((term) => term ||' }],
     test: { file: 'test/history.test.ts', title: 'takes operators as text' },
     message: 'syntax error',
   },

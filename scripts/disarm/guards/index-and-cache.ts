@@ -3,7 +3,7 @@ import type { Guard } from '../guard.ts';
 export const INDEX_AND_CACHE: Guard[] = [
   {
     name: 'barrier',
-    edits: [{ file: 'src/code/tree/worktree.ts', find: '      this.queued = undefined;\n', replace: '' }],
+    edits: [{ find: '      this.queued = undefined;\n', replace: '' }],
     test: {
       file: 'test/freshness.test.ts',
       title: '200 rounds of change-then-ask through MCP are all correct, by sweep',
@@ -12,19 +12,19 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'ctime',
-    edits: [{ file: 'src/platform/stamp.ts', find: '    stamp.ctimeMs === stats.ctimeMs &&\n', replace: '' }],
+    edits: [{ find: '    stamp.ctimeMs === stats.ctimeMs &&\n', replace: '' }],
     test: { file: 'test/freshness.test.ts', title: 'an edit that keeps size and mtime is seen, by sweep' },
     message: 'the edit was missed',
   },
   {
     name: 'recent-stamp',
-    edits: [{ file: 'src/platform/stamp.ts', find: 'settled: nowMs - changedMs > tickMs', replace: 'settled: true' }],
+    edits: [{ find: 'settled: nowMs - changedMs > tickMs', replace: 'settled: true' }],
     test: { file: 'test/freshness.test.ts', title: 'a stamp taken within a clock tick of the write is never trusted' },
     message: 'a fresh stamp was trusted',
   },
   {
     name: 'build-comparison',
-    edits: [{ file: 'src/daemon/client.ts', find: "theirs === build.id ? 'matched' : 'skewed'", replace: "'matched'" }],
+    edits: [{ find: "theirs === build.id ? 'matched' : 'skewed'", replace: "'matched'" }],
     test: {
       file: 'test/daemon.test.ts',
       title: 'another build of one version is answered and disclosed on every reply, over CLI and MCP',
@@ -33,13 +33,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'database-check',
-    edits: [
-      {
-        file: 'src/daemon/client.ts',
-        find: 'if (identity.db === db) return undefined;',
-        replace: 'if (db) return undefined;',
-      },
-    ],
+    edits: [{ find: 'if (identity.db === db) return undefined;', replace: 'if (db) return undefined;' }],
     test: {
       file: 'test/daemon.test.ts',
       title: 'a daemon of another database at this address is refused, naming both and the pid',
@@ -48,31 +42,19 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'ownership-lock',
-    edits: [
-      {
-        file: 'src/daemon/server.ts',
-        find: "tryLock(address.lock, 'exclusive')",
-        replace: "tryLock(address.lock, 'shared')",
-      },
-    ],
+    edits: [{ find: "tryLock(address.lock, 'exclusive')", replace: "tryLock(address.lock, 'shared')" }],
     test: { file: 'test/daemon.test.ts', title: 'a second daemon for one database gives way to the first' },
     message: 'a second daemon took the address',
   },
   {
     name: 'socket-owner',
-    edits: [{ file: 'src/daemon/server.ts', find: 'if (this.ownsSocket()) rmSync(', replace: 'rmSync(' }],
+    edits: [{ find: 'if (this.ownsSocket()) rmSync(', replace: 'rmSync(' }],
     test: { file: 'test/daemon.test.ts', title: "a daemon that exits late leaves its successor's socket alone" },
     message: "the successor's socket was removed",
   },
   {
     name: 'private-socket',
-    edits: [
-      {
-        file: 'src/platform/files.ts',
-        find: 'if (stats.mode & 0o077) chmodSync(path, stats.mode & 0o700);',
-        replace: '',
-      },
-    ],
+    edits: [{ find: 'if (stats.mode & 0o077) chmodSync(path, stats.mode & 0o700);', replace: '' }],
     test: {
       file: 'test/daemon.test.ts',
       title: 'one daemon is started on demand, reused, and reachable by its user alone',
@@ -81,7 +63,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'parser-build',
-    edits: [{ file: 'src/code/parse/parser-process.ts', find: ' || hello.ready !== build.id', replace: '' }],
+    edits: [{ find: ' || hello.ready !== build.id', replace: '' }],
     test: {
       file: 'test/daemon.test.ts',
       title: 'an upgrade under a running server is disclosed, and no process loads code of another build',
@@ -90,13 +72,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'foreign-database',
-    edits: [
-      {
-        file: 'src/code/store/storage.ts',
-        find: 'if (isManaged || mayHoldIndex(path)) return;',
-        replace: 'if (path) return;',
-      },
-    ],
+    edits: [{ find: 'if (isManaged || mayHoldIndex(path)) return;', replace: 'if (path) return;' }],
     test: {
       file: 'test/daemon.test.ts',
       title: 'a file named by --db that is not an index is refused and left untouched',
@@ -105,15 +81,13 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'git-programs',
-    edits: [{ file: 'src/platform/git.ts', find: "'core.fsmonitor=false', ", replace: '' }],
+    edits: [{ find: "'core.fsmonitor=false', ", replace: '' }],
     test: { file: 'test/files.test.ts', title: "programs named by the repository's git config never run" },
     message: 'the program was run',
   },
   {
     name: 'gaps',
-    edits: [
-      { file: 'src/code/query/view.ts', find: 'if (gap && pattern.test(', replace: 'if (false && pattern.test(' },
-    ],
+    edits: [{ find: 'if (gap && pattern.test(', replace: 'if (false && pattern.test(' }],
     test: { file: 'test/files.test.ts', title: "'bundle.js' is a gap where it could matter, and only there" },
     message: 'the gap was not reported',
   },
@@ -121,7 +95,6 @@ export const INDEX_AND_CACHE: Guard[] = [
     name: 'mcp-root',
     edits: [
       {
-        file: 'src/app/permitted-root.ts',
         find: 'const isWithin = (base: string): boolean => relativeInside(base, folder) !== undefined;',
         replace: 'const isWithin = (): boolean => true;',
       },
@@ -131,15 +104,13 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'inert-text',
-    edits: [{ file: 'src/protocol/render/words.ts', find: 'line.replace(ACTIVE,', replace: 'line.replace(/$^/g,' }],
+    edits: [{ find: 'line.replace(ACTIVE,', replace: 'line.replace(/$^/g,' }],
     test: { file: 'test/cli.test.ts', title: "a repository's text cannot drive the terminal or forge a line" },
     message: 'a control character got through',
   },
   {
     name: 'volume-check',
-    edits: [
-      { file: 'src/cache/root-state.ts', find: '!isSameVolume(volumeOf(nearest.path), volume)', replace: 'false' },
-    ],
+    edits: [{ find: '!isSameVolume(volumeOf(nearest.path), volume)', replace: 'false' }],
     test: {
       file: 'test/cache-prune.test.ts',
       title: 'is kept when its nearest folder is on another volume than was recorded',
@@ -148,7 +119,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'in-use-check',
-    edits: [{ file: 'src/cache/locks.ts', find: "'exclusive', PROBE_MS", replace: "'shared', PROBE_MS" }],
+    edits: [{ find: "'exclusive', PROBE_MS", replace: "'shared', PROBE_MS" }],
     test: {
       file: 'test/cache-prune.test.ts',
       title: 'never evicts an entry in use, with or without a daemon, and says that it is still over',
@@ -157,7 +128,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'cache-boundary',
-    edits: [{ file: 'src/cache/removal.ts', find: '  checkBoundary(home, entriesFolder(home), path);\n', replace: '' }],
+    edits: [{ find: '  checkBoundary(home, entriesFolder(home), path);\n', replace: '' }],
     test: {
       file: 'test/cache-prune.test.ts',
       title: 'pruning cannot reach state, anything outside the cache, or the home folder',
@@ -168,7 +139,6 @@ export const INDEX_AND_CACHE: Guard[] = [
     name: 'marker-after-success',
     edits: [
       {
-        file: 'src/app/engine.ts',
         find: '        onProgress,\n        evidence,\n        answer: (view) => handler({ view, folder }, input),',
         replace:
           '        onProgress,\n        evidence,\n        answer: (view) => this.recordUse(root) && handler({ view, folder }, input),',
@@ -182,9 +152,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'verify-afresh',
-    edits: [
-      { file: 'src/code/store/index-file.ts', find: "FROM terms WHERE terms MATCH 'a' LIMIT 1", replace: 'FROM roots' },
-    ],
+    edits: [{ find: "FROM terms WHERE terms MATCH 'a' LIMIT 1", replace: 'FROM roots' }],
     test: {
       file: 'test/cache-prune.test.ts',
       title: 'is pruned by its running daemon, which leaves with the last one',
@@ -193,7 +161,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'request-size',
-    edits: [{ file: 'src/mcp/bounded-requests.ts', find: 'line.length > LIMITS.requestBytes', replace: 'false' }],
+    edits: [{ find: 'line.length > LIMITS.requestBytes', replace: 'false' }],
     test: {
       file: 'test/mcp.test.ts',
       title: 'answers and errors end with the receipt line, and carry the whole receipt',
@@ -202,49 +170,39 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'import-layers',
-    edits: [{ file: 'scripts/imports/rules.ts', find: 'layerOf(other) > layerOf(own)', replace: 'false' }],
+    edits: [{ find: 'layerOf(other) > layerOf(own)', replace: 'false' }],
     test: { file: 'test/project/imports.test.ts', title: 'refuses code importing app' },
     message: 'expected [] to deeply equal',
   },
   {
     name: 'gate-isolation',
-    edits: [
-      {
-        file: 'scripts/gate/trial.ts',
-        find: 'return { folder, supply,',
-        replace: 'return { folder, supply: original,',
-      },
-    ],
+    edits: [{ find: 'return { folder, supply,', replace: 'return { folder, supply: original,' }],
     test: { file: 'test/project/gate.test.ts', title: 'one failing entry point changes no other verdict' },
     message: 'to deeply equal',
   },
   {
     name: 'watcher-second-turn',
     edits: [
-      {
-        file: 'src/code/tree/watcher.ts',
-        find: '      await setImmediate();\n      await setImmediate();\n',
-        replace: '      await setImmediate();\n',
-      },
+      { find: '      await setImmediate();\n      await setImmediate();\n', replace: '      await setImmediate();\n' },
     ],
     test: { file: 'test/watcher.test.ts', title: 'a write made in the poll phase is heard' },
     message: 'a write was not heard',
   },
   {
     name: 'watcher-overflow',
-    edits: [{ file: 'src/code/tree/inotify.ts', find: ' overflows++;', replace: ' overflows += 0;' }],
+    edits: [{ find: ' overflows++;', replace: ' overflows += 0;' }],
     test: { file: 'test/watcher.test.ts', title: 'an overflow of the queue is swept' },
     message: 'a write lost in an overflow',
   },
   {
     name: 'watcher-renames',
-    edits: [{ file: 'src/code/tree/watcher.ts', find: 'this.moved.add(subject);', replace: 'this.moved.clear();' }],
+    edits: [{ find: 'this.moved.add(subject);', replace: 'this.moved.clear();' }],
     test: { file: 'test/watcher.test.ts', title: 'folders that change places are watched anew' },
     message: 'a write in a moved folder',
   },
   {
     name: 'watcher-cited-files',
-    edits: [{ file: 'src/code/query/view.ts', find: '        this.checkCited(file);\n', replace: '' }],
+    edits: [{ find: '        this.checkCited(file);\n', replace: '' }],
     test: {
       file: 'test/watcher.test.ts',
       title: 'a write through a link elsewhere is seen in a file that the answer quotes',
@@ -253,25 +211,25 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'watcher-own-process',
-    edits: [{ file: 'src/app/engine.ts', find: 'this.options.watches === true && ', replace: '' }],
+    edits: [{ find: 'this.options.watches === true && ', replace: '' }],
     test: { file: 'test/watcher.test.ts', title: "a program's own watches cannot hide a write from the library" },
     message: "a write lost in another's overflow",
   },
   {
     name: 'cold-definitions',
-    edits: [{ file: 'src/code/query/namesakes.ts', find: '    this.files.want(name, folder);\n', replace: '' }],
+    edits: [{ find: '    this.files.want(name, folder);\n', replace: '' }],
     test: { file: 'test/resolve-go.test.ts', title: 'a cold tree finds a declaration however it is laid out' },
     message: 'to deeply equal',
   },
   {
     name: 'cache-slack',
-    edits: [{ file: 'src/platform/buffers.ts', find: 'bytes.buffer.byteLength === bytes.length', replace: 'bytes' }],
+    edits: [{ find: 'bytes.buffer.byteLength === bytes.length', replace: 'bytes' }],
     test: { file: 'test/growth.test.ts', title: 'a cached file keeps no bytes alive but its own' },
     message: 'what the cache holds',
   },
   {
     name: 'heap-headroom',
-    edits: [{ file: 'src/code/query/memory.ts', find: 'used < SHARE.suspect', replace: 'used' }],
+    edits: [{ find: 'used < SHARE.suspect', replace: 'used' }],
     test: {
       file: 'test/limits.test.ts',
       title: 'a question with too many definitions is refused, and the daemon goes on',
@@ -280,35 +238,31 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'heap-flags',
-    edits: [{ file: 'src/platform/heap.ts', find: `.replaceAll('"', '')`, replace: '' }],
+    edits: [{ find: `.replaceAll('"', '')`, replace: '' }],
     test: { file: 'test/limits.test.ts', title: 'the heap is known however its size is given' },
     message: 'heap out of memory',
   },
   {
     name: 'refused-counts-dropped',
-    edits: [{ file: 'src/code/query/catalogue.ts', find: '    this.ofStore?.kept.clear();\n', replace: '' }],
+    edits: [{ find: '    this.ofStore?.kept.clear();\n', replace: '' }],
     test: { file: 'test/limits.test.ts', title: 'a refused `map` leaves nothing in the heap' },
     message: 'its counts were kept',
   },
   {
     name: 'folder-not-held',
-    edits: [
-      { file: 'src/code/query/namesakes.ts', find: 'peek(file)?.symbols', replace: 'load(file.path)?.facts.symbols' },
-    ],
+    edits: [{ find: 'peek(file)?.symbols', replace: 'load(file.path)?.facts.symbols' }],
     test: { file: 'test/limits.test.ts', title: '`map` does not hold all of a folder at once' },
     message: 'the folder was held',
   },
   {
     name: 'search-left-in-time',
-    edits: [
-      { file: 'src/code/query/usages.ts', find: '    if (!(await this.hasTimeFor(def))) return [];\n', replace: '' },
-    ],
+    edits: [{ find: '    if (!(await this.hasTimeFor(def))) return [];\n', replace: '' }],
     test: { file: 'test/structure.test.ts', title: 'is not searched for each further definition once the time is up' },
     message: 'the files that were looked at',
   },
   {
     name: 'tree-layout',
-    edits: [{ file: 'src/code/languages/tree-memory.ts', find: 'production: 66', replace: 'production: 64' }],
+    edits: [{ find: 'production: 66', replace: 'production: 64' }],
     test: { file: 'test/syntax-trees.test.ts', title: 'tree-sitter-go.wasm' },
     message: 'to deeply equal',
   },
@@ -316,7 +270,6 @@ export const INDEX_AND_CACHE: Guard[] = [
     name: 'walk-deadline',
     edits: [
       {
-        file: 'src/code/query/view.ts',
         find: 'if (performance.now() < this.setting.deadline + GRACE_MS) return true;',
         replace:
           'if (performance.now() < this.setting.deadline + GRACE_MS || !file.path.endsWith("9.ts")) return true;',
@@ -329,7 +282,6 @@ export const INDEX_AND_CACHE: Guard[] = [
     name: 'map-of-this-tree',
     edits: [
       {
-        file: 'src/code/query/catalogue.ts',
         find: 'remember(this.known().kept, Kind,',
         replace: 'remember(Object.assign(Kind, { all: Reflect.get(Kind, "all") ?? new Map() }).all, Kind,',
       },
@@ -339,25 +291,19 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'impact-stop',
-    edits: [
-      {
-        file: 'src/code/query/impact/spread.ts',
-        find: 'stopped: { depth, unfollowed: frontier.length, why }',
-        replace: 'stopped: null',
-      },
-    ],
+    edits: [{ find: 'stopped: { depth, unfollowed: frontier.length, why }', replace: 'stopped: null' }],
     test: { file: 'test/structure.test.ts', title: 'says where it stopped, also over MCP' },
     message: 'an impact that stopped early',
   },
   {
     name: 'release-check',
-    edits: [{ file: 'scripts/check-release.ts', find: 'if (code.length > 0)', replace: 'if (false)' }],
+    edits: [{ find: 'if (code.length > 0)', replace: 'if (false)' }],
     test: { file: 'test/project/release.test.ts', title: 'refuses changed code under a tagged version' },
     message: /No code has changed since v1\.2\.3.*expected \+0 to be 1/s,
   },
   {
     name: 'marker-digest',
-    edits: [{ file: 'src/cache/marker.ts', find: 'data.digest !== digestOf(data)', replace: 'false' }],
+    edits: [{ find: 'data.digest !== digestOf(data)', replace: 'false' }],
     test: {
       file: 'test/fuzz/markers.test.ts',
       title: 'a damaged marker deletes nothing, and questions are still answered',
@@ -366,7 +312,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'daemon-answer',
-    edits: [{ file: 'src/app/client.ts', find: 'fault === undefined', replace: 'true' }],
+    edits: [{ find: 'fault === undefined', replace: 'true' }],
     test: {
       file: 'test/fuzz/replies.test.ts',
       title: 'a damaged reply is answered in process, or still reads as a reply',
@@ -375,7 +321,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   },
   {
     name: 'suspended-parser',
-    edits: [{ file: 'src/platform/time-limit.ts', find: 'const TICKS = 10;', replace: 'const TICKS = 1;' }],
+    edits: [{ find: 'const TICKS = 10;', replace: 'const TICKS = 1;' }],
     test: {
       file: 'test/suspension.test.ts',
       title: 'a parser is not blamed for the time that its parent was held up',

@@ -3,15 +3,13 @@ import type { Guard } from '../guard.ts';
 export const INSTALLATION: Guard[] = [
   {
     name: 'setup-consent',
-    edits: [{ file: 'src/app/setup/setup.ts', find: 'if (!(await confirm?.(question)))', replace: 'if (!question)' }],
+    edits: [{ find: 'if (!(await confirm?.(question)))', replace: 'if (!question)' }],
     test: { file: 'test/setup.test.ts', title: 'off a terminal nothing is changed, whatever standard input says' },
     message: 'files changed without consent',
   },
   {
     name: 'setup-as-shown',
-    edits: [
-      { file: 'src/app/setup/registration.ts', find: '!isDeepStrictEqual(item.diff, shown.diff)', replace: 'false' },
-    ],
+    edits: [{ find: '!isDeepStrictEqual(item.diff, shown.diff)', replace: 'false' }],
     test: {
       file: 'test/setup.test.ts',
       title: 'yes keeps what an agent wrote during the question, and makes no change that was not shown',
@@ -20,55 +18,49 @@ export const INSTALLATION: Guard[] = [
   },
   {
     name: 'setup-concurrent-write',
-    edits: [{ file: 'src/app/setup/settings-file.ts', find: 'throw new ChangedMeanwhile()', replace: 'return' }],
+    edits: [{ find: 'throw new ChangedMeanwhile()', replace: 'return' }],
     test: { file: 'test/setup.test.ts', title: 'that change during the write are read again' },
     message: "the agent's write was lost",
   },
   {
     name: 'setup-verified-edit',
-    edits: [{ file: 'src/app/setup/entry.ts', find: 'hasEntry && keepsAdditions &&', replace: '' }],
+    edits: [{ find: 'hasEntry && keepsAdditions &&', replace: '' }],
     test: { file: 'test/setup.test.ts', title: 'are left alone if the edit would not parse as intended' },
     message: 'an unverified edit was written',
   },
   {
     name: 'setup-read-only',
-    edits: [
-      { file: 'src/app/setup/settings-file.ts', find: 'accessSync(file.real, constants.W_OK)', replace: 'void 0' },
-    ],
+    edits: [{ find: 'accessSync(file.real, constants.W_OK)', replace: 'void 0' }],
     test: { file: 'test/setup.test.ts', title: 'that are read-only are left alone' },
     message: 'a read-only file was replaced',
   },
   {
     name: 'setup-links',
-    edits: [
-      { file: 'src/app/setup/settings-file.ts', find: 'return isLink ?', replace: 'return isLink && rmSync(real) ?' },
-    ],
+    edits: [{ find: 'return isLink ?', replace: 'return isLink && rmSync(real) ?' }],
     test: { file: 'test/setup.test.ts', title: 'keep their mode and their links, also a link to no file yet' },
     message: 'the link was replaced',
   },
   {
     name: 'setup-foreign-entry',
-    edits: [{ file: 'src/app/setup/plan.ts', find: 'entry !== undefined && !present', replace: 'false' }],
+    edits: [{ find: 'entry !== undefined && !present', replace: 'false' }],
     test: { file: 'test/setup.test.ts', title: "that is not Candor's is neither replaced nor removed" },
     message: 'a foreign entry',
   },
   {
     name: 'setup-private-arguments',
-    edits: [
-      { file: 'src/app/setup/launch.ts', find: "JSON.stringify(arg) : '…'", replace: 'JSON.stringify(arg) : arg' },
-    ],
+    edits: [{ find: "JSON.stringify(arg) : '…'", replace: 'JSON.stringify(arg) : arg' }],
     test: { file: 'test/setup.test.ts', title: "that is stale is repaired, and keeps the user's additions: json" },
     message: 'a secret was shown',
   },
   {
     name: 'setup-undo-unchanged-only',
-    edits: [{ file: 'src/app/setup/plan.ts', find: 'record?.undo.hash === hashOf(text)', replace: 'record' }],
+    edits: [{ find: 'record?.undo.hash === hashOf(text)', replace: 'record' }],
     test: { file: 'test/setup.test.ts', title: 'keeps what was changed since' },
     message: 'a later change',
   },
   {
     name: 'recorder-consent',
-    edits: [{ file: 'src/app/setup/auto-record.ts', find: 'readJournal(home).recorded.length > 0 &&', replace: '' }],
+    edits: [{ find: 'readJournal(home).recorded.length > 0 &&', replace: '' }],
     test: {
       file: 'test/setup-recording.test.ts',
       title: 'no server starts a recorder once recording is off, or with daemon.autoRecord off',
@@ -77,15 +69,13 @@ export const INSTALLATION: Guard[] = [
   },
   {
     name: 'remove-spares-recorder',
-    edits: [{ file: 'src/app/setup/recording.ts', find: 'if (journal.sparesRecorder) return result;', replace: '' }],
+    edits: [{ find: 'if (journal.sparesRecorder) return result;', replace: '' }],
     test: { file: 'test/setup-recording.test.ts', title: 'leaves what record turned on before setup' },
     message: "the user's recorder",
   },
   {
     name: 'remove-spares-sources',
-    edits: [
-      { file: 'src/ledger/record/follow.ts', find: '!isHeld && !spared.includes(source.id)', replace: '!isHeld' },
-    ],
+    edits: [{ find: '!isHeld && !spared.includes(source.id)', replace: '!isHeld' }],
     test: { file: 'test/setup-recording.test.ts', title: 'leaves what record turned on after setup' },
     message: "the user's source",
   },
@@ -93,7 +83,6 @@ export const INSTALLATION: Guard[] = [
     name: 'remove-outlasts-pass',
     edits: [
       {
-        file: 'src/app/setup/recording.ts',
         find: '  await call.withFile((file) => file.alone(async () => undefined));\n  await call.use((ledger) => unfollow(ledger, folders));\n',
         replace: '',
       },
@@ -106,7 +95,7 @@ export const INSTALLATION: Guard[] = [
   },
   {
     name: 'doctor-quiet-probe',
-    edits: [{ file: 'src/app/doctor/probe.ts', find: "CANDOR_NO_DAEMON: '1', ", replace: '' }],
+    edits: [{ find: "CANDOR_NO_DAEMON: '1', ", replace: '' }],
     test: {
       file: 'test/doctor.test.ts',
       title: 'gets its own variables and no leave to start a daemon, and another build is named',
@@ -115,13 +104,13 @@ export const INSTALLATION: Guard[] = [
   },
   {
     name: 'doctor-no-cleanup',
-    edits: [{ file: 'src/app/client.ts', find: " && !hasScope(name, 'installation')", replace: '' }],
+    edits: [{ find: " && !hasScope(name, 'installation')", replace: '' }],
     test: { file: 'test/doctor.test.ts', title: 'the cache is judged, and no cleanup is started' },
     message: 'a cleanup was started',
   },
   {
     name: 'journal-fields',
-    edits: [{ file: 'src/app/setup/journal.ts', find: 'from: isOffset,', replace: 'from: () => true,' }],
+    edits: [{ find: 'from: isOffset,', replace: 'from: () => true,' }],
     test: {
       file: 'test/fuzz/regressions.test.ts',
       title: "a journal with a damaged range is refused, and the agent's file is left whole",
@@ -130,7 +119,7 @@ export const INSTALLATION: Guard[] = [
   },
   {
     name: 'doctor-blocked-server',
-    edits: [{ file: 'src/app/doctor/checks/agents.ts', find: ', ...blocksOf(target, rest.settings)', replace: '' }],
+    edits: [{ find: ', ...blocksOf(target, rest.settings)', replace: '' }],
     test: {
       file: 'test/doctor.test.ts',
       title: "that Gemini CLI's lists of servers keep from starting is a warning",

@@ -1,21 +1,17 @@
 import type { Guard } from '../guard.ts';
 
-const LINEUP = 'src/code/resolve/lineup.ts';
-const MENTIONS = 'src/code/query/mentions.ts';
-const NAMES = 'src/code/query/namesakes.ts';
-
 /** Without it, the work grows faster than the namesakes. */
-const growth = (name: string, file: string, find: string, replace: string, title: string): Guard => ({
+const growth = (name: string, find: string, replace: string, title: string): Guard => ({
   name,
-  edits: [{ file, find, replace }],
+  edits: [{ find, replace }],
   test: { file: 'test/growth.test.ts', title },
   message: 'the growth of the work',
 });
 
 /** Without it, a search among namesakes passes over a file that has a site. */
-const nomination = (name: string, find: string, replace: string, what: string, file = LINEUP): Guard => ({
+const nomination = (name: string, find: string, replace: string, what: string): Guard => ({
   name,
-  edits: [{ file, find, replace }],
+  edits: [{ find, replace }],
   test: { file: 'test/namesakes.test.ts', title: `a bare name keeps the sites of ${what}` },
   message: 'the sites among namesakes',
 });
@@ -23,28 +19,20 @@ const nomination = (name: string, find: string, replace: string, what: string, f
 export const NAMESAKES: Guard[] = [
   growth(
     'namesakes-by-place',
-    NAMES,
     'this.nominated(name, place).flatMap',
     'this.nominated(name).flatMap',
     '`map` does no more work for a package among many: Java',
   ),
-  growth('namesakes-by-folder', NAMES, 'remember(this.definers,', 'remember(new Map(),', 'a class: Go'),
+  growth('namesakes-by-folder', 'remember(this.definers,', 'remember(new Map(),', 'a class: Go'),
   growth(
     'bodies-by-class',
-    'src/code/resolve/overloads.ts',
     'fullName(each.def.symbol) : IN_ANY_CLASS',
     'IN_ANY_CLASS : IN_ANY_CLASS',
     '`map` does no more work for a package among many: C++',
   ),
-  growth(
-    'heirs-by-base',
-    'src/code/resolve/members.ts',
-    'remember(this.extenders,',
-    'remember(new Map(),',
-    'a method: Java',
-  ),
-  growth('default-importers', MENTIONS, "keys.includes('') ? module.path : ''", 'module.path', 'a default export'),
-  growth('lineup', LINEUP, 'new Set(this.unsettled)', 'new Set(this.all)', 'a method: Java'),
+  growth('heirs-by-base', 'remember(this.extenders,', 'remember(new Map(),', 'a method: Java'),
+  growth('default-importers', "keys.includes('') ? module.path : ''", 'module.path', 'a default export'),
+  growth('lineup', 'new Set(this.unsettled)', 'new Set(this.all)', 'a method: Java'),
   nomination(
     'lineup-unsettled',
     'new Set(this.unsettled)',
@@ -64,19 +52,17 @@ export const NAMESAKES: Guard[] = [
   nomination('lineup-outside', "referent.is === 'outside'", 'false', 'an override of a method outside the tree'),
   nomination('lineup-patches', 'Flag.global | Flag.patches', 'Flag.global', 'a function that is patched into a class'),
   nomination('lineup-forwards', 'if (handedOn)', 'if (false)', 'a function that a variable hands on'),
-  nomination('lineup-aliases', 'isRenamed(symbol.name)', 'false', 'a function that is renamed on its way', MENTIONS),
-  nomination('lineup-exports', 'isRenamed(each.name)', 'false', 'a function that is renamed on its way', MENTIONS),
+  nomination('lineup-aliases', 'isRenamed(symbol.name)', 'false', 'a function that is renamed on its way'),
+  nomination('lineup-exports', 'isRenamed(each.name)', 'false', 'a function that is renamed on its way'),
   {
     name: 'lineup-bodies',
-    edits: [{ file: LINEUP, find: 'this.resolver.overloads.withBodies(def)', replace: '[def]' }],
+    edits: [{ find: 'this.resolver.overloads.withBodies(def)', replace: '[def]' }],
     test: { file: 'test/namesakes.test.ts', title: 'a prototype has the callers of its body' },
     message: 'to deeply equal',
   },
   {
     name: 'own-nested-type',
-    edits: [
-      { file: 'src/code/resolve/class-members.ts', find: 'this.holdsType(receiver, matches, asked)', replace: 'false' },
-    ],
+    edits: [{ find: 'this.holdsType(receiver, matches, asked)', replace: 'false' }],
     test: {
       file: 'test/resolve-types.test.ts',
       title: "a base in the namespace of one's own heir is no cycle, with the base used first",

@@ -7,25 +7,25 @@ const GROWTH = 'test/growth.test.ts';
 export const PROOFS: Guard[] = [
   {
     name: 'chain-check',
-    edits: [{ file: 'src/ledger/audit.ts', find: 'header.previous !== this.lastIn(header.session)', replace: 'false' }],
+    edits: [{ find: 'header.previous !== this.lastIn(header.session)', replace: 'false' }],
     test: { file, title: 'when it does not follow the previous one of its session' },
     message: 'a broken chain passed',
   },
   {
     name: 'content-digest',
-    edits: [{ file: 'src/ledger/audit.ts', find: ' && digestOf(salt, body) === header.content', replace: '' }],
+    edits: [{ find: ' && digestOf(salt, body) === header.content', replace: '' }],
     test: { file, title: 'when its content is altered' },
     message: 'altered content passed',
   },
   {
     name: 'fingerprint-check',
-    edits: [{ file: 'src/ledger/verify.ts', find: '      this.checkFingerprints(expected);\n', replace: '' }],
+    edits: [{ find: '      this.checkFingerprints(expected);\n', replace: '' }],
     test: { file, title: 'after a change to a fingerprint, and to a later event' },
     message: 'the first bad event was not named',
   },
   {
     name: 'fingerprint-merge',
-    edits: [{ file: 'src/ledger/append.ts', find: '      arrivals.finish();\n', replace: '' }],
+    edits: [{ find: '      arrivals.finish();\n', replace: '' }],
     test: {
       file: GROWTH,
       title: 'new fingerprints go into a table that stays small, and are known wherever they are',
@@ -34,43 +34,43 @@ export const PROOFS: Guard[] = [
   },
   {
     name: 'listed-blob',
-    edits: [{ file: 'src/ledger/store/listed-rows.ts', find: '.map(unlessMistyped)', replace: '' }],
+    edits: [{ find: '.map(unlessMistyped)', replace: '' }],
     test: { file, title: 'after a change to the listed slot, to the bytes of its JSONB' },
     message: 'the first bad event was not named',
   },
   {
     name: 'large-import-batches',
-    edits: [{ file: 'src/app/ledger/record.ts', find: 'isImport: !watch', replace: 'isImport: false' }],
+    edits: [{ find: 'isImport: !watch', replace: 'isImport: false' }],
     test: { file: GROWTH, title: 'an import takes larger batches' },
     message: 'the commits of an import',
   },
   {
     name: 'question-batches',
-    edits: [{ file: 'src/ledger/record/catch-up.ts', find: '= isImport ?', replace: '= true ?' }],
+    edits: [{ find: '= isImport ?', replace: '= true ?' }],
     test: { file: GROWTH, title: 'a question, which has a deadline, does not' },
     message: 'the commits of a question',
   },
   {
     name: 'small-heap-batches',
-    edits: [{ file: 'src/ledger/record/batch-size.ts', find: ', heapLimit() / HEAP_PER_BYTE', replace: '' }],
+    edits: [{ find: ', heapLimit() / HEAP_PER_BYTE', replace: '' }],
     test: { file: GROWTH, title: 'a small heap does not' },
     message: 'the commits in a small heap',
   },
   {
     name: 'listed-fraction',
-    edits: [{ file: 'src/ledger/store/listed-rows.ts', find: ", 'real'", replace: '' }],
+    edits: [{ find: ", 'real'", replace: '' }],
     test: { file, title: 'after a change to the listed time, by a fraction' },
     message: 'the first bad event was not named',
   },
   {
     name: 'fingerprint-fraction',
-    edits: [{ file: 'src/ledger/store/records.ts', find: "AND typeof(position) = 'integer'", replace: '' }],
+    edits: [{ find: "AND typeof(position) = 'integer'", replace: '' }],
     test: { file, title: "or its session, after a change to a fingerprint's position, by a fraction" },
     message: 'the change was not named',
   },
   {
     name: 'read-only-earlier-ledger',
-    edits: [{ file: 'src/ledger/store/file.ts', find: "sqliteFailure(error) !== 'unwritable'", replace: 'true' }],
+    edits: [{ find: "sqliteFailure(error) !== 'unwritable'", replace: 'true' }],
     test: {
       file: 'test/ledger-fixture.test.ts',
       title: 'ledger-1 is read and backed up where it cannot be written, and takes no event',
@@ -79,39 +79,31 @@ export const PROOFS: Guard[] = [
   },
   {
     name: 'checkpoint-check',
-    edits: [{ file: 'src/ledger/verify.ts', find: 'anchor && !anchor.root.equals(anchoredRoot)', replace: 'false' }],
+    edits: [{ find: 'anchor && !anchor.root.equals(anchoredRoot)', replace: 'false' }],
     test: { file, title: 'shows that everything was rehashed' },
     message: 'the checkpoint was not held against the ledger',
   },
   {
     name: 'consistent-signing',
-    edits: [{ file: 'src/ledger/signing.ts', find: '    if (why) throw diverged(why);\n', replace: '' }],
+    edits: [{ find: '    if (why) throw diverged(why);\n', replace: '' }],
     test: { file, title: 'shows that a backup was restored, also once the ledger has grown again' },
     message: 'a second history was signed',
   },
   {
     name: 'retired-key',
-    edits: [
-      { file: 'src/ledger/signing.ts', find: "existsSync(fileOf(folder, verifier, 'retired'))", replace: 'false' },
-    ],
+    edits: [{ find: "existsSync(fileOf(folder, verifier, 'retired'))", replace: 'false' }],
     test: { file, title: 'signs no second history after a restore on another machine' },
     message: 'a restored key signed on',
   },
   {
     name: 'scrub',
-    edits: [
-      {
-        file: 'src/app/ledger/privacy.ts',
-        find: '    scrub(db);\n    noteWhatRemains',
-        replace: '    noteWhatRemains',
-      },
-    ],
+    edits: [{ find: '    scrub(db);\n    noteWhatRemains', replace: '    noteWhatRemains' }],
     test: { file: ERASE, title: 'an event destroys its bytes, records that, and keeps every proof' },
     message: 'erased bytes are still in a file',
   },
   {
     name: 'scrub-rewrite',
-    edits: [{ file: 'src/ledger/scrub.ts', find: '    rewrite(db);\n', replace: '' }],
+    edits: [{ find: '    rewrite(db);\n', replace: '' }],
     test: {
       file: ERASE,
       title: 'no erased word survives rounds of appends and partial erasures of rows of mixed sizes',
@@ -120,25 +112,21 @@ export const PROOFS: Guard[] = [
   },
   {
     name: 'sourced-session',
-    edits: [{ file: 'src/ledger/log.ts', find: 'if (!is_sourced) return;', replace: 'if (session) return;' }],
+    edits: [{ find: 'if (!is_sourced) return;', replace: 'if (session) return;' }],
     test: { file, title: "is refused in an agent's session by every front end" },
     message: "a claim entered an agent's session",
   },
   {
     name: 'newer-schema',
     edits: [
-      {
-        file: 'src/platform/durable.ts',
-        find: 'if (version <= format.migrations.length) return version;',
-        replace: 'if (version > 0) return version;',
-      },
+      { find: 'if (version <= format.migrations.length) return version;', replace: 'if (version > 0) return version;' },
     ],
     test: { file, title: 'by a newer build makes this one refuse, and write nothing' },
     message: 'a newer ledger was used',
   },
   {
     name: 'restore-keeps-key',
-    edits: [{ file: 'src/ledger/recovery.ts', find: 'holdsKey(folder, key)', replace: 'false' }],
+    edits: [{ find: 'holdsKey(folder, key)', replace: 'false' }],
     test: {
       file: 'test/fuzz/backups.test.ts',
       title: 'a damaged backup is refused and changes nothing, or restores the same events',
@@ -147,7 +135,7 @@ export const PROOFS: Guard[] = [
   },
   {
     name: 'restore-layout',
-    edits: [{ file: 'src/ledger/backup.ts', find: 'checkLayout(db, name);', replace: '' }],
+    edits: [{ find: 'checkLayout(db, name);', replace: '' }],
     test: {
       file: 'test/fuzz/backups.test.ts',
       title: 'a damaged backup is refused and changes nothing, or restores the same events',

@@ -7,7 +7,7 @@ export const RECORDING: Guard[] = [
   {
     name: 'prefix-fingerprint',
     // Only the first chunk is still compared.
-    edits: [{ file: 'src/spool/tape.ts', find: 'if (!this.hashOf(', replace: 'if (offset === 0 && !this.hashOf(' }],
+    edits: [{ find: 'if (!this.hashOf(', replace: 'if (offset === 0 && !this.hashOf(' }],
     test: { file: REPLAY, title: 'a spool of jsonl is refused when one byte far in changes, with size and mtime kept' },
     message: 'the changed byte was missed',
   },
@@ -15,7 +15,6 @@ export const RECORDING: Guard[] = [
     name: 'shared-transaction',
     edits: [
       {
-        file: 'src/ledger/record/pass.ts',
         find: '      if (rewrite) noteGeneration(',
         replace: "      chain.db.exec('COMMIT; BEGIN IMMEDIATE');\n      if (rewrite) noteGeneration(",
       },
@@ -25,37 +24,31 @@ export const RECORDING: Guard[] = [
   },
   {
     name: 'waiting-rows',
-    edits: [{ file: 'src/platform/sqlite.ts', find: 'sql.includes(table)', replace: 'false' }],
+    edits: [{ find: 'sql.includes(table)', replace: 'false' }],
     test: { file: 'test/sqlite.test.ts', title: '31 waiting rows are seen by a query, and committed' },
     message: 'a query missed waiting rows',
   },
   {
     name: 'refused-row',
-    edits: [{ file: 'src/platform/sqlite.ts', find: 'this.rollBack();\n      throw error;', replace: 'throw error;' }],
+    edits: [{ find: 'this.rollBack();\n      throw error;', replace: 'throw error;' }],
     test: { file: 'test/sqlite.test.ts', title: 'a refused row ends the transaction, even if its error is caught' },
     message: 'it committed without the row',
   },
   {
     name: 'two-replayers',
-    edits: [
-      {
-        file: 'src/ledger/record/pass.ts',
-        find: 'sourceNamed(db, source.id)?.revision !== stored?.revision || ',
-        replace: '',
-      },
-    ],
+    edits: [{ find: 'sourceNamed(db, source.id)?.revision !== stored?.revision || ', replace: '' }],
     test: { file: REPLAY, title: 'a spool of jsonl is recorded once by two replayers in step' },
     message: 'both replayers stored the batch',
   },
   {
     name: 'exclusion',
-    edits: [{ file: 'src/ledger/record/sieve.ts', find: '    if (this.isInside) return true;\n', replace: '' }],
+    edits: [{ find: '    if (this.isInside) return true;\n', replace: '' }],
     test: { file: RECORD, title: 'keeps all that was done in a folder out of every file' },
     message: 'excluded text was stored',
   },
   {
     name: 'excluded-call',
-    edits: [{ file: 'src/ledger/record/sieve.ts', find: '[...(state?.calls ?? [])]', replace: '[]' }],
+    edits: [{ find: '[...(state?.calls ?? [])]', replace: '[]' }],
     test: {
       file: RECORD,
       title: 'keeps out a call on an excluded file from elsewhere, with its result, wherever a pass ends',
@@ -64,13 +57,7 @@ export const RECORDING: Guard[] = [
   },
   {
     name: 'opt-in',
-    edits: [
-      {
-        file: 'src/ledger/record/follow.ts',
-        find: 'if (paths.length > 0) return { folders, files, refused };',
-        replace: '',
-      },
-    ],
+    edits: [{ find: 'if (paths.length > 0) return { folders, files, refused };', replace: '' }],
     test: { file: RECORD, title: 'is nothing before `record`, and then only what was named' },
     message: 'more than was named was read',
   },
@@ -78,7 +65,6 @@ export const RECORDING: Guard[] = [
     name: 'zstd-time-limit',
     edits: [
       {
-        file: 'src/spool/zstd.ts',
         find: 'finishesWithin(BLOCK_LIMIT_MS, () => decoder.push(bytes, isLast))',
         replace: '!decoder.push(bytes, isLast)',
       },
@@ -91,7 +77,7 @@ export const RECORDING: Guard[] = [
   },
   {
     name: 'recorder-loaded-whole',
-    edits: [{ file: 'src/app/ledger/recorder.ts', find: "import('../../ledger/record/passes.ts'), ", replace: '' }],
+    edits: [{ find: "import('../../ledger/record/passes.ts'), ", replace: '' }],
     test: {
       file: 'test/recording.test.ts',
       title: 'that has had nothing to record yet goes on when an upgrade takes its files away',

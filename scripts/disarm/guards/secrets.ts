@@ -18,7 +18,6 @@ const REPORTERS: Guard[] = Object.entries(ARRIVALS).map(([entryPoint, arrival]) 
   name: `reporter-${entryPoint}`,
   edits: [
     {
-      file: 'src/ledger/screen.ts',
       find: 'const cause = reportFailure(',
       replace: `const cause = during === '${entryPoint}' ? (error as Error).message : reportFailure(`,
     },
@@ -31,25 +30,25 @@ export const SECRETS: Guard[] = [
   ...REPORTERS,
   {
     name: 'cause-in-message',
-    edits: [{ file: 'src/ledger/report.ts', find: 'chain.map(wording).findLast(Boolean)', replace: "'it failed'" }],
+    edits: [{ find: 'chain.map(wording).findLast(Boolean)', replace: "'it failed'" }],
     test: { file, title: titleFor(ARRIVALS.library) },
     message: 'the event does not name the cause',
   },
   {
     name: 'sql-left-out',
-    edits: [{ file: 'src/ledger/report.ts', find: "message.replace(STATEMENT, '')", replace: 'message' }],
+    edits: [{ find: "message.replace(STATEMENT, '')", replace: 'message' }],
     test: { file, title: 'leaves out a long statement and its values' },
     message: 'SQL is in the message',
   },
   {
     name: 'suspended-scan',
-    edits: [{ file: 'src/ledger/secrets/batch.ts', find: 'wasHeldUp && !job.hasHadFullLimit', replace: 'false' }],
+    edits: [{ find: 'wasHeldUp && !job.hasHadFullLimit', replace: 'false' }],
     test: { file: 'test/suspension.test.ts', title: 'a scan that was held up gets its time once more' },
     message: 'the scan after a suspension',
   },
   {
     name: 'redaction',
-    edits: [{ file: 'src/ledger/screen.ts', find: "scan.state === 'found' ? scan.value : given", replace: 'given' }],
+    edits: [{ find: "scan.state === 'found' ? scan.value : given", replace: 'given' }],
     test: { file, title: 'when it stands in a prompt' },
     message: 'the secret is in a',
   },

@@ -1,14 +1,10 @@
 import type { Edit, Guard, TestName } from '../guard.ts';
 
 const test = (file: string, title: string): TestName => ({ file: `test/team/${file}.test.ts`, title });
-const edit = (file: string, find: string, replace: string): Edit => ({
-  file: `src/ledger/team/${file}.ts`,
-  find,
-  replace,
-});
+const edit = (find: string, replace: string): Edit => ({ find, replace });
 
-const ANY_CHECKPOINT = edit('schema', "'base64'))) IS NOT TRUE THEN", "'base64'))) AND false THEN");
-const ANY_KEY = edit('schema', 'pinned IS DISTINCT FROM given_key', 'false');
+const ANY_CHECKPOINT = edit("'base64'))) IS NOT TRUE THEN", "'base64'))) AND false THEN");
+const ANY_KEY = edit('pinned IS DISTINCT FROM given_key', 'false');
 const ALLOW_LIST = test(
   'sharing',
   'content goes only for the repositories that are allowed, and the store still verifies',
@@ -17,7 +13,7 @@ const ALLOW_LIST = test(
 export const TEAM: Guard[] = [
   {
     name: 'push-consistency',
-    edits: [edit('machines', 'own >= size && headOf(db, size).root.equals(root)', 'own >= 0'), ANY_CHECKPOINT],
+    edits: [edit('own >= size && headOf(db, size).root.equals(root)', 'own >= 0'), ANY_CHECKPOINT],
     test: test('push', 'refuses a restored backup that diverges, names both checkpoints, and overwrites nothing'),
     message: 'a diverged ledger was accepted',
   },
@@ -29,11 +25,7 @@ export const TEAM: Guard[] = [
   },
   {
     name: 'push-key-pinning',
-    edits: [
-      edit('machines', 'pinned === present', 'true'),
-      ANY_KEY,
-      edit('schema', 'split_part(pinned,', 'split_part(given_key,'),
-    ],
+    edits: [edit('pinned === present', 'true'), ANY_KEY, edit('split_part(pinned,', 'split_part(given_key,')],
     test: test('push', 'refuses another key for a machine, until an administrator pins it'),
     message: 'another key was accepted',
   },
@@ -45,49 +37,49 @@ export const TEAM: Guard[] = [
   },
   {
     name: 'store-own-machines',
-    edits: [edit('schema', 'WHERE name = machine_name AND owner = session_user FOR', 'WHERE name = machine_name FOR')],
+    edits: [edit('WHERE name = machine_name AND owner = session_user FOR', 'WHERE name = machine_name FOR')],
     test: test('database', 'a role writes only for its own machines, and may own several'),
     message: "a role wrote for another's machine",
   },
   {
     name: 'store-append-only',
-    edits: [edit('schema', 'TABLES, APPEND_ONLY, ', 'TABLES, ')],
+    edits: [edit('TABLES, APPEND_ONLY, ', 'TABLES, ')],
     test: test('database', 'no role changes or removes what is stored, and the owner of the tables does not either'),
     message: 'keeper may UPDATE',
   },
   {
     name: 'store-reader-role',
-    edits: [edit('schema', 'AND c.machine = ANY (readable)', '')],
+    edits: [edit('AND c.machine = ANY (readable)', '')],
     test: test('database', "another machine's content needs the reader role, and an answer without it says so"),
     message: 'content was read without the role',
   },
   {
     name: 'push-allow-list',
-    edits: [edit('sharing', '(?1 IS NULL\n', '(true\n')],
+    edits: [edit('(?1 IS NULL\n', '(true\n')],
     test: ALLOW_LIST,
     message: 'content of another repository was sent',
   },
   {
     name: 'push-straying-calls',
-    edits: [edit('sharing', 'if (!this.areas) return true;', 'return true;')],
+    edits: [edit('if (!this.areas) return true;', 'return true;')],
     test: ALLOW_LIST,
     message: 'content of another repository was sent',
   },
   {
     name: 'store-too-new',
-    edits: [edit('migrate', 'version <= MIGRATIONS.length', 'true')],
+    edits: [edit('version <= MIGRATIONS.length', 'true')],
     test: test('failures', 'a newer schema is refused, and left as it is'),
     message: 'a newer store was written to',
   },
   {
     name: 'store-password',
-    edits: [{ file: 'src/protocol/problem.ts', find: "cause.replace(PASSWORD, '…')", replace: 'cause' }],
+    edits: [{ find: "cause.replace(PASSWORD, '…')", replace: 'cause' }],
     test: test('failures', 'each way to get the store wrong has its own error, and none shows the password'),
     message: 'a password was shown',
   },
   {
     name: 'store-not-over-mcp',
-    edits: [{ file: 'src/app/team/handlers.ts', find: "call.caller.origin === 'mcp'", replace: 'false' }],
+    edits: [{ find: "call.caller.origin === 'mcp'", replace: 'false' }],
     test: test('questions', 'an agent cannot reach a store over MCP'),
     message: 'an agent read the store',
   },

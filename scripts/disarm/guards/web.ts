@@ -6,31 +6,31 @@ const READ_ONLY = { file, title: 'nothing that writes or names a file to read is
 export const WEB: Guard[] = [
   {
     name: 'ui-token',
-    edits: [{ file: 'src/web/server.ts', find: '!isToken(first, token)', replace: 'false' }],
+    edits: [{ find: '!isToken(first, token)', replace: 'false' }],
     test: { file, title: 'nothing is served without the token' },
     message: 'served without the token',
   },
   {
     name: 'ui-host',
-    edits: [{ file: 'src/web/server.ts', find: "!isOwnHost(req.header('host'))", replace: 'false' }],
+    edits: [{ find: "!isOwnHost(req.header('host'))", replace: 'false' }],
     test: { file, title: 'nothing is served under another name, even with the token' },
     message: 'served under another name',
   },
   {
     name: 'ui-launch-once',
-    edits: [{ file: 'src/web/server.ts', find: 'unused = undefined;', replace: '' }],
+    edits: [{ find: 'unused = undefined;', replace: '' }],
     test: { file, title: 'a browser is started with an address that works once, and does not hold the token' },
     message: 'the address worked twice',
   },
   {
     name: 'ui-arguments',
-    edits: [{ file: 'src/web/questions.ts', find: 'other !== undefined', replace: 'false' }],
+    edits: [{ find: 'other !== undefined', replace: 'false' }],
     test: READ_ONLY,
     message: 'secrets was answered',
   },
   {
     name: 'ui-folders',
-    edits: [{ file: 'src/web/questions.ts', find: '.total > 0', replace: '.total >= 0' }],
+    edits: [{ find: '.total > 0', replace: '.total >= 0' }],
     test: { file, title: "files are shown only of the server's own root, and of folders where something was recorded" },
     message: 'a file of another folder',
   },

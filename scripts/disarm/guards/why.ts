@@ -6,55 +6,49 @@ const OVER_MCP = { file: FILE, title: 'limits the prompts that MCP shows, and ro
 export const WHY: Guard[] = [
   {
     name: 'successful-edits-only',
-    edits: [{ file: 'src/ledger/formats/claude/reader.ts', find: 'tool && !isError &&', replace: 'tool &&' }],
+    edits: [{ find: 'tool && !isError &&', replace: 'tool &&' }],
     test: { file: FILE, title: 'is credited only to an edit that succeeded' },
     message: 'a refused edit is credited',
   },
   {
     name: 'quoted-lines',
-    edits: [{ file: 'src/ledger/attribution/passages.ts', find: "added.role = 'context';", replace: '' }],
+    edits: [{ find: "added.role = 'context';", replace: '' }],
     test: { file: FILE, title: 'that an edit quoted, re-indented or moved is not its work' },
     message: 'quoted lines are credited',
   },
   {
     name: 'why-repository',
-    edits: [
-      {
-        file: 'src/ledger/attribution/recorded-edits.ts',
-        find: 'this.site.ids.some((own) => isSameRepository(own, id))',
-        replace: 'id !== undefined',
-      },
-    ],
+    edits: [{ find: 'this.site.ids.some((own) => isSameRepository(own, id))', replace: 'id !== undefined' }],
     test: { file: FILE, title: 'of an edit must be this one, whatever the path and the text' },
     message: "another repository's edit is credited",
   },
   {
     name: 'why-prompt-limit',
-    edits: [{ file: 'src/app/ledger/why.ts', find: 'area && placesOf(ledger, area)', replace: 'undefined' }],
+    edits: [{ find: 'area && placesOf(ledger, area)', replace: 'undefined' }],
     test: OVER_MCP,
     message: "another repository's prompt is shown",
   },
   {
     name: 'why-source',
-    edits: [{ file: 'src/app/ledger/why.ts', find: 'options.source && limitedTo !== undefined', replace: 'false' }],
+    edits: [{ find: 'options.source && limitedTo !== undefined', replace: 'false' }],
     test: OVER_MCP,
     message: 'a file is read for an agent',
   },
   {
     name: 'why-outside-root',
-    edits: [{ file: 'src/app/ledger/why-target.ts', find: 'canonical(found)', replace: 'found' }],
+    edits: [{ find: 'canonical(found)', replace: 'found' }],
     test: { file: FILE, title: 'that cannot be answered is a named error' },
     message: 'link.txt',
   },
   {
     name: 'why-own-files',
-    edits: [{ file: 'src/app/ledger/working-files.ts', find: '[home.state, home.cache].some', replace: '[].some' }],
+    edits: [{ find: '[home.state, home.cache].some', replace: '[].some' }],
     test: { file: FILE, title: "is never one of Candor's own files" },
     message: "one of Candor's own",
   },
   {
     name: 'changes-limit',
-    edits: [{ file: 'src/ledger/query/changes.ts', find: 'places ?? null', replace: 'null' }],
+    edits: [{ find: 'places ?? null', replace: 'null' }],
     test: {
       file: FILE,
       title: 'in a worktree that has gone is looked up in the present one, and MCP sees no file of another repository',

@@ -13,6 +13,7 @@ const OUTPUT_BYTES = 1024 * 1024;
 /** About what the agent that forwards least does forward. */
 const FORWARDED = /^(HOME|PATH|USER|LOGNAME|SHELL|LANG|TMPDIR|TEMP|SYSTEMROOT|USERPROFILE|(LOCAL)?APPDATA)$/i;
 /** No recorder and no cleanup is started, and a package runner fetches nothing. */
+// guard: doctor-quiet-probe
 const QUIET = { CANDOR_NO_DAEMON: '1', npm_config_offline: 'true' };
 
 const INITIALIZE = {

@@ -98,6 +98,7 @@ export function erase(
         db.snapshot(() => select(db, selection)),
       );
     const result = eraseSelection(ledger, selection, 'request');
+    // guard: scrub
     scrub(db);
     noteWhatRemains(ledger, selection);
     return result;

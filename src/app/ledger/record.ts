@@ -104,6 +104,7 @@ export async function record(call: LedgerCall, input: Input<'record'>): Promise<
   if (refused[0] && refused.length === paths.length) throw refused[0];
 
   const shouldStop = (): boolean => Boolean(watch && watching?.signal.aborted);
+  // guard: large-import-batches
   const manner = { shouldStop, isImport: !watch };
   let caughtUp = await call.use((ledger) => call.record(ledger, { ...follow(ledger, named), ...manner }), {
     creates: true,

@@ -25,6 +25,7 @@ function fileNamed({ root, folder }: Here, typed: string): string | undefined {
   ]);
   const found = readings.find((path) => existsSync(path) && !statSync(path).isDirectory());
   if (found === undefined) return undefined;
+  // guard: why-outside-root
   const path = relativeInside(root, canonical(found));
   if (path !== undefined) return path;
   throw new Problem('outside-root', {

@@ -10,6 +10,7 @@ import { filesAsked } from './why-target.ts';
 export async function why(call: LedgerCall, { target, ...options }: Input<'why'>): Promise<Result<'why'>> {
   const { limitedTo } = call.caller;
   // An agent's client decides which files it may read, and this would be a way around that.
+  // guard: why-source
   if (options.source && limitedTo !== undefined)
     throw new Problem('bad-usage', { cause: '"source" is not offered here.', remedy: 'Read the lines with show.' });
   const here = findRoot(call.caller);
@@ -20,6 +21,7 @@ export async function why(call: LedgerCall, { target, ...options }: Input<'why'>
     const files: TracedFile[] = [];
     for (const file of asked) files.push(await trace(ledger, here.root, file));
     const area = limitedTo === undefined ? undefined : { ...(await areaAt(ledger, limitedTo)), isConfined: true };
+    // guard: why-prompt-limit
     return call.read(ledger, () => answer(ledger, files, area && placesOf(ledger, area), options));
   });
 }

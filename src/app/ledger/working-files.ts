@@ -10,6 +10,7 @@ import { LIMITS, mebibytes } from '../../protocol/limits.ts';
 /** The lines of the file at a canonical path, or why there are none to be had. */
 export function linesAt(home: Home, path: string): { texts: string[] } | { why: string } {
   // Closing one of them would drop this process's locks on it.
+  // guard: why-own-files
   if ([home.state, home.cache].some((own) => relativeInside(own, path) !== undefined))
     return { why: "it is one of Candor's own files" };
   try {

@@ -21,6 +21,7 @@ export const lastRecorderFailure = (home: Home): string | undefined =>
 
 export const forgetRecorderFailure = (home: Home): void => rmSync(failureFile(home), { force: true });
 
+// guard: recorder-consent
 export const startsRecorder = (home: Home): boolean =>
   readJournal(home).recorded.length > 0 && readConfig(home.configFile).values['daemon.autoRecord'];
 

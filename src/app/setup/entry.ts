@@ -34,6 +34,7 @@ function verified(syntax: Syntax, before: Settings, edited: string, launch: Laun
   const hasEntry = launch ? isDeepStrictEqual(launchIn(after.entry), launch) : after.entry === undefined;
   const keepsAdditions =
     !launch || before.entry === undefined || isDeepStrictEqual(additionsTo(after.entry), additionsTo(before.entry));
+  // guard: setup-verified-edit
   if (hasEntry && keepsAdditions && isDeepStrictEqual(after.rest, before.rest)) return edited;
   throw new Error('an edit would not have the intended effect, as when a key is repeated');
 }

@@ -65,6 +65,7 @@ const shaped =
   (value) =>
     isRecord(value) && Object.entries<Fits>(fields).every(([name, fits]) => fits(value[name]));
 
+// guard: journal-fields
 const isUndo = shaped<FileRecord['undo']>({ hash: isText, from: isOffset, to: isOffset, text: isText });
 
 /** Every field is checked, because `--remove` writes what they say into the user's files. */

@@ -95,6 +95,7 @@ export function wantedLaunch(present?: Launch): Launch {
 function linesOf(launch: Launch | undefined): string[] {
   if (!launch) return [];
   const program = (ownArgumentsAt(launch) ?? 0) - 1;
+  // guard: setup-private-arguments
   const args = launch.args.map((arg, at) => (at === program || arg === 'mcp' ? JSON.stringify(arg) : '…'));
   return [
     `command: ${JSON.stringify(launch.command)}`,

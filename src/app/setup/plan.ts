@@ -33,6 +33,7 @@ function undoOf(edited: string, original: string): FileRecord['undo'] {
 /** The text of a file that has Candor's entry, as it would be without `setup`. */
 function undone({ agent }: Target, text: string, record: FileRecord | undefined): string {
   const { syntax } = KINDS[agent];
+  // guard: setup-undo-unchanged-only
   if (record?.undo.hash === hashOf(text))
     return text.slice(0, record.undo.from) + record.undo.text + text.slice(record.undo.to);
   if (record?.earlier) return withLaunch(syntax, text, record.earlier);
@@ -43,6 +44,7 @@ export const planSetup: Planner = (target, file, record) => {
   const { syntax, preset } = KINDS[target.agent];
   const { entry, hasServers } = readSettings(syntax, file.text);
   const present = launchIn(entry);
+  // guard: setup-foreign-entry
   if (entry !== undefined && !present) {
     throw new Problem('name-taken', {
       cause: `${target.path} has a server named "candor" that does not start Candor's. It was left as it is.`,

@@ -68,6 +68,7 @@ export async function turnOn({ call, agents, journal, amend, useDaemon }: Switch
 async function stopFollowing(call: LedgerCall, folders: FolderRecord[]): Promise<void> {
   if (folders.length === 0 || !call.host.file.exists) return;
   await call.use((ledger) => unfollow(ledger, folders));
+  // guard: remove-outlasts-pass
   await call.withFile((file) => file.alone(async () => undefined));
   await call.use((ledger) => unfollow(ledger, folders));
 }
@@ -94,6 +95,7 @@ export async function turnOff({ call, agents, journal, amend }: Switch): Promise
     result = off;
     if (journal.recorded.length > 0) return result;
     forgetRecorderFailure(home);
+    // guard: remove-spares-recorder
     if (journal.sparesRecorder) return result;
     // After the journal, or an MCP server could start it again.
     const [recorder] = (await manageDaemons('daemon stop', home, file.path)).items;

@@ -56,6 +56,7 @@ export function preview(target: Target, removes: boolean, journal: Journal): Set
 function attempt(target: Target, shown: SetupItem, removes: boolean, journal: Journal, amend: Amend): SetupItem {
   // Read again: an agent may have rewritten its file while the question was waiting.
   const { file, plan, item } = look(target, removes, journal);
+  // guard: setup-as-shown
   if (item.change !== 'none' && !isDeepStrictEqual(item.diff, shown.diff))
     throw new Error('its entry for Candor has changed since the changes were shown');
   const { files } = journal;

@@ -44,6 +44,7 @@ export class ChangedMeanwhile extends Error {
 function destinationOf(path: string): string {
   const real = canonical(path);
   const isLink = unlessMissing(() => lstatSync(real))?.isSymbolicLink();
+  // guard: setup-links
   return isLink ? destinationOf(resolve(dirname(real), readlinkSync(real))) : real;
 }
 
@@ -64,12 +65,14 @@ export function missingFolderOf({ real }: SettingsFile): string | undefined {
 
 /** A rename would replace even a read-only file, which its owner meant to stay as it is. */
 export function checkWritable(file: SettingsFile): void {
+  // guard: setup-read-only
   if (file.stats) accessSync(file.real, constants.W_OK);
   accessSync(dirname(missingFolderOf(file) ?? file.real), constants.W_OK);
 }
 
 function checkUnchanged({ real, text, stats }: SettingsFile): void {
   const now = readSettingsFile(real);
+  // guard: setup-concurrent-write
   if (now.text !== text || now.stats?.ino !== stats?.ino) throw new ChangedMeanwhile();
 }
 

@@ -56,6 +56,7 @@ export async function setup(context: SetupContext, input: Input<'setup'>): Promi
       if (!yes || seen.files.length + seen.recorded.length === 0) return shown;
     } else if (!yes) {
       const question = [...changeLines(shown), ...notes, 'Make these changes?'].map(inert).join('\n');
+      // guard: setup-consent
       if (!(await confirm?.(question))) return { ...shown, outcome: 'not-confirmed' };
     }
     return await withJournal(home, (journal, amend) => {

@@ -34,6 +34,7 @@ function ask<T>(
   answer: (asking: Asking) => Promise<T>,
 ): Promise<T> {
   // An agent could aim this at any host, and would see every repository there.
+  // guard: store-not-over-mcp
   if (call.caller.origin === 'mcp')
     throw new Problem('bad-usage', { cause: "A team's store is not offered here.", remedy: 'Leave out store.' });
   const address = storeNamed(call.host.home, url);

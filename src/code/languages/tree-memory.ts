@@ -19,6 +19,7 @@ export type IsLeaf = (type: string, start: number, text: string) => boolean;
 /** Byte offsets. A subtree is 8 bytes: a small leaf in place, or the address of a node whose children precede it. */
 const GRAMMAR = { longestProduction: 36, fieldSlices: 64, fieldEntries: 68, aliases: 84 };
 const SMALL = { symbol: 1, padding: 6, size: 7, isSmall: 1, isVisible: 2, isExtra: 8 };
+// guard: tree-layout
 const NODE = { padding: 4, size: 16, childCount: 36, symbol: 40, flags: 44, production: 66, isVisible: 1, isExtra: 4 };
 const SUBTREE_BYTES = 8;
 const ERROR_SYMBOL = 0xffff;

@@ -80,6 +80,7 @@ export class ParserProcess {
   async analyse(request: ParseRequest, limitMs: number): Promise<Analysis> {
     if (!this.isReady) {
       const hello = await this.next(START_MS);
+      // guard: parser-build
       if (!('ready' in hello) || hello.ready !== build.id) throw this.refuse('it is of another build');
       this.isReady = true;
     }

@@ -78,10 +78,12 @@ export class Catalogue {
   }
 
   kept<T extends object>(Kind: new () => T): T {
+    // guard: map-of-this-tree
     return remember(this.known().kept, Kind, () => new Kind()) as T;
   }
 
   dropKept(): void {
+    // guard: refused-counts-dropped
     this.ofStore?.kept.clear();
   }
 

@@ -31,6 +31,7 @@ export class Headroom {
   check(): void {
     const used = usedShare();
     this.least = Math.min(this.least, used);
+    // guard: heap-headroom
     if (used < SHARE.suspect || used - this.least < SHARE.growth) return;
     for (const relieve of this.reliefs) {
       relieve();

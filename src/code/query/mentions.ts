@@ -53,8 +53,10 @@ class Mentioners {
       for (const { expr, space, call } of unit.facts.usesOf(name))
         if (call || !callsOnly) lineup.add(unit, expr, space);
       const { aliases, exports } = spellingsOf(unit.facts);
+      // guard: lineup-aliases
       for (const symbol of aliases.get(name) ?? [])
         if (isRenamed(symbol.name)) lineup.add(unit, { op: 'symbol', symbol }, Space.both);
+      // guard: lineup-exports
       for (const each of exports.get(name) ?? []) if (isRenamed(each.name)) lineup.add(unit, each.expr, Space.both);
     }
     return lineup;
@@ -80,6 +82,7 @@ export class Mentions {
     const { view } = this;
     const keys = view.importKeysOf(module);
     // Which importers of `.` and `..` are analysed depends on where the module is.
+    // guard: default-importers
     const key = [...keys, keys.includes('') ? module.path : ''].join('\0');
     return remember(
       this.byImport,

@@ -42,6 +42,7 @@ export class Namesakes {
 
   of(name: string, language: Language, place?: Place): Def[] {
     const found = remember(this.found, language, () => new Map<string, Def[]>());
+    // guard: namesakes-by-place
     return remember(found, keyAt(name, place), () =>
       this.nominated(name, place).flatMap((file) => this.named(name, language, file)),
     );
@@ -68,12 +69,14 @@ export class Namesakes {
 
   private nominated(name: string, { folder, addresses }: Partial<Place> = {}): ReadableFile[] {
     const { catalogue } = this;
+    // guard: cold-definitions
     this.files.want(name, folder);
     if (addresses) return merged(addresses.map((each) => catalogue.filesUnder(kindOfAddress(each, name), each)));
     if (folder === undefined) return catalogue.filesUnder('defines', name);
     // The index knows contents, not folders. A walk opens all of a folder's files anyway, and other questions do not.
     if (this.whole) return this.namesIn(folder, this.whole).get(name) ?? [];
     const all = catalogue.filesUnder('defines', name);
+    // guard: namesakes-by-folder
     const byFolder = remember(this.definers, all, () => {
       const files: FilesByName = new Map();
       for (const file of all) append(files, folderOf(file.path), file);
@@ -90,6 +93,7 @@ export class Namesakes {
     if (known) return known;
     const names: FilesByName = new Map();
     for (const file of this.catalogue.filesIn(folder)) {
+      // guard: folder-not-held
       const defined = this.files.peek(file)?.symbols.filter((symbol) => has(symbol, Flag.definition)) ?? [];
       for (const name of unique(defined.map((symbol) => symbol.name))) append(names, name, file);
     }

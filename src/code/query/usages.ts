@@ -105,6 +105,7 @@ export class Search {
   }
 
   async usesOf(def: Def, callsOnly: boolean): Promise<Found[]> {
+    // guard: search-left-in-time
     if (!(await this.hasTimeFor(def))) return [];
     const { names, places } = await this.spread({ def, callsOnly });
     const found: Found[] = [];

@@ -156,6 +156,7 @@ export class View implements Sources {
       ? []
       : this.filesUnder('mentions', names)) {
       const gap = this.store.get(contentKey(file))?.gap;
+      // guard: gaps
       if (gap && pattern.test(this.lines(file.path).text)) this.account.gaps.set(file.path, gap);
     }
     await this.noteUnread(names);
@@ -263,6 +264,7 @@ export class View implements Sources {
     const file = this.tree.snapshot.sources.get(path);
     try {
       if (file && isReadable(file)) {
+        // guard: watcher-cited-files
         this.checkCited(file);
         return this.setting.contents.lines(this.tree.root, file);
       }
@@ -276,6 +278,7 @@ export class View implements Sources {
   async hasTimeFor(file: { path: string }, remedy = 'narrow the question with path:name'): Promise<boolean> {
     if (sliceIsUp()) await breathe();
     this.headroom.check();
+    // guard: walk-deadline
     if (performance.now() < this.setting.deadline + GRACE_MS) return true;
     this.account.goWithout([file], `not examined in the time allowed; ${remedy}`);
     return false;

@@ -23,6 +23,7 @@ export class ClassMembers {
     const { members, overloads, packages, values } = this.resolver;
     const { from, name, args } = asked;
     const matches = this.matcher(receiver, asked);
+    // guard: own-nested-type
     const lineage = this.holdsType(receiver, matches, asked) ? [receiver.def] : this.lineageOf(receiver);
     const suited = this.suited(receiver, lineage, matches, asked);
     const overrides = this.overridesOf(suited[0], lineage, matches, asked);

@@ -37,24 +37,30 @@ export class Lineup {
     this.all.add(unit);
     for (const referent of referentsFor(this.resolver, home, expr, space, this.example)) {
       if (referent.is === 'open') this.unsettled.add(unit);
+      // guard: lineup-outside
       if (referent.is === 'outside') this.addOutside(unit, referent);
       if (referent.is !== 'definition') continue;
       this.addDefinition(unit, referent);
       const handedOn = forwardedBy(referent, hops);
+      // guard: lineup-forwards
       if (handedOn) this.add(unit, handedOn, space, referent.def.unit, hops + 1);
     }
   }
 
   unitsFor(def: Def): Set<Unit> {
+    // guard: lineup-patches
     if (has(def.symbol, Flag.global | Flag.patches)) return this.all;
+    // guard: lineup, lineup-unsettled
     const found = new Set(this.unsettled);
     const take = (units: Set<Unit> | undefined): void => {
       for (const unit of units ?? []) found.add(unit);
     };
+    // guard: lineup-bodies
     for (const meant of this.resolver.overloads.withBodies(def)) take(this.byDefinition.get(keyOf(meant)));
     for (const { outside, units } of this.byOutside.values()) if (mayStandIn(this.resolver, def, outside)) take(units);
     // Heirs are looked for only if that can spare a file, as each file that it opens may become a gap.
     const hasThemAll = this.dispatching.size <= found.size && [...this.dispatching].every((unit) => found.has(unit));
+    // guard: lineup-unknown-base
     if (++this.served <= FEW_NAMESAKES) take(this.dispatching);
     else if (!hasThemAll)
       for (const key of this.receiversOf(def)) take(key === 'unknown' ? this.dispatching : this.byReceiver.get(key));
@@ -64,6 +70,7 @@ export class Lineup {
   private addDefinition(unit: Unit, { def, through }: Definition): void {
     file(this.byDefinition, keyOf(def), unit);
     if (!through || def.symbol.name !== this.example.symbol.name) return;
+    // guard: lineup-shape
     if (has(through.symbol, Flag.structural)) this.unsettled.add(unit);
     this.dispatching.add(unit);
     file(this.byReceiver, keyOf(through), unit);
@@ -77,9 +84,11 @@ export class Lineup {
   /** The classes through which a member may be reached. `unknown` stands for any. */
   private receiversOf({ unit, symbol }: Def): Set<string> {
     if (!has(symbol, Flag.member) || !symbol.parent) return new Set();
+    // guard: lineup-mixins
     if (unit.language.mixins && symbol.parent.kind === 'namespace') return new Set(['unknown']);
     const { members } = this.resolver;
     const owner = unit.def(symbol.parent);
+    // guard: lineup-bases, lineup-heirs
     return new Set([owner, ...members.heirsOf(owner)].flatMap((each) => [...members.supertypes(each)].map(keyOf)));
   }
 }

@@ -200,6 +200,7 @@ export class Members {
 
   /** The files that use a name, by the key of each class that they extend. */
   private extendersUsing(name: string, language: Language): Map<string, Unit[]> {
+    // guard: heirs-by-base
     const known = remember(this.extenders, language, () => new Map<string, Map<string, Unit[]>>());
     return remember(known, name, () => {
       const byAncestor = new Map<string, Unit[]>();

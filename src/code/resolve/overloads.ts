@@ -128,6 +128,7 @@ export class Overloads {
     const groupsOf = ({ unit: home, symbol: body }: Def): string[] => {
       if (!body.parent || !has(body.parent, Flag.extension)) return [fullName(body)];
       const classes = body.parent.bases.flatMap((base) => this.evaluate(home, base));
+      // guard: bodies-by-class
       return [QUALIFIED, ...classes.map((each) => (each.is === 'static' ? fullName(each.def.symbol) : IN_ANY_CLASS))];
     };
     const owner = has(symbol, Flag.member) && symbol.parent;

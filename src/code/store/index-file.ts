@@ -87,6 +87,7 @@ export class IndexFile {
     try {
       // The check alone would use what this connection remembers of the full-text index, from before another
       // process merged it, and call that damage. A search makes it look again.
+      // guard: verify-afresh
       this.database.all("SELECT rowid FROM terms WHERE terms MATCH 'a' LIMIT 1");
       isSound = hasCurrentSchema(this.database) && this.database.value('PRAGMA quick_check(1)') === 'ok';
     } finally {

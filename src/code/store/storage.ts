@@ -159,6 +159,7 @@ export class Storage {
 
   private refuseForeignFile(): void {
     const { path, isManaged } = this.place;
+    // guard: foreign-database
     if (isManaged || mayHoldIndex(path)) return;
     throw new Problem('not-an-index', {
       cause: `${path} is not a Candor index, so it was left untouched.`,

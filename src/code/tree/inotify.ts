@@ -28,6 +28,7 @@ function countQueued(): void {
       queuedThisTurn = 0;
     });
   }
+  // guard: watcher-overflow
   if (queuedThisTurn >= limitsNow().events / 2) overflows++;
 }
 

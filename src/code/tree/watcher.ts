@@ -45,6 +45,7 @@ export class Watcher {
     if (!this.isEnabled) this.close();
     if (this.watches.size > 0) {
       // One turn is not enough: a write made during the poll phase is read only in the next one.
+      // guard: watcher-second-turn
       await setImmediate();
       await setImmediate();
     }
@@ -108,6 +109,7 @@ export class Watcher {
     this.noisy.add(folder);
     // A watch follows its folder through a rename, and so do those below it.
     const subject = name === null ? folder : join(folder, name);
+    // guard: watcher-renames
     if (this.watches.has(subject)) this.moved.add(subject);
   }
 

@@ -59,6 +59,7 @@ export class Worktree {
   /** A sweep under way may have passed a file before it was written, so callers share only the next one. */
   sweep(): Promise<Tree> {
     this.queued ??= this.running.then(() => {
+      // guard: barrier
       this.queued = undefined;
       const sweep = this.look();
       this.running = Promise.allSettled([sweep]);

@@ -54,6 +54,7 @@ function keptLines(hunks: Sides[]): Set<Line> {
   const kept = new Set<Line>();
   const keep = (added: Written, removed: Line): void => {
     if (added.role !== 'added' || kept.has(removed)) return;
+    // guard: quoted-lines
     added.role = 'context';
     kept.add(removed);
   };

@@ -108,6 +108,7 @@ export class RecordedEdits {
   }
 
   private isOurs(id: RepositoryId | undefined): boolean {
+    // guard: why-repository
     return this.site.ids.some((own) => isSameRepository(own, id));
   }
 

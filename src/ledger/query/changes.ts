@@ -45,6 +45,7 @@ export function noteUnreadableEdits({ db, remarks }: Ledger, consequence: string
 export function filesChangedBy(ledger: Ledger, session: string, places: string | undefined): FileEdits[] {
   const { db } = ledger;
   noteUnreadableEdits(ledger, 'left out of the changed files', session);
+  // guard: changes-limit
   const found = positions(
     db,
     `SELECT position FROM listing

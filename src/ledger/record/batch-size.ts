@@ -18,6 +18,7 @@ const HEAP_PER_BYTE = 16;
 
 export function batchOfImport(newBytes: number): BatchSize {
   const { bytes, items, files } = USUAL_BATCH;
+  // guard: small-heap-batches
   const roomBytes = Math.min(newBytes / COMMITS, heapLimit() / HEAP_PER_BYTE);
   const factor = Math.max(1, Math.min(LARGEST_FACTOR, Math.floor(roomBytes / bytes)));
   return { bytes: bytes * factor, items: items * factor, files: files * factor };

@@ -67,6 +67,7 @@ async function recordAll(
   const onRead = (bytes: number): void =>
     ledger.onProgress({ done: Math.min(total, done + bytes), total, of: 'bytes' });
   const newBytes = due.reduce((sum, each) => sum + Math.max(0, sizeOf(each) - (each.known?.offset ?? 0)), 0);
+  // guard: question-batches
   const batchSize = isImport ? batchOfImport(newBytes) : USUAL_BATCH;
   const run = { ledger, excludes, totals, batchSize, shouldStop, onRead };
   for await (const [target, { source, checkMs }] of passes(run, due)) {

@@ -67,6 +67,7 @@ export function scopeOf(
   }
   if (sourceId !== undefined && (paths.length !== 1 || folders.length > 0))
     throw usage('--source is for exactly one file.');
+  // guard: opt-in
   if (paths.length > 0) return { folders, files, refused };
   const agents = agentFolders(process.env, homedir()).filter((folder) => (format ?? folder.format) === folder.format);
   if (agents.length === 0) throw usage(`--format ${format} needs a path.`);
@@ -106,6 +107,7 @@ export function unfollow(ledger: Ledger, folders: { path: string; spared: string
     for (const { path, spared } of folders) {
       for (const source of followedSourcesIn(ledger, path)) {
         const isHeld = others.some((other) => relativeInside(other.path, source.path) !== undefined);
+        // guard: remove-spares-sources
         if (!isHeld && !spared.includes(source.id))
           saveSource(db, { ...source, is_followed: 0, revision: source.revision + 1 });
       }

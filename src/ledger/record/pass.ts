@@ -64,6 +64,7 @@ class Basis {
   save(source: SourceRow): SourceRow {
     const { db, atPath, stored } = this;
     // By id, since the key of a dropped placeholder is used again.
+    // guard: two-replayers
     if (sourceNamed(db, source.id)?.revision !== stored?.revision || sourceAt(db, source.path)?.id !== atPath?.id)
       throw new Overtaken();
     if (atPath?.id !== source.id) dropPlaceholder(db, source.path);
@@ -146,6 +147,7 @@ class Pass {
         sieve: this.sieve.state,
         time: this.time,
       });
+      // guard: shared-transaction
       if (rewrite) noteGeneration(chain, source, `its agent rewrote it: ${rewrite}`);
       return source;
     };

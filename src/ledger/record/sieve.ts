@@ -26,6 +26,7 @@ export class Sieve {
     if (!this.isInUse) return;
     // The setting may have grown since the last pass, so "outside" is not carried over.
     this.isInside = state?.isInside || undefined;
+    // guard: excluded-call
     this.calls = [...(state?.calls ?? [])];
   }
 
@@ -41,6 +42,7 @@ export class Sieve {
     // Another hash leaves it unknown, since it may be that of a folder below an excluded one.
     else if (setting.projectHash && this.excludes({ folder: '', projectHash: setting.projectHash }))
       this.isInside = true;
+    // guard: exclusion
     if (this.isInside) return true;
 
     // A call holds the text that it writes, and its result the text that it read.

@@ -102,6 +102,7 @@ export class BatchScanner {
     const isShort = limitMs < this.fullLimitMs(job);
     // A limit can pass while the process is not running at all: it is suspended, or the machine is busy.
     const wasHeldUp = usedCpuMs < limitMs / 2;
+    // guard: suspended-scan
     const mayRetry = isShort
       ? wasHeldUp || rule === undefined || !this.slowRules.has(rule)
       : wasHeldUp && !job.hasHadFullLimit;

@@ -46,6 +46,7 @@ export function migrateIfWritable(db: Database, path: string, begin?: () => void
   try {
     migrate(db, path, begin);
   } catch (error) {
+    // guard: read-only-earlier-ledger
     if (sqliteFailure(error) !== 'unwritable' || versionOf(db, path) === 0) throw error;
     if (!db.value("SELECT 1 FROM pragma_database_list WHERE name = 'stand_ins'"))
       db.exec("ATTACH ':memory:' AS stand_ins");

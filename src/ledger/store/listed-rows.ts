@@ -33,8 +33,10 @@ type Described = [position: number, id: string, header: number, salt: number | n
 
 const NAMES = Object.keys(LISTED) as (keyof Listing)[];
 /** JSON would round a fraction, and read some blobs as text or numbers. Both become a list, which no listing holds. */
+// guard: listed-fraction
 const unlessMistyped = (value: string): string => `iif(typeof(${value}) IN ('blob', 'real'), json_array(), ${value})`;
 
+// guard: listed-blob
 const RUN = `
   SELECT json_group_array(json_array(
       position, lower(hex(events.id)), octet_length(header), octet_length(salt), octet_length(body),

@@ -95,6 +95,7 @@ export function placesIn(db: Database, { located: { top, folder, id }, given, is
   const bases = [top ?? folder, given];
   const isInside = ({ path }: Place): boolean =>
     path !== undefined && isAbsolute(path) && bases.some((base) => relativeInside(base, path) !== undefined);
+  // guard: confined-path
   const isOurs = (place: Place): boolean =>
     (place.root || place.remote) && (id || isConfined) ? isSameRepository(place, id) : isInside(place);
   const pathsOf = (places: Place[]): string[] => unique(places.flatMap(({ path }) => path ?? []));

@@ -41,6 +41,7 @@ export function addQuarantine(db: Database, row: Omit<QuarantineRow, 'key' | 'st
 export function fillQuarantine(db: Database, key: number, body: QuarantineBody): void {
   const state = body.scanFailure === undefined ? 'scanned' : 'unscanned';
   const kept = body.isTextless ? { ...body, text: undefined } : body;
+  // guard: textless-line
   db.run('UPDATE quarantine SET state = ?, body = ? WHERE key = ?', state, JSON.stringify(kept), key);
 }
 

@@ -116,6 +116,7 @@ export class ExpectedRecords {
   /** The earliest position whose fingerprint the ledger does not know. */
   firstUnknown(db: Database): number | undefined {
     const { start, fingerprints, isUnseen } = this;
+    // guard: fingerprint-fraction
     const sql = `SELECT json_group_array(position - ?1) FROM ${ALL_RECORDS} WHERE position >= ?1 AND position < ?2
       AND typeof(position) = 'integer'
       AND fingerprint = substr(?3, (position - ?1) * ${FINGERPRINT_BYTES} + 1, ${FINGERPRINT_BYTES})`;

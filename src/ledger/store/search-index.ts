@@ -64,5 +64,6 @@ export function termsOf(query: string): string[] {
 }
 
 export function matchExpression(terms: string[]): string {
+  // guard: search-operators
   return terms.map((term) => `"${toWords(term)}"`).join(' AND ');
 }

@@ -49,6 +49,7 @@ const NEW_MACHINE = 'push this ledger as a new machine, with `candor push --mach
 export function divergence(db: Database, { name, size, note }: Machine): Problem | undefined {
   const own = sizeOf(db);
   const { root } = parseCheckpoint(note);
+  // guard: push-consistency
   if (own >= size && headOf(db, size).root.equals(root)) return undefined;
   const describe = (count: number, hash: Buffer): string => `size ${count} and root ${hash.toString('base64')}`;
   return new Problem('store-diverged', {
@@ -66,6 +67,7 @@ function obstacle(db: Database, machine: Machine): Problem | undefined {
       remedy: `Connect as that role, or ${NEW_MACHINE}`,
     });
   const diverged = divergence(db, machine);
+  // guard: push-key-pinning
   if (pinned === present || (diverged && machine.ledger === ledgerNameOf(db))) return diverged;
   const repin = `have the store's administrator run INSERT INTO candor.keys (machine, verifier) VALUES (${key}, '${present}'); or `;
   return new Problem('key-not-pinned', {

@@ -25,6 +25,7 @@ async function versionOf(store: Connection): Promise<number> {
   const { version } = await store.one<{ version: number }>(
     'SELECT coalesce(max(version), 0) AS version FROM candor.versions',
   );
+  // guard: store-too-new
   if (version <= MIGRATIONS.length) return version;
   throw new Problem('store-too-new', {
     cause: `${store.name} has version ${version} of the store's tables, and build ${build.id} knows ${MIGRATIONS.length}.`,

@@ -84,6 +84,7 @@ const APPEND_ONLY = `
 /** Such a function runs as the schema's owner, so it asks who has logged in, and trusts no path of theirs. */
 const AS_OWNER = 'LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp';
 
+// guard: store-reader-role
 const READING = `
   CREATE VIEW candor.readable AS SELECT key FROM candor.machines
     WHERE owner = session_user OR has_schema_privilege(session_user, 'candor', 'CREATE')
@@ -140,6 +141,7 @@ const ERASE = `
     WHERE (c.machine, c.position) = (gone.machine, gone.position);
   END $$;`;
 
+// guard: push-consistency, store-consistency, push-key-pinning, store-key-pinning, store-own-machines
 const WITNESS = `
   -- The tree of RFC 6962: the right edge after more leaves, and the root of an edge.
   CREATE FUNCTION candor.grown(peaks bytea[], size bigint, headers bytea[]) RETURNS bytea[]
@@ -279,4 +281,5 @@ const REPORT = `
   END $$;`;
 
 /** All that are due run in one transaction. The store's version is how many have run. */
+// guard: store-append-only
 export const MIGRATIONS: string[] = [[TABLES, APPEND_ONLY, READING, ERASE, WITNESS, APPEND, REPORT].join('\n')];

@@ -21,6 +21,7 @@ const RECENT_CALLS = 256;
  * SQL for the rows of `listing` that may be sent, as far as their places tell. It takes `Sharing.places` as `?1`.
  * The ledger's note of an erasure has no place, and holds only a count.
  */
+// guard: push-allow-list
 export const MAY_BE_SHARED = `state = 'scanned' AND (?1 IS NULL
   OR place IN (SELECT value FROM json_each(?1)) AND (edited IS NULL OR edited IN (SELECT value FROM json_each(?1)))
   OR place IS NULL AND kind = 'system'
@@ -61,6 +62,7 @@ export class Sharing {
 
   /** A call holds the text that it writes, and its result the text that it read, wherever the agent was. */
   async admits(event: Stored): Promise<boolean> {
+    // guard: push-straying-calls
     if (!this.areas) return true;
     const { kind, session } = event.header;
     const callId = String(event.content?.data?.callId);

@@ -91,6 +91,7 @@ async function examine(target: Target): Promise<Verdict[]> {
   }
   const { entry, rest } = read;
   const launch = launchIn(entry);
+  // guard: doctor-blocked-server
   if (launch && isRecord(entry))
     return [...(await examineLaunch(target, entry, launch)), ...blocksOf(target, rest.settings)];
   if (entry !== undefined)

@@ -104,6 +104,7 @@ export class Spread {
       const why = isFull
         ? `at most ${LIMITS.impactDefinitions} definitions are followed`
         : 'that is the depth asked for';
+      // guard: impact-stop
       return { items: this.items(), stopped: { depth, unfollowed: frontier.length, why } };
     }
   }

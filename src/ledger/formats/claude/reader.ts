@@ -200,6 +200,7 @@ export class ClaudeReader implements Reader {
     const link: Link = filled(toolResult(content, { callId, isError, isCut, child }), { version: digest(block) });
 
     const tool = EDIT_TOOLS.has(call.name) ? String(call.name) : toolOfResult(details);
+    // guard: successful-edits-only
     const change = tool && !isError && changeOf(tool, objectOf(call.input), details, content.text);
     // A side chain's copy of the record lacks `details`, so they are no part of the version.
     if (change) link.edit = filled(editPart(change, tool, callId, setting.cwd), { version: link.version });
