@@ -12,9 +12,13 @@ export function hashFiles(base: string, paths: string[]): string {
   return hash.digest('hex');
 }
 
+/** At any depth, relative to the folder. */
+export function filesIn(folder: string): string[] {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return files.map((entry) => relative(folder, join(entry.parentPath, entry.name)).split(sep).join('/'));
+}
+
 export function buildIdOf(dist: string, version: string): string {
-  const files = readdirSync(dist, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const paths = files.map((entry) => relative(dist, join(entry.parentPath, entry.name)).split(sep).join('/'));
-  const code = paths.filter((path) => path !== 'build.json');
+  const code = filesIn(dist).filter((path) => path !== 'build.json');
   return `${version}+${hashFiles(dist, code).slice(0, 8)}`;
 }

@@ -5,7 +5,9 @@ import { chmodSync, copyFileSync, mkdtempSync, readFileSync, renameSync, rmSync,
 import { basename, join, relative, sep } from 'node:path';
 import { build } from 'rolldown';
 import { buildIdOf, hashFiles } from './build-id.ts';
+import { hashInputs } from './build-inputs.ts';
 import { buildPage } from './build-page.ts';
+import { WASM } from './grammars.ts';
 import { licencesOf } from './licences.ts';
 
 /** The entry files of each program. The library's two share their classes, so they are one. */
@@ -16,12 +18,6 @@ const PROGRAMS = {
   parser: { parser: 'src/entries/parser.ts' },
   library: { index: 'src/library/index.ts', channels: 'src/library/channels.ts' },
 };
-const GRAMMARS = ['bash', 'c', 'c-sharp', 'cpp', 'go', 'java', 'php', 'python', 'ruby', 'rust'];
-const WASM = [
-  'node_modules/web-tree-sitter/web-tree-sitter.wasm',
-  'node_modules/@tree-sitter-grammars/tree-sitter-kotlin/tree-sitter-kotlin.wasm',
-  ...GRAMMARS.map((name) => `node_modules/tree-sitter-${name}/tree-sitter-${name.replace('-', '_')}.wasm`),
-];
 
 const { version, dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
@@ -65,6 +61,8 @@ function extractorVersion(parserInputs: string[]): string {
   return hashFiles('.', [...own, ...parsers, ...WASM]).slice(0, 12);
 }
 
+// Taken first, so that an edit made during the build leaves it out of date.
+const inputsHash = hashInputs('.');
 const staged = mkdtempSync('.dist-');
 try {
   const names = Object.keys(PROGRAMS) as (keyof typeof PROGRAMS)[];
@@ -76,10 +74,8 @@ try {
     execFileSync(process.execPath, tsc, { stdio: 'inherit' });
   }
   const id = buildIdOf(staged, version);
-  writeFileSync(
-    join(staged, 'build.json'),
-    `${JSON.stringify({ id, extractor: extractorVersion(inputs[names.indexOf('parser')] ?? []) })}\n`,
-  );
+  const extractor = extractorVersion(inputs[names.indexOf('parser')] ?? []);
+  writeFileSync(join(staged, 'build.json'), `${JSON.stringify({ id, extractor, inputs: inputsHash })}\n`);
   for (const path of [staged, join(staged, 'cli.cjs')]) chmodSync(path, 0o755);
   rmSync('dist', { recursive: true, force: true });
   renameSync(staged, 'dist');

@@ -7,7 +7,7 @@ import { git, gitPaths } from './support/git.ts';
 /** Docs, tests and the project's own checks. Anything else counts as code, so a new kind of file is not overlooked. */
 const NOT_CODE = [
   /^[^/]+\.md$/,
-  /^(docs|test|bench|\.ci)\//,
+  /^(docs|test|bench|\.ci|\.github)\//,
   /^(vitest\.config\.ts|biome\.json)$/,
   /^scripts\/(gate\/|disarm\/|imports\/|check-)/,
 ];

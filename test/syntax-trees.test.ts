@@ -20,10 +20,10 @@ function byCursor(cursor) {
 }
 
 // The files in the resolution tests are sound code for some grammars, and broken code for all the others.
-const sources = readdirSync(import.meta.dirname)
+const sources = readdirSync(join(import.meta.dirname, 'quick'))
   .filter((name) => name.startsWith('resolve-'))
   .flatMap((name) =>
-    readFileSync(join(import.meta.dirname, name), 'utf8')
+    readFileSync(join(import.meta.dirname, 'quick', name), 'utf8')
       .split(/^=== .*\n/m)
       .slice(1, 5),
   )

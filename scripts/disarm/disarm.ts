@@ -1,6 +1,7 @@
 // Shows that each guard is held by a test: green as the code stands, and red for the stated reason without the guard.
-// All of it happens on a copy of the working tree.
+// All of it happens on copies of the working tree, one for each worker.
 import { join } from 'node:path';
+import { mapInParallel, WORKERS } from '../support/parallel.ts';
 import { withScratch, writeFiles } from '../support/scratch.ts';
 import { copyWorkingTree } from '../support/working-copy.ts';
 import { planEdits } from './edits.ts';
@@ -45,33 +46,33 @@ function faultAfter(outcome: TestOutcome, expected: Guard['message']): string | 
 /** Calls `onRow` as each guard is settled. */
 export function disarm(checkout: string, guards: Guard[], onRow?: (row: Row) => void): Promise<Row[]> {
   return withScratch('disarm', async (scratch) => {
-    const copy = join(scratch, 'copy');
-    await copyWorkingTree(checkout, copy);
-    const markers = await readMarkers(copy);
+    const folderOf = (worker: number): string => join(scratch, String(worker));
+    const copyOf = (worker: number): string => join(folderOf(worker), 'copy');
+    for (let worker = 0; worker < WORKERS; worker++) await copyWorkingTree(checkout, copyOf(worker));
+    const markers = await readMarkers(copyOf(0));
     const armed = await runTests(
-      copy,
-      scratch,
+      copyOf(0),
+      folderOf(0),
       guards.map(({ test }) => test),
     );
 
-    async function faultOf(guard: Guard): Promise<string | undefined> {
+    async function faultOf(guard: Guard, worker: number): Promise<string | undefined> {
       const { test, message } = guard;
+      const copy = copyOf(worker);
       const patch = planEdits(copy, markers, guard);
       if ('why' in patch) return `The edit no longer applies: ${patch.why}`;
       const fault = faultBefore(armed(test));
       if (fault) return fault;
       writeFiles(copy, patch.after);
-      const disarmed = await runTests(copy, scratch, [test]);
+      const disarmed = await runTests(copy, folderOf(worker), [test]);
       writeFiles(copy, patch.before);
       return faultAfter(disarmed(test), message);
     }
 
-    const rows: Row[] = [];
-    for (const guard of guards) {
-      const row = { name: guard.name, fault: await faultOf(guard) };
-      rows.push(row);
+    return mapInParallel(guards, async (guard, worker) => {
+      const row = { name: guard.name, fault: await faultOf(guard, worker) };
       onRow?.(row);
-    }
-    return rows;
+      return row;
+    });
   });
 }

@@ -11,6 +11,7 @@ export function staleRows(root: string, markers: Marked[], guards: Guard[]): str
     const { name, test } = guard;
     const patch = planEdits(root, markers, guard);
     if (names.indexOf(name) !== at) return `${name}: two rows have this name`;
+    // guard: stale-row
     if ('why' in patch) return `${name}: ${patch.why}`;
     return existsSync(join(root, test.file)) ? [] : `${name}: ${test.file} does not exist`;
   });

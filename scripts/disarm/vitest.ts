@@ -42,7 +42,6 @@ export async function runTests(
   const args = [
     'node_modules/vitest/vitest.mjs',
     'run',
-    '--mode=all',
     ...new Set(tests.map(({ file }) => file)),
     `--testNamePattern=(^| )(${tests.map(({ title }) => escapePattern(title)).join('|')})$`,
     '--reporter=json',

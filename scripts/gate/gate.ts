@@ -2,6 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorMessage } from '../../src/platform/errors.ts';
+import { mapInParallel } from '../support/parallel.ts';
 import { withScratch } from '../support/scratch.ts';
 import { openTrial, type Trial } from './trial.ts';
 
@@ -65,12 +66,11 @@ export function runGate(
   return withScratch('gate', async (scratch) => {
     const supplies = suppliesIn(join(scratch, 'supplies'));
     const runFailures = new Set<string>();
-    const verdicts: Verdict[] = [];
-    for (const [at, entryPoint] of entryPoints.entries()) {
+    const verdicts = await mapInParallel([...entryPoints.entries()], async ([at, entryPoint]) => {
       const verdict = await judge(entryPoint, supplies, join(scratch, String(at)), runFailures);
-      verdicts.push(verdict);
       onVerdict?.(verdict);
-    }
+      return verdict;
+    });
     return { verdicts, runFailures: [...runFailures] };
   });
 }

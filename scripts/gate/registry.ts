@@ -17,6 +17,9 @@ import { ui } from './entry-points/ui.ts';
 import type { EntryPoint } from './gate.ts';
 
 export const ENTRY_POINTS: EntryPoint[] = [
+  // These two take longest, and need not wait for the tarball.
+  readme,
+  gitUrl,
   cliDaemon,
   cliNoDaemon,
   commands,
@@ -32,6 +35,4 @@ export const ENTRY_POINTS: EntryPoint[] = [
   ui,
   team,
   buildId,
-  gitUrl,
-  readme,
 ];

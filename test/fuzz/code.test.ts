@@ -7,7 +7,7 @@ import { filesOf } from '../support/marked.ts';
 import { fuzz, mutatedBytes, mutatedJson, mutatedLines, outcomeOf } from '../support/mutate.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
-const TESTS = join(import.meta.dirname, '..');
+const TESTS = join(import.meta.dirname, '../quick');
 const SUITES = readdirSync(TESTS).filter((name) => name.startsWith('resolve-'));
 const PROJECTS = 8;
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { disarm } from '../../scripts/disarm/disarm.ts';
 import { readMarkers } from '../../scripts/disarm/markers.ts';
+import { chooseShare } from '../../scripts/disarm/share.ts';
 import { staleRows } from '../../scripts/disarm/stale.ts';
 import { commitAll } from '../../scripts/support/git.ts';
 import { writeFiles } from '../../scripts/support/scratch.ts';
@@ -96,5 +97,25 @@ test('the lint names each row that cannot run, and each marker without a row', a
     'untested: gone.test.js does not exist',
     'changed: the marked code has 0 occurrences of "amount <= 0"',
     'orphan: marked in other.js, but it has no row',
+  ]);
+});
+
+test("CI's share has the guards that changed last, and every other one in its turn", async () => {
+  const names = ['a', 'b', 'c', 'd', 'e', 'f'];
+  const codeOf = (name: string) => ({ [`${name}.js`]: `// guard: ${name}\nrefuse();` });
+  const root = scratchTree(Object.assign({}, ...names.map(codeOf)));
+  await commitAll(root);
+  const guards = names.map((name) => ({ ...HELD, name, test: { file: `${name}.test.js`, title: name } }));
+  const markers = await readMarkers(root);
+  const shares = [];
+  for (const edition of [1, 2]) {
+    writeFiles(root, { 'e.test.js': `${edition}`, 'c.js': codeOf('c')['c.js'] });
+    await commitAll(root);
+    writeFiles(root, { 'c.js': 'uncommitted' });
+    shares.push((await chooseShare(root, markers, guards, { recent: 2, rotating: 2 })).map(({ name }) => name));
+  }
+  expect(shares).toEqual([
+    ['c', 'e', 'a', 'b'],
+    ['c', 'e', 'd', 'f'],
   ]);
 });

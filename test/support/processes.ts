@@ -14,10 +14,12 @@ export const isRunning = (pid) => table().some((row) => row.pid === pid);
 export const childrenOf = (pid) => table().flatMap((row) => (row.parent === pid ? [row.pid] : []));
 
 function programsOf(program, { path }) {
-  return table().flatMap(({ pid, args }) => (args.includes(program) && args.includes(path) ? [pid] : []));
+  return table().flatMap(({ pid, args }) => (program.test(args) && args.includes(path) ? [pid] : []));
 }
 
 /** The daemons that serve a sandbox's home. */
-export const daemonsOf = (sandbox) => programsOf('daemon.js', sandbox);
+export const daemonsOf = (sandbox) => programsOf(/daemon\.js/, sandbox);
 
-export const prunersOf = (sandbox) => programsOf('pruner.js', sandbox);
+export const prunersOf = (sandbox) => programsOf(/pruner\.js/, sandbox);
+
+export const candorProcessesOf = (sandbox) => programsOf(/(daemon|pruner)\.js/, sandbox);

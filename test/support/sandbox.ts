@@ -15,15 +15,13 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, vi } from 'vitest';
 import { startPageServer } from '../../scripts/support/page-server.ts';
-import { buildIn, PROJECT } from './build.ts';
-import { prunersOf } from './processes.ts';
+import { buildWith, PROJECT } from './build.ts';
+import { candorProcessesOf, prunersOf } from './processes.ts';
+import { CLI, openIndex, openLedger } from './product.ts';
 
-export const CLI = join(PROJECT, 'dist/cli.cjs');
-const { openIndex, openLedger } = await import(pathToFileURL(join(PROJECT, 'dist/index.js')).href);
+export { CLI };
 
 export const buildOf = (cli = CLI) => JSON.parse(readFileSync(join(dirname(cli), 'build.json'), 'utf8')).id;
 
@@ -84,8 +82,10 @@ export class Sandbox extends Folder {
     this.home = this.at(home);
     onTestFinished(async () => {
       for (const close of this.closers.reverse()) await close();
-      if (this.mayHaveDaemons) await this.run(['daemon', 'stop', '--all']);
-      await this.quiet();
+      if (candorProcessesOf(this).length > 0) {
+        if (this.mayHaveDaemons) await this.run(['daemon', 'stop', '--all']);
+        await this.quiet();
+      }
       execFileSync('chmod', ['-R', 'u+rwx', this.path]);
       rmSync(this.path, { recursive: true, force: true });
     });
@@ -161,6 +161,8 @@ export class Sandbox extends Folder {
   /** A real MCP client. `roots` is a list of folders, which the test may change. */
   async mcp(cwd, { args = [], cli = CLI, roots, options } = {}) {
     this.mayHaveDaemons = true;
+    const { Client } = await import('@modelcontextprotocol/client');
+    const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
     const capabilities = roots ? { roots: { listChanged: true } } : {};
     const client = new Client({ name: 'test', version: '1' }, { capabilities, ...options });
     if (roots)
@@ -203,19 +205,18 @@ export class Sandbox extends Folder {
   /** Builds the project again from changed source, and returns that build's CLI. Again under one name is an upgrade. */
   otherBuild({ name = 'other', version, edits = {} } = {}) {
     const copy = new Folder(this.at(name));
-    for (const part of ['src', 'scripts', 'package.json', 'tsconfig.json'])
-      cpSync(join(PROJECT, part), copy.at(part), { recursive: true });
-    rmSync(copy.at('node_modules'), { force: true });
-    symlinkSync(realpathSync(join(PROJECT, 'node_modules')), copy.at('node_modules'));
     this.builds = (this.builds ?? 0) + 1;
     const all = { 'src/protocol/problem.ts': [/Try again with/, `(${this.builds}) Try again with`], ...edits };
     if (version) all['package.json'] = [/"version": ".*"/, `"version": "${version}"`];
-    for (const [file, [from, to]] of Object.entries(all)) {
-      const text = readFileSync(copy.at(file), 'utf8');
+    const files = Object.entries(all).map(([file, [from, to]]) => {
+      const text = readFileSync(join(PROJECT, file), 'utf8');
       expect(text).toMatch(from);
-      writeFileSync(copy.at(file), text.replace(from, to));
-    }
-    buildIn(copy.path);
+      return [file, text.replace(from, to)];
+    });
+    const dist = buildWith(Object.fromEntries(files));
+    copy.write({ dist: null, node_modules: null, 'package.json': readFileSync(join(PROJECT, 'package.json')) });
+    cpSync(dist, copy.at('dist'), { recursive: true });
+    symlinkSync(realpathSync(join(PROJECT, 'node_modules')), copy.at('node_modules'));
     return copy.at('dist/cli.cjs');
   }
 }

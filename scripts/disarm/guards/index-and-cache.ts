@@ -218,7 +218,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   {
     name: 'cold-definitions',
     edits: [{ find: '    this.files.want(name, folder);\n', replace: '' }],
-    test: { file: 'test/resolve-go.test.ts', title: 'a cold tree finds a declaration however it is laid out' },
+    test: { file: 'test/quick/resolve-go.test.ts', title: 'a cold tree finds a declaration however it is laid out' },
     message: 'to deeply equal',
   },
   {
@@ -263,7 +263,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   {
     name: 'tree-layout',
     edits: [{ find: 'production: 66', replace: 'production: 64' }],
-    test: { file: 'test/syntax-trees.test.ts', title: 'tree-sitter-go.wasm' },
+    test: { file: 'test/quick/syntax-trees.test.ts', title: 'tree-sitter-go.wasm' },
     message: 'to deeply equal',
   },
   {

@@ -12,7 +12,7 @@ const growth = (name: string, find: string, replace: string, title: string): Gua
 const nomination = (name: string, find: string, replace: string, what: string): Guard => ({
   name,
   edits: [{ find, replace }],
-  test: { file: 'test/namesakes.test.ts', title: `a bare name keeps the sites of ${what}` },
+  test: { file: 'test/quick/namesakes.test.ts', title: `a bare name keeps the sites of ${what}` },
   message: 'the sites among namesakes',
 });
 
@@ -57,14 +57,14 @@ export const NAMESAKES: Guard[] = [
   {
     name: 'lineup-bodies',
     edits: [{ find: 'this.resolver.overloads.withBodies(def)', replace: '[def]' }],
-    test: { file: 'test/namesakes.test.ts', title: 'a prototype has the callers of its body' },
+    test: { file: 'test/quick/namesakes.test.ts', title: 'a prototype has the callers of its body' },
     message: 'to deeply equal',
   },
   {
     name: 'own-nested-type',
     edits: [{ find: 'this.holdsType(receiver, matches, asked)', replace: 'false' }],
     test: {
-      file: 'test/resolve-types.test.ts',
+      file: 'test/quick/resolve-types.test.ts',
       title: "a base in the namespace of one's own heir is no cycle, with the base used first",
     },
     message: 'to deeply equal',

@@ -25,13 +25,16 @@ export const RECORDING: Guard[] = [
   {
     name: 'waiting-rows',
     edits: [{ find: 'sql.includes(table)', replace: 'false' }],
-    test: { file: 'test/sqlite.test.ts', title: '31 waiting rows are seen by a query, and committed' },
+    test: { file: 'test/quick/sqlite.test.ts', title: '31 waiting rows are seen by a query, and committed' },
     message: 'a query missed waiting rows',
   },
   {
     name: 'refused-row',
     edits: [{ find: 'this.rollBack();\n      throw error;', replace: 'throw error;' }],
-    test: { file: 'test/sqlite.test.ts', title: 'a refused row ends the transaction, even if its error is caught' },
+    test: {
+      file: 'test/quick/sqlite.test.ts',
+      title: 'a refused row ends the transaction, even if its error is caught',
+    },
     message: 'it committed without the row',
   },
   {

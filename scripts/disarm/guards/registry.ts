@@ -1,6 +1,7 @@
 // Every guard, with the edit that disables it and the test that must then fail.
 import type { Guard } from '../guard.ts';
 import { CHANNELS } from './channels.ts';
+import { CHECKS } from './checks.ts';
 import { FRONT_ENDS } from './front-ends.ts';
 import { HISTORY } from './history.ts';
 import { INDEX_AND_CACHE } from './index-and-cache.ts';
@@ -26,4 +27,5 @@ export const GUARDS: Guard[] = [
   ...CHANNELS,
   ...INSTALLATION,
   ...FRONT_ENDS,
+  ...CHECKS,
 ];

@@ -8,8 +8,8 @@ import { writeFiles } from '../../support/scratch.ts';
 import type { EntryPoint } from '../gate.ts';
 
 const SHOWN_ROOT = '/home/dev/candor';
-/** `.ci/run` starts with it, so it is not run again here. */
-const TEST_COMMAND = 'npm ci && npm test';
+/** `.ci/run` runs it, so it is not run again here. */
+const TEST_COMMAND = 'npm test';
 
 /** Each command of the page, with the lines of output that it shows for it. */
 function examplesIn(page: string): { command: string; shown: string[] }[] {
@@ -43,7 +43,7 @@ export const readme: EntryPoint = {
     const options = { cwd: clone, env };
     const examples = examplesIn(readFileSync(join(clone, 'README.md'), 'utf8'));
     assert.ok(examples.some(({ command }) => command === TEST_COMMAND));
-    assert.ok(readFileSync(join(clone, '.ci/run'), 'utf8').includes(`\n${TEST_COMMAND} `));
+    assert.ok(readFileSync(join(clone, '.ci/run'), 'utf8').includes(`\n${TEST_COMMAND}\n`));
 
     let outputs = '';
     for (const { command, shown } of examples.filter((each) => each.command !== TEST_COMMAND)) {

@@ -1,5 +1,5 @@
 import { test } from 'vitest';
-import { checkOutline, checkSites } from './support/marked.ts';
+import { checkOutline, checkSites } from '../support/marked.ts';
 
 test('definitions, in a header that only its text shows to be C++', () =>
   checkOutline(

@@ -6,9 +6,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { LIMITS } from '../src/protocol/limits.ts';
-import { CHUNK_BYTES, START } from '../src/spool/checkpoint.ts';
-import { Spool } from '../src/spool/spool.ts';
+import { LIMITS } from '../../src/protocol/limits.ts';
+import { CHUNK_BYTES, START } from '../../src/spool/checkpoint.ts';
+import { Spool } from '../../src/spool/spool.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'candor-spool-'));
 const path = join(folder, 'spool.jsonl');

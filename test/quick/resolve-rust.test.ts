@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest';
-import { checkOutline, checkSites } from './support/marked.ts';
+import { checkOutline, checkSites } from '../support/marked.ts';
 
 const PACKAGE = '=== Cargo.toml\n[package]\nname = "shop"\n[dependencies]\nfar = "1"\n';
 

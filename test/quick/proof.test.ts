@@ -2,8 +2,8 @@
 import { createHash, generateKeyPairSync } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { BadProof } from '../src/ledger/proof/bad-proof.ts';
-import { openCheckpoint, parseCheckpoint, signCheckpoint } from '../src/ledger/proof/checkpoint.ts';
+import { BadProof } from '../../src/ledger/proof/bad-proof.ts';
+import { openCheckpoint, parseCheckpoint, signCheckpoint } from '../../src/ledger/proof/checkpoint.ts';
 import {
   consistencyProof,
   Frontier,
@@ -12,8 +12,8 @@ import {
   provesConsistency,
   provesInclusion,
   rootHash,
-} from '../src/ledger/proof/merkle.ts';
-import { openNote, parseVerifierKey, signNote, verifierKey } from '../src/ledger/proof/note.ts';
+} from '../../src/ledger/proof/merkle.ts';
+import { openNote, parseVerifierKey, signNote, verifierKey } from '../../src/ledger/proof/note.ts';
 
 const sha = (...parts) => createHash('sha256').update(Buffer.concat(parts)).digest();
 const parent = (left, right) => sha(Buffer.of(1), left, right);

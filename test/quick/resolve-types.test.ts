@@ -1,6 +1,6 @@
 // Receivers whose class is known only by following TypeScript's types. Each test has a decoy with the same method.
 import { describe, test } from 'vitest';
-import { checkSites } from './support/marked.ts';
+import { checkSites } from '../support/marked.ts';
 
 const withCart = (source) =>
   checkSites(`

@@ -1,7 +1,7 @@
 // Among many namesakes, a search passes over the files that cannot mean the definition at hand. It must lose no site.
 import { expect, test } from 'vitest';
-import { checkSites, filesOf, marksOf, shown } from './support/marked.ts';
-import { Sandbox } from './support/sandbox.ts';
+import { checkSites, filesOf, marksOf, shown } from '../support/marked.ts';
+import { Sandbox } from '../support/sandbox.ts';
 
 const DECOYS = 20;
 

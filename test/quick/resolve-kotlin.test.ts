@@ -1,5 +1,5 @@
 import { test } from 'vitest';
-import { checkOutline, checkSites } from './support/marked.ts';
+import { checkOutline, checkSites } from '../support/marked.ts';
 
 test('definitions, in forms that the grammar needs help with', () =>
   checkOutline(

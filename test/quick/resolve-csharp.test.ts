@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest';
-import { checkOutline, checkSites } from './support/marked.ts';
+import { checkOutline, checkSites } from '../support/marked.ts';
 
 test('definitions', () =>
   checkOutline(

@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest';
-import { checkSites } from './support/marked.ts';
+import { checkSites } from '../support/marked.ts';
 
 describe('scopes', () => {
   test('a parameter, a local, a catch binding and a hoisted var shadow', () =>

@@ -1,6 +1,6 @@
 // Rows that wait to share a statement must behave as if each had been written at once.
 import { expect, test } from 'vitest';
-import { Database } from '../src/platform/sqlite.ts';
+import { Database } from '../../src/platform/sqlite.ts';
 
 function withTable() {
   const db = new Database(':memory:', { busyMs: 0 });

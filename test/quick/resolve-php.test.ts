@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { checkOutline, checkSites, filesOf } from './support/marked.ts';
-import { Sandbox } from './support/sandbox.ts';
+import { checkOutline, checkSites, filesOf } from '../support/marked.ts';
+import { Sandbox } from '../support/sandbox.ts';
 
 /** Backslashes are PHP's own. */
 const php = String.raw;
