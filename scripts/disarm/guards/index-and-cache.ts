@@ -263,7 +263,7 @@ export const INDEX_AND_CACHE: Guard[] = [
   {
     name: 'tree-layout',
     edits: [{ find: 'production: 66', replace: 'production: 64' }],
-    test: { file: 'test/quick/syntax-trees.test.ts', title: 'tree-sitter-go.wasm' },
+    test: { file: 'test/syntax-trees.test.ts', title: 'tree-sitter-go.wasm' },
     message: 'to deeply equal',
   },
   {
