@@ -21,6 +21,7 @@ export function readAll(
       recall: ({ offset }) => records[offset],
       textAt: ({ offset }) => JSON.stringify(records[offset]),
       sidecar: (relative) => sidecars[relative],
+      hasFile: (relative) => relative in sidecars,
     });
   let reader = open(recognition.state);
   const drafts = [];

@@ -64,6 +64,8 @@ export interface ReaderContext {
   textAt(range: Range): string;
   /** The first line of a small file beside the source, by a path relative to its folder, if there is one. */
   sidecar(path: string): string | undefined;
+  /** Whether there is a file of any size at such a path. */
+  hasFile(path: string): boolean;
 }
 
 /** Stopping after any record, and going on with a new reader from `state()`, gives the same drafts. */

@@ -1,4 +1,5 @@
 // From an open file to drafts: which format it is, and what each frame gives.
+import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { errorCode, isMissing } from '../../platform/errors.ts';
 import { readPointer } from '../../platform/repository.ts';
@@ -101,6 +102,7 @@ export class Reading {
       recall: (range) => again(() => spool.recall(range)),
       textAt: (range) => again(() => spool.textAt(range)),
       sidecar,
+      hasFile: (path) => existsSync(resolve(dirname(source.path), path)),
     });
   }
 
