@@ -1,6 +1,17 @@
-// Claude Code records of shapes for which there is no real sample. All of them are synthetic.
+// Claude Code's records, in the shapes that the client writes. All of them are synthetic.
 import { describe, expect, test } from 'vitest';
-import { conflictsIn, ofKind, outline, readBothWays, stored, textsOf, totalUsage } from './support/formats.ts';
+import { claude } from '../src/ledger/formats/claude/format.ts';
+import {
+  conflictsIn,
+  ofKind,
+  outline,
+  readAll,
+  readBothWays,
+  recognisedBy,
+  stored,
+  textsOf,
+  totalUsage,
+} from './support/formats.ts';
 import { claudeChain as chain, claudeEdit, PNG, claudeUser as user } from './support/transcripts.ts';
 
 const read = (records, options) => readBothWays('claude', records, options);
@@ -140,5 +151,181 @@ describe('synthetic Claude Code edits', () => {
   test('reads a NotebookEdit', () => {
     const edit = editOf('NotebookEdit', { notebook_path: '/shop/n.ipynb', cell_id: 'c', new_source: 'x = 1' });
     expect(edit).toMatchObject({ text: 'x = 1\n', data: { path: '/shop/n.ipynb', cell: { id: 'c' } } });
+  });
+});
+
+describe("a subagent's work in its parent's progress records", () => {
+  const response = (output_tokens) => ({ id: 'sub', usage: { input_tokens: 100, output_tokens } });
+  const [call, result] = claudeEdit('Write', { file_path: '/shop/a.ts', content: 'written();\n' });
+  const place = { isSidechain: true, agentId: 'a1', version: '2.1.39' };
+  const ownFile = (textOutput) =>
+    chain(
+      user('do it'),
+      reply('On it', response(textOutput)),
+      { ...call, message: { ...call.message, ...response(40) } },
+      result,
+    ).map((record) => ({
+      ...record,
+      ...place,
+      uuid: `a${record.uuid}`,
+      parentUuid: record.parentUuid && `a${record.parentUuid}`,
+    }));
+  // The client copies no record that holds only the model's text.
+  const copies = ownFile(40)
+    .filter((_, at) => at !== 1)
+    .map(({ type, uuid, message, timestamp }) => ({
+      type: 'progress',
+      version: place.version,
+      data: { type: 'agent_progress', agentId: 'a1', message: { type, uuid, message, timestamp } },
+    }));
+  const parent = chain(user('one'), ...copies, reply('done'));
+
+  test('is read as its own session, and leaves the chain of its parent whole', () => {
+    const drafts = read(parent);
+    const own = drafts.filter(({ session }) => session === 's1/a1');
+    expect(outline(own).join(' ')).toBe('instruction tool-call usage usage tool-result edit');
+    expect(own.at(-1)).toMatchObject({ text: 'written();\n', setting: { cwd: '/shop', parentSession: 's1' } });
+    expect(totalUsage(own)).toMatchObject({ input: 100, output: 40 });
+    expect(drafts.at(-1)).toMatchObject({ session: 's1', text: 'done', parent: 'u0' });
+  });
+
+  test('is not doubled by its own file, whichever is recorded first', () => {
+    const sources = [read(parent), read(ownFile(40))];
+    for (const events of [stored(...sources), stored(...sources.toReversed())]) {
+      expect(totalUsage(events), 'tokens are doubled').toMatchObject({ input: 100, output: 40 });
+      expect([ofKind(events, 'edit').length, conflictsIn(events)]).toEqual([1, []]);
+    }
+  });
+
+  test.each(['s1/subagents/agent-a1.jsonl', 'agent-a1.jsonl'])('is left to its own file at %s', (path) => {
+    const drafts = read(parent, { path: '/projects/p/s1.jsonl', sidecars: { [path]: '' } });
+    expect(outline(drafts), 'the copies are read').toEqual(['prompt', 'reply']);
+    expect(totalUsage(stored(drafts, read(ownFile(3))))).toMatchObject({ input: 100, output: 40 });
+  });
+});
+
+describe("the client's diff of a shell command", () => {
+  const editsOf = (bashEditDiff) =>
+    ofKind(read(chain(...claudeEdit('Bash', { command: 'x' }, { bashEditDiff }))), 'edit');
+  const files = [
+    { filePath: '/shop/a.go', hunks: patch(4, ' func f() {', '-\treturn one', '+\treturn two') },
+    { filePath: '/shop/old.go', hunks: patch(1, '-package moved'), deleted: true },
+    { filePath: '/shop/new.go', hunks: patch(1, '+package moved'), created: true },
+    { filePath: '/shop/b.go', hunks: patch(1, '+package b'), created: true },
+    { filePath: '/shop/c.go', hunks: patch(1, '-package c'), deleted: true },
+  ];
+
+  test('gives an edit for each file, also for those that it only names', () => {
+    const changedFiles = [...files.map(({ filePath }) => filePath), '/shop/d.go'];
+    const edits = editsOf({ files, moreFiles: 1, changedFiles, createdFiles: ['/shop/d.go'] });
+    expect(
+      edits.map(({ data, text, capture }) => [data.change, data.path, data.movedFrom ?? text, capture?.state]),
+    ).toEqual([
+      ['update', '/shop/a.go', '\treturn two\n', undefined],
+      ['update', '/shop/new.go', '/shop/old.go', undefined],
+      ['create', '/shop/b.go', 'package b\n', undefined],
+      ['delete', '/shop/c.go', '', undefined],
+      ['create', '/shop/d.go', '', 'partial'],
+    ]);
+    expect([changed(edits[0])[0][0], conflictsIn(edits)]).toEqual([5, []]);
+  });
+
+  test('is in doubt if another command ran beside it', () => {
+    expect(editsOf({ files: [files[0]], shared: true })).toMatchObject([{ capture: { state: 'unknown' } }]);
+  });
+});
+
+describe("Claude Code's tokens", () => {
+  const tokens = (input_tokens, output_tokens, more) => ({ input_tokens, output_tokens, ...more });
+  const answer = (id, usage = tokens(100, 10)) => reply('a', { id, model: 'small', usage });
+  const total = (inputTokens, outputTokens) => ({
+    type: 'cost-state',
+    modelUsage: { small: { inputTokens, outputTokens } },
+  });
+  const compaction = { type: 'system', subtype: 'compact_boundary', content: 'Conversation compacted' };
+  const session = (...records) =>
+    chain(...records).map((linked, at) => (linked.type === 'cost-state' ? records[at] : linked));
+  const spent = (drafts) =>
+    drafts.flatMap(({ usage, model }) => (usage ? `${model} ${usage.input} ${usage.output}` : []));
+
+  test.each([
+    ['advisor_message', 'message'],
+    ['compaction', 'message'],
+    ['message', 'fallback_message'],
+  ])('include an iteration of type %s beside a %s, once and under its model', (side, main) => {
+    const iterations = [tokens(8000, 900, { type: side, model: 'big' }), tokens(100, 10, { type: main })];
+    const record = answer('m', tokens(100, 10, { iterations }));
+    expect(spent(read(chain(user('one'), record, record))), 'an iteration is missed').toEqual([
+      'small 100 10',
+      'big 8000 900',
+    ]);
+  });
+
+  test('include what only the running total shows, such as a compaction', () => {
+    const drafts = read(session(user('one'), answer('m1'), total(100, 10), compaction, total(600, 60), total(600, 60)));
+    expect(spent(drafts)).toEqual(['small 100 10', 'small 500 50']);
+  });
+
+  test("take nothing from a total that has another file's tokens, and say so after a compaction", () => {
+    const spawn = claudeEdit('Agent', { prompt: 'look' }, { agentId: 'a1' });
+    const forked = { ...answer('m0'), requestSessionId: 'original' };
+    for (const opening of [
+      [user('one'), ...spawn],
+      [user('one'), forked],
+      [compaction, user('one')],
+    ]) {
+      const drafts = read(session(...opening, compaction, total(5000, 500), compaction, total(5007, 501)));
+      const apart = drafts.filter(({ data }) => data.type === 'usage');
+      expect(spent(apart), "another file's tokens are counted").toEqual(['undefined 0 0', 'small 7 1']);
+      expect(apart[0].capture.state).toBe('partial');
+    }
+  });
+
+  test('are not counted again from a total by a reader that an earlier release left', () => {
+    const records = session(user('one'), answer('m1'), total(100, 10));
+    const state = { session: 's1', last: { offset: 1, length: 1 }, waiting: [], aliases: [], calls: [], responses: [] };
+    const reader = claude.open({ state, path: '/a.jsonl', recall: ({ offset }) => records[offset] });
+    expect(reader.read(records[2], { offset: 2, length: 1 })).toEqual([]);
+  });
+});
+
+describe('the records of a current Claude Code', () => {
+  test('are all understood, and its copies of calls and requests are left out', () => {
+    const copies = ['call-started', 'api-request', 'api-request-blob', 'api-request-shape', 'api-request-route'];
+    const bookkeeping = [...copies, 'tools-used', 'relocated'].map((type) => ({ type, sessionId: 's1' }));
+    const content = [
+      { type: 'server_tool_use', id: 'srv', name: 'advisor', input: {} },
+      { type: 'advisor_tool_result', tool_use_id: 'srv', content: { type: 'advisor_result', text: 'Use a queue' } },
+      { type: 'fallback', from: { model: 'big' }, to: { model: 'small' } },
+      { type: 'compaction', content: 'So far' },
+    ];
+    const drafts = read([...bookkeeping, ...chain(user('one'), { type: 'assistant', message: { content } })]);
+    expect(outline(drafts).join(' ')).toBe('prompt tool-call tool-result notice compaction');
+    expect(drafts[2].text).toBe('Use a queue');
+  });
+
+  test('that are unknown have their type', () => {
+    const blocks = [{ type: 'hologram' }, { untyped: true }];
+    const drafts = readAll('claude', [
+      ...chain({ type: 'assistant', message: { content: blocks } }),
+      { type: 'novel' },
+    ]);
+    expect(drafts.map(({ data }) => data.type)).toEqual(['hologram', 'assistant', 'novel']);
+  });
+
+  test("tell a hook's feedback from a prompt that quotes one", () => {
+    const prompt = 'Stop hook feedback:\n[tests]: two fail';
+    const queued = { type: 'attachment', attachment: { type: 'queued_command', commandMode: 'prompt', prompt } };
+    const typed = { ...user(prompt), promptSource: 'typed' };
+    const drafts = read(chain(user(prompt), { ...user(prompt), isMeta: true }, queued, typed));
+    expect(outline(drafts), 'a hook is taken for a person').toEqual([...Array(3).fill('hook-feedback'), 'prompt']);
+  });
+
+  test("are not confused with another agent's that are linked in the same way", () => {
+    const telemetry = { type: 'system', subtype: 'ui_telemetry', systemPayload: {} };
+    const qwen = { type: 'user', message: { role: 'user', parts: [{ text: 'one' }] } };
+    const others = [[qwen, telemetry], [telemetry, qwen], [{ type: 'human', text: 'one' }], [user([{ text: 'one' }])]];
+    for (const records of others) expect(recognisedBy(chain(...records)), 'a look-alike is taken').toEqual([]);
+    expect(recognisedBy(chain({ type: 'novel' }, user('one')))).toEqual(['claude']);
   });
 });

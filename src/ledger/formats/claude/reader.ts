@@ -1,15 +1,19 @@
-import type { Json, JsonObject, Usage } from '../../../protocol/event.ts';
+import { basename } from 'node:path';
+import type { Json, JsonObject } from '../../../protocol/event.ts';
 import type { Range } from '../../../spool/frames.ts';
 import type { Draft, Reader, ReaderContext, Setting } from '../format.ts';
 import { editPart } from '../shared/edit.ts';
-import { countOf, digest, idOf, listOf, objectOf, stringOf, timeOf } from '../shared/json.ts';
+import { digest, idOf, listOf, objectOf, stringOf, timeOf } from '../shared/json.ts';
 import { Earlier, pushRecent, takeFirst } from '../shared/memory.ts';
-import { filled, isUsed, type KeyedPart, readContent, toolResult, usagePart } from '../shared/parts.ts';
+import { filled, isUsed, type KeyedPart, type Part, readContent, toolResult, usagePart } from '../shared/parts.ts';
 import { changeOf, EDIT_TOOLS, toolOfResult } from './edits.ts';
 import { assistantPart, userParts } from './messages.ts';
+import { subagentRecordIn } from './progress.ts';
 import { asidePart, attachmentParts, isBookkeeping, isLinked, noticeParts, unknownPart } from './records.ts';
+import { shellEdits } from './shell-edits.ts';
+import { newTally, TokenCounter, type UsageEvent, type UsageState } from './usage.ts';
 
-interface State {
+interface State extends UsageState {
   /** The first `sessionId` of the file. */
   session: string;
   /** The last linked record. It says where the records without a place of their own belong. */
@@ -20,31 +24,31 @@ interface State {
   aliases: [uuid: string, parent: string | null][];
   /** Calls that are not yet answered, and whose answer cannot be read without them. */
   calls: [id: string, range: Range][];
-  /** What has been counted for the latest responses. */
-  responses: [id: string, usage: Usage][];
 }
 
-const LIMITS = { waiting: 64, aliases: 48, calls: 256, responses: 16 };
+const LIMITS = { waiting: 64, aliases: 48, calls: 256 };
 const SPAWN_TOOLS = new Set<unknown>(['Task', 'Agent']);
 const CUT =
   /^<persisted-output>|\[\d+ (?:characters|lines) truncated\]|\(Results are truncated|\[(?:Output truncated|OUTPUT TRUNCATED)/;
 
 export function initialState(session: string): State {
-  return { session, waiting: [], aliases: [], calls: [], responses: [] };
+  return { session, waiting: [], aliases: [], calls: [], responses: [], tally: newTally() };
 }
 
 type Place = Pick<Draft, 'session' | 'setting'>;
-/** An edit hangs off its result. It takes no place in the chain, so no other id depends on whether it is there. */
-type Link = KeyedPart & { edit?: KeyedPart };
+/** Edits and usage hang off a link. They take no place in the chain, so no other id depends on whether they are there. */
+type Link = KeyedPart & { edits?: Part[]; usageEvents?: UsageEvent[] };
 
 export class ClaudeReader implements Reader {
   private readonly now: State;
   private readonly earlier: Earlier;
+  private readonly tokens: TokenCounter;
   private lastPlace: Place | undefined;
 
   constructor(private readonly context: ReaderContext) {
     this.now = structuredClone(context.state as State);
     this.earlier = new Earlier(context);
+    this.tokens = new TokenCounter(this.now);
   }
 
   state(): State {
@@ -57,7 +61,7 @@ export class ClaudeReader implements Reader {
     if (isBookkeeping(record)) {
       const [uuid, parent] = [idOf(record.uuid), this.parentOf(record)];
       if (uuid && parent !== undefined) pushRecent(now.aliases, [uuid, parent], LIMITS.aliases);
-      return [];
+      return this.copied(record, range);
     }
     if (isLinked(record)) {
       const place = this.placeOf(record);
@@ -69,13 +73,34 @@ export class ClaudeReader implements Reader {
       this.lastPlace = place;
       return held.length > 0 ? [...held, ...drafts] : drafts;
     }
+    if (record.type === 'cost-state') {
+      const place = this.currentPlace();
+      const events = this.tokens.ofTotal(record, place.session);
+      // Totals that come before the conversation are those of another file.
+      return now.last ? events.map((event) => ({ ...event, ...place })) : [];
+    }
     if (!now.last && now.waiting.length < LIMITS.waiting) {
       // Without a folder, a title could not be kept out of the ledger with the rest of an excluded project.
       now.waiting.push({ offset: range.offset, length: range.length });
       return [];
     }
-    this.lastPlace ??= this.placeOf(now.last ? this.earlier.at(now.last) : {});
-    return [this.aside(value, this.lastPlace)];
+    return [this.aside(value, this.currentPlace())];
+  }
+
+  private currentPlace(): Place {
+    this.lastPlace ??= this.placeOf(this.now.last ? this.earlier.at(this.now.last) : {});
+    return this.lastPlace;
+  }
+
+  /** The drafts of a subagent's record that a `progress` record holds, unless its own file is there to say more. */
+  private copied(progress: JsonObject, range: Range): Draft[] {
+    const record = subagentRecordIn(progress);
+    if (!record) return [];
+    const folder = basename(this.context.path).replace(/\.jsonl(\.zst)?$/, '');
+    const name = `agent-${record.agentId}.jsonl`;
+    // guard: own-file-first
+    if ([`${folder}/subagents/${name}`, name].some((path) => this.context.hasFile(path))) return [];
+    return this.linked(record, range, this.placeOf(record));
   }
 
   private placeOf(record: JsonObject): Place {
@@ -109,6 +134,7 @@ export class ClaudeReader implements Reader {
   private linked(record: JsonObject, range: Range, place: Place): Draft[] {
     const links = this.linksOf(record, range, place);
     if (links.length === 0) links.push(unknownPart(record));
+    this.tokens.notice(record, links, this.now.last === undefined);
     const stated = record.type === 'assistant' ? idOf(objectOf(record.message).model) : undefined;
     const model = stated === '<synthetic>' ? undefined : stated;
     const { session, setting } = place;
@@ -117,9 +143,13 @@ export class ClaudeReader implements Reader {
     let parent = this.parentOf(record);
     for (const [index, link] of links.entries()) {
       const id = index === links.length - 1 ? String(record.uuid) : `${record.uuid}:${index}`;
-      const { kind, text, data, capture, usage, version, edit } = link;
+      const { kind, text, data, capture, usage, version, edits = [], usageEvents = [] } = link;
       drafts.push({ kind, text, data, capture, usage, version, id, parent, session, setting, time, model });
-      if (edit) drafts.push(filled(edit, { id: `${id}:edit`, parent: id, session, setting, time, model }));
+      const shared = { parent: id, session, setting, time, model };
+      // A side chain's copy of a result lacks the details of its edits, so they are no part of the version.
+      for (const [n, edit] of edits.entries())
+        drafts.push(filled(edit, { id: n === 0 ? `${id}:edit` : `${id}:edit:${n}`, version, ...shared }));
+      for (const event of usageEvents) drafts.push({ ...event, ...shared, model: event.model ?? model });
       parent = id;
     }
     return drafts;
@@ -153,39 +183,17 @@ export class ClaudeReader implements Reader {
       takeFirst(this.now.calls, ([id]) => id === data.callId);
       pushRecent(this.now.calls, [String(data.callId), this.earlier.keep(record, range)], LIMITS.calls);
     }
-    const usage = this.newUsage(record);
-    if (links[0] && isUsed(usage)) links[0].usage = usage;
-    return links.length > 0 ? links : [{ ...usagePart(usage), version: digest([]) }];
-  }
-
-  /** Each block of a response is a record that repeats the usage, and the output count can grow between them. */
-  private newUsage(record: JsonObject): Usage {
-    const message = objectOf(record.message);
-    const stated = objectOf(message.usage);
-    const key = `${idOf(message.id) ?? record.uuid}:${idOf(record.requestId) ?? ''}`;
-    const counted = takeFirst(this.now.responses, ([id]) => id === key)?.[1] ?? {
-      input: 0,
-      output: 0,
-      cacheRead: 0,
-      cacheWrite: 0,
-    };
-    pushRecent(this.now.responses, [key, counted], LIMITS.responses);
-    const rise = (field: keyof Usage, value: Json | undefined): number => {
-      const more = Math.max((countOf(value) ?? 0) - counted[field], 0);
-      counted[field] += more;
-      return more;
-    };
-    return {
-      input: rise('input', stated.input_tokens),
-      output: rise('output', stated.output_tokens),
-      cacheRead: rise('cacheRead', stated.cache_read_input_tokens),
-      cacheWrite: rise('cacheWrite', stated.cache_creation_input_tokens),
-    };
+    const { usage, events } = this.tokens.ofResponse(record);
+    const first: Link = links[0] ?? { ...usagePart(usage), version: digest([]) };
+    if (isUsed(usage)) first.usage = usage;
+    if (events.length > 0) first.usageEvents = events;
+    return links.length > 0 ? links : [first];
   }
 
   private takeCall(callId: string): JsonObject {
     const [, range] = takeFirst(this.now.calls, ([id]) => id === callId) ?? [];
-    const blocks = range ? listOf(objectOf(this.earlier.at(range).message).content) : [];
+    const record = range ? this.earlier.at(range) : {};
+    const blocks = listOf(objectOf((subagentRecordIn(record) ?? record).message).content);
     return objectOf(blocks.find((block) => objectOf(block).id === callId));
   }
 
@@ -202,8 +210,9 @@ export class ClaudeReader implements Reader {
     const tool = EDIT_TOOLS.has(call.name) ? String(call.name) : toolOfResult(details);
     // guard: successful-edits-only
     const change = tool && !isError && changeOf(tool, objectOf(call.input), details, content.text);
-    // A side chain's copy of the record lacks `details`, so they are no part of the version.
-    if (change) link.edit = filled(editPart(change, tool, callId, setting.cwd), { version: link.version });
+    if (change) link.edits = [editPart(change, tool, callId, setting.cwd)];
+    // A command that failed has still made these changes.
+    else if (details.bashEditDiff) link.edits = shellEdits(objectOf(details.bashEditDiff), 'Bash', callId, setting.cwd);
     return link;
   }
 }

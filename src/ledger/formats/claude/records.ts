@@ -5,14 +5,11 @@ import { type KeyedPart, other, type Part, readContent, system, title } from '..
 import { userParts } from './messages.ts';
 
 const BOOKKEEPING = new Set<unknown>([
-  'progress',
-  'file-history-snapshot',
-  'last-prompt',
-  'permission-mode',
-  'mode',
-  'worktree-state',
-  'bridge-session',
-  'atis-latch',
+  ...['progress', 'file-history-snapshot', 'file-history-delta', 'attribution-snapshot', 'last-prompt', 'tools-used'],
+  ...['permission-mode', 'mode', 'agent-color', 'agent-setting', 'worktree-state', 'relocated', 'bridge-session'],
+  ...['atis-latch', 'isolation-latch'],
+  // Copies of calls and messages that the conversation has too, and how they were sent.
+  ...['call-started', 'api-request', 'api-request-blob', 'api-request-route', 'api-request-shape'],
 ]);
 
 const TITLE_FIELDS = new Map<unknown, string>([
@@ -43,7 +40,7 @@ export function isBookkeeping(record: JsonObject): boolean {
 
 /** Whether it is a known record that stands outside the tree. */
 export function isAside({ type }: JsonObject): boolean {
-  return TITLE_FIELDS.has(type) || type === 'queue-operation' || type === 'pr-link';
+  return TITLE_FIELDS.has(type) || type === 'queue-operation' || type === 'pr-link' || type === 'cost-state';
 }
 
 export function isLinked(record: JsonObject): boolean {
@@ -72,7 +69,8 @@ export function noticeParts(record: JsonObject): KeyedPart[] {
   const version = digest([subtype, content, details]);
   if (subtype === 'local_command' && text?.startsWith('<command-'))
     return [{ ...system('command', text, { author: 'human' }), version }];
-  return [{ ...system(SYSTEM_TYPES.get(subtype) ?? 'notice', text ?? '', { name: subtype, details }), version }];
+  const type = subtype === 'local_command' ? 'command-output' : (SYSTEM_TYPES.get(subtype) ?? 'notice');
+  return [{ ...system(type, text ?? '', { name: subtype, details }), version }];
 }
 
 function attachmentPart(attachment: JsonObject): Part {
@@ -90,6 +88,8 @@ export function attachmentParts(record: JsonObject): KeyedPart[] {
   if (!isObject(attachment)) return [];
   if (attachment.type === 'queued_command' && attachment.commandMode === 'prompt') {
     const typed = userParts({ ...record, isMeta: attachment.isMeta, origin: attachment.origin }, attachment.prompt);
+    // The client hands such input to the model between two steps of a turn.
+    for (const { data } of typed) if (data.author === 'human') data.midTurn = true;
     if (typed.length > 0) return typed;
   }
   return [{ ...attachmentPart(attachment), version: digest(attachment) }];
