@@ -17,13 +17,15 @@ function recordsOf(name) {
 
 const draftsOf = (name, records = recordsOf(name), options = {}) =>
   readAll(COUNTS[name].agent, records, { path: reference('transcripts', name), ...options });
+/** The records of Claude Code subagents that stand in their parent's file. The counts leave them out. */
+const copiesIn = (records) => records.flatMap(({ data }) => (data?.type === 'agent_progress' ? data.message : []));
 const sum = (items, count) => items.reduce((total, item) => total + (count(item) ?? 0), 0);
 
 /** Input with cached tokens, cached tokens read, and output, worked out from the records in another way. */
 const STATED_USAGE = {
   claude(records) {
     const responses = new Map();
-    for (const { type, message, requestId } of records) {
+    for (const { type, message, requestId } of [...records, ...copiesIn(records)]) {
       const key = `${message?.id}:${requestId}`;
       if (type === 'assistant' && !(responses.get(key)?.output_tokens > message.usage.output_tokens))
         responses.set(key, message.usage);
@@ -59,7 +61,8 @@ describe.each(Object.keys(COUNTS))('%s', (name) => {
   test('gives the counted prompts, commands, calls and edits', () => {
     const ownCalls = records.slice(from).filter(({ payload }) => /^(function|custom_tool)_call$/.test(payload?.type));
     expect(ofKind(events, 'prompt')).toHaveLength(want.human_prompts);
-    expect(ofKind(events, 'tool-call')).toHaveLength(from ? ownCalls.length : want.tool_calls);
+    const copiedCalls = copiesIn(records).filter(({ message }) => message.content[0].type === 'tool_use');
+    expect(ofKind(events, 'tool-call')).toHaveLength(from ? ownCalls.length : want.tool_calls + copiedCalls.length);
     expect(ofKind(events, 'edit')).toHaveLength(want.file_edits);
     const types = outline(events);
     if (agent !== 'codex') expect(types.filter((type) => type === 'command')).toHaveLength(want.user_commands);

@@ -11,12 +11,15 @@ import { reference } from './reference.ts';
 const NAMES = Object.keys(COUNTS);
 const bytesOf = (name) => readFileSync(reference('transcripts', name));
 
+/** The calls of a subagent that has no file of its own, which stand in its parent's `progress` records. */
+const COPIED_CALLS = { 'claude/v2.1.41-progress.jsonl': 18 };
+
 /** Prompts, tool calls and edits, less any copy of a parent's history. */
 function counted(name) {
   const { from, human_prompts, tool_calls, file_edits } = { ...COUNTS[name], ...OWN[name] };
   const isCall = (line) => /^(function|custom_tool)_call$/.test(JSON.parse(line).payload?.type);
   const calls = from ? String(bytesOf(name)).trim().split('\n').slice(from).filter(isCall).length : tool_calls;
-  return [human_prompts, calls, file_edits];
+  return [human_prompts, calls + (COPIED_CALLS[name] ?? 0), file_edits];
 }
 
 const sums = (rows) => [0, 1, 2].map((column) => rows.reduce((sum, row) => sum + row[column], 0));
