@@ -16,6 +16,20 @@ export interface Unrecorded extends Stretch {
   state: 'unrecorded';
 }
 
+/**
+ * What was typed as a `prompt` or a slash `command`, an `answer` to the agent's questions, a `plan` of the agent's
+ * that a person approved, or the `feedback` with which they refused a tool's call.
+ */
+export type PromptKind = 'prompt' | 'command' | 'answer' | 'plan' | 'feedback';
+
+/** Something else that the edit may be for. */
+export interface FollowUp {
+  /** An `aside` was typed while the agent worked. A `task` is the earlier prompt whose background task had ended. */
+  kind: 'aside' | 'hook' | 'task';
+  text: string;
+  event: string;
+}
+
 export interface Attributed extends Stretch {
   state: 'recorded' | 'possible';
   /** What is in doubt. A `possible` range always has it. */
@@ -28,13 +42,18 @@ export interface Attributed extends Stretch {
   time: string;
   /** What a person last asked before the edit, through any subagents. */
   prompt: string | null;
+  promptKind?: PromptKind;
   /** Why the prompt is null, or is not sure. */
   promptWhy?: string;
   /** The event that has the whole prompt, and its session. */
   promptEvent?: string;
   promptSession?: string;
-  /** What was asked before a prompt as short as "go on". */
+  /** What was asked before a prompt that does not stand by itself, such as "go on" or an answer. */
   earlierPrompt?: string;
+  /** The part of the agent's last reply that such a prompt answers. */
+  inReplyTo?: string;
+  /** What the agent was told between the prompt and the edit: the last few, oldest first. */
+  followUps?: FollowUp[];
   /** The path that the edit named, if the file has been renamed since. */
   editedAs?: string;
 }

@@ -6,6 +6,8 @@ import { sessionNamed, toSession } from '../store/sessions.ts';
 
 /** An event's parent is nearly always among the last few of its session, which are cheaper to search than all ids. */
 const RECENT_EVENTS = 8;
+/** The client puts some dozens of its own events between two messages at most. */
+const NEAR_EVENTS = 50;
 
 const SHOWN = "listing.state <> 'superseded'";
 const fieldOf = (path: string): string => `json_extract(CAST(body AS TEXT), '$.data.${path}')`;
@@ -29,6 +31,28 @@ export class Conversation {
     const named = parent ? (recent.find(({ id }) => id === parent)?.position ?? this.latestVersion(parent)) : undefined;
     const position = named ?? recent[0]?.position;
     return position === undefined ? undefined : eventAt(db, position);
+  }
+
+  /** The nearest of the few events before this one that matches. */
+  lastBefore(start: Stored, matches: (event: Stored) => boolean): Stored | undefined {
+    let event = this.before(start);
+    for (let step = 0; event && step < NEAR_EVENTS; step++, event = this.before(event))
+      if (matches(event)) return event;
+    return undefined;
+  }
+
+  /** The last call with this id before an event of the same session. */
+  callBefore({ header, slot }: Stored, callId: string | undefined): Stored | undefined {
+    if (callId === undefined) return undefined;
+    const position = this.db.value<number>(
+      `SELECT position FROM listing JOIN contents USING (position)
+       WHERE session = (SELECT session FROM listing WHERE position = ?) AND slot < ? AND kind = 'tool-call'
+         AND ${fieldOf('callId')} = ? ORDER BY slot DESC LIMIT 1`,
+      header.position,
+      slot,
+      callId,
+    );
+    return position === undefined ? undefined : eventAt(this.db, position);
   }
 
   parentSessionOf({ header }: Stored): string | null {
@@ -77,22 +101,16 @@ export class Conversation {
   /** A Claude Code subagent names the main session as its parent, also when another subagent spawned it. */
   private callsThatSpawned(child: string, parent: string): Stored[] {
     const { db } = this;
-    const results = db.all<{ session: number; slot: number; callId: string | null; position: number }>(
-      `SELECT session, slot, position, ${fieldOf('callId')} AS callId FROM listing JOIN contents USING (position)
+    const results = db.all<{ callId: string | null; position: number }>(
+      `SELECT position, ${fieldOf('callId')} AS callId FROM listing JOIN contents USING (position)
        WHERE session IN (SELECT key FROM sessions WHERE id = ?1 OR (id > ?1 || '/' AND id < ?1 || '0'))
          AND kind IN ('tool-result', 'system') AND ${fieldOf('child')} = ?2 ORDER BY time, slot`,
       parent,
       child,
     );
-    return results.map(({ session, slot, callId, position }) => {
-      const call = db.value<number>(
-        `SELECT position FROM listing JOIN contents USING (position)
-         WHERE session = ? AND slot < ? AND kind = 'tool-call' AND ${fieldOf('callId')} = ? ORDER BY slot DESC LIMIT 1`,
-        session,
-        slot,
-        callId,
-      );
-      return eventAt(db, call ?? position);
+    return results.map(({ callId, position }) => {
+      const result = eventAt(db, position);
+      return this.callBefore(result, callId ?? undefined) ?? result;
     });
   }
 }

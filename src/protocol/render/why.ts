@@ -1,19 +1,47 @@
 // Attribution as lines of text.
-import type { Attributed, ChangedFile, WhyRange, WhyResult } from '../why-results.ts';
+import type { Attributed, ChangedFile, FollowUp, PromptKind, WhyRange, WhyResult } from '../why-results.ts';
 import { counted, excerpt, indented, shortId, shortTime } from './words.ts';
 
 const PROMPT_CHARACTERS = 300;
+const END_CHARACTERS = 120;
 const FILES_NAMED = 6;
 const DEFINITIONS_NAMED = 4;
 
-function promptLines({ prompt, promptWhy, earlierPrompt }: Attributed): string[] {
+const LABELS: Record<PromptKind | FollowUp['kind'], string | undefined> = {
+  prompt: undefined,
+  command: undefined,
+  answer: "Answered the agent's question",
+  plan: "Approved the agent's plan",
+  feedback: 'Refused a call, and said',
+  aside: 'Typed meanwhile',
+  hook: 'The hook said',
+  task: 'That task was for',
+};
+
+/** After a pasted log or review, what is asked often comes last. The end of a text that was cut says nothing. */
+function startAndEnd(text: string): string {
+  const line = text.replace(/\s+/g, ' ').trim();
+  if (line.length <= PROMPT_CHARACTERS + END_CHARACTERS) return line;
+  const end = line.endsWith('…') ? '' : line.slice(-END_CHARACTERS).replace(/^\S*/, '');
+  return excerpt(line, PROMPT_CHARACTERS) + end;
+}
+
+function quoted(label: string | undefined, text: string | undefined): string[] {
+  return text === undefined ? [] : [...(label ? [`  ${label}:`] : []), ...indented(startAndEnd(text))];
+}
+
+function promptLines({ prompt, promptKind = 'prompt', promptWhy, inReplyTo, earlierPrompt }: Attributed): string[] {
   if (prompt === null) return [`  No prompt: ${promptWhy}.`];
-  const earlier = earlierPrompt ? ['  Asked before that:', ...indented(excerpt(earlierPrompt, PROMPT_CHARACTERS))] : [];
   return [
-    ...indented(excerpt(prompt, PROMPT_CHARACTERS)),
-    ...(promptWhy ? [`  Not sure: ${promptWhy}.`] : []),
-    ...earlier,
+    ...quoted(LABELS[promptKind], prompt),
+    ...quoted('In reply to the agent', inReplyTo),
+    ...quoted('Asked before that', earlierPrompt),
   ];
+}
+
+function doubtLines({ prompt, promptWhy, followUps = [] }: Attributed): string[] {
+  if (prompt === null || !promptWhy) return [];
+  return [`  Not sure: ${promptWhy}.`, ...followUps.flatMap(({ kind, text }) => quoted(LABELS[kind], text))];
 }
 
 function numbered({ source, from }: WhyRange): string[] {
@@ -31,11 +59,16 @@ export function why({ items, lines }: WhyResult): string[] {
     const edit = `${event} ${state}`;
     if (told.has(edit)) return [`${heading}, as above`, ...numbered(range)];
     const sameAs = promptEvent && told.get(promptEvent);
-    for (const id of [edit, promptEvent ?? edit]) if (!told.has(id)) told.set(id, place);
+    // Edits of one prompt differ in what else the agent had been told by then.
+    const doubt = JSON.stringify([promptEvent, range.promptWhy, range.followUps?.map((each) => each.event)]);
+    const isSameDoubt = sameAs && told.has(doubt);
+    const same = isSameDoubt ? told.get(doubt) : sameAs;
+    for (const id of [edit, promptEvent ?? edit, doubt]) if (!told.has(id)) told.set(id, place);
     const remarks = [editedAs && `edited as ${editedAs}`, range.why].flatMap((each) => (each ? `  [${each}]` : []));
     return [
       `${heading}  ${shortTime(time)}  ${agent}${model ? ` (${model})` : ''}  session ${session}${remarks.join('')}`,
-      ...(sameAs ? [`  Same prompt as ${sameAs}.`] : promptLines(range)),
+      ...(sameAs ? [`  Same prompt as ${same}.`] : promptLines(range)),
+      ...(isSameDoubt ? [] : doubtLines(range)),
       ...numbered(range),
     ];
   });

@@ -98,7 +98,6 @@ export class ClaudeReader implements Reader {
     if (!record) return [];
     const folder = basename(this.context.path).replace(/\.jsonl(\.zst)?$/, '');
     const name = `agent-${record.agentId}.jsonl`;
-    // guard: own-file-first
     if ([`${folder}/subagents/${name}`, name].some((path) => this.context.hasFile(path))) return [];
     return this.linked(record, range, this.placeOf(record));
   }

@@ -96,7 +96,6 @@ export class TokenCounter {
     const usage = this.riseOf(response, total);
 
     const events = iterations.flatMap((iteration, index) => {
-      // guard: side-iterations
       if (isAnswer(iteration)) return [];
       const id = `${response}:iteration:${index}`;
       const rise = this.riseOf(id, sumOf([iteration], IN_RESPONSE));
