@@ -19,7 +19,7 @@ export type {
   SitesResult,
   StatusResult,
 } from '../protocol/results.ts';
-export type { ChangedFile, WhyRange, WhyResult } from '../protocol/why-results.ts';
+export type { ChangedFile, FollowUp, PromptKind, WhyRange, WhyResult } from '../protocol/why-results.ts';
 export { CandorError } from './error.ts';
 export { type Index, type IndexOptions, openIndex } from './open-index.ts';
 export { type Ledger, type LedgerOptions, openLedger } from './open-ledger.ts';

@@ -2,6 +2,7 @@
 import type { Guard } from '../guard.ts';
 import { CHANNELS } from './channels.ts';
 import { CHECKS } from './checks.ts';
+import { CLAUDE_AND_PROMPTS } from './claude-and-prompts.ts';
 import { FRONT_ENDS } from './front-ends.ts';
 import { HISTORY } from './history.ts';
 import { INDEX_AND_CACHE } from './index-and-cache.ts';
@@ -22,6 +23,7 @@ export const GUARDS: Guard[] = [
   ...PROOFS,
   ...HISTORY,
   ...WHY,
+  ...CLAUDE_AND_PROMPTS,
   ...WEB,
   ...TEAM,
   ...CHANNELS,

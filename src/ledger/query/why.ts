@@ -3,18 +3,16 @@ import { basename, dirname, join } from 'node:path';
 import { remember } from '../../platform/collections.ts';
 import { errorMessage } from '../../platform/errors.ts';
 import { relativeInside } from '../../platform/paths.ts';
-import { clip } from '../../platform/text.ts';
-import { LIMITS } from '../../protocol/limits.ts';
 import { type Paging, paginateBy, withItems } from '../../protocol/paging.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { Attributed, WhyRange, WhyResult } from '../../protocol/why-results.ts';
 import { type GitNames, gitNamesOf } from '../attribution/git-names.ts';
 import { attributeFile } from '../attribution/lineage.ts';
+import { promptFields } from '../attribution/prompt-fields.ts';
 import { Prompts } from '../attribution/prompts.ts';
 import { type RecordedEdit, RecordedEdits, type Site } from '../attribution/recorded-edits.ts';
 import { siteOf } from '../attribution/site.ts';
 import type { Ledger } from '../context.ts';
-import type { Stored } from '../store/events.ts';
 import { noteUnreadableEdits } from './changes.ts';
 import { isSeen } from './filter.ts';
 
@@ -41,9 +39,6 @@ interface Stretch {
   to: number;
   edit: RecordedEdit | undefined;
 }
-
-/** A prompt such as "yes, go on" says little without the one before it. */
-const SHORT_PROMPT = 40;
 
 /** Finds out what only git can tell. It comes first, because the answer is then read in one short transaction. */
 export async function trace(ledger: Ledger, root: string, file: AskedFile): Promise<TracedFile> {
@@ -90,20 +85,6 @@ function stretchesOf({ db, remarks }: Ledger, file: TracedFile): Stretch[] {
 
 type Story = Omit<Attributed, 'path' | 'from' | 'to'>;
 
-function promptOf(prompts: Prompts, edit: Stored, maySee: (event: Stored) => boolean): Partial<Story> {
-  const { prompt, text, why } = prompts.behind(edit);
-  if (!maySee(prompt ?? edit)) return { promptWhy: "it is outside this repository's history; `candor why` shows it" };
-  const source = { promptEvent: prompt?.id, promptSession: prompt?.header.session };
-  if (text === undefined) return { promptWhy: why, ...source };
-  const earlier = text.length < SHORT_PROMPT ? prompts.behind(prompt) : undefined;
-  return {
-    prompt: clip(text, LIMITS.promptCharacters),
-    promptWhy: why,
-    ...source,
-    earlierPrompt: earlier?.text && maySee(earlier.prompt) ? clip(earlier.text, LIMITS.promptCharacters) : undefined,
-  };
-}
-
 /** With `places`, no prompt from anywhere else is shown. */
 export function why(
   ledger: Ledger,
@@ -133,7 +114,7 @@ export function why(
       model: prompts.modelOf(event) ?? null,
       time,
       prompt: null,
-      ...promptOf(prompts, event, ({ header }) => isSeen(ledger.db, header.position, places)),
+      ...promptFields(prompts, event, ({ header }) => isSeen(ledger.db, header.position, places)),
       editedAs: edit.name === name ? undefined : edit.name,
     };
   };
