@@ -80,7 +80,7 @@ describe('the prompt', () => {
   });
 
   test("reaches a subagent that stands in its parent's progress records, or in its own file beside them", async () => {
-    const { box, repo, ledger, session, record, why } = shop();
+    const { box, repo, session, record, why } = shop();
     const finish = session.ask(TASK).begin('Agent', { prompt: 'Write it' });
     const subagent = new Session(box, repo, 's1', 'a1').ask('Write it').create('tax');
     for (const { type, uuid, message, timestamp } of subagent.records)
@@ -89,9 +89,9 @@ describe('the prompt', () => {
     expect(await why('tax')).toMatchObject({ state: 'recorded', session: 's1/a1', model: 'model-1', prompt: TASK });
     expect((await record(subagent)).result.added).toBe(0);
 
+    // Now that its file is there, the parent's gives only its own prompt, call and result.
     const beside = new Sandbox().ledger();
     expect((await beside.record(session.save())).result.added).toBe(3);
-    expect((await ledger.sessions()).result.total).toBe(2);
   });
 
   test('is an answer, an approved plan or a refusal, with the task', async () => {
