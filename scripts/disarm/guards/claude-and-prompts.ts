@@ -13,7 +13,10 @@ export const CLAUDE_AND_PROMPTS: Guard[] = [
   {
     name: 'shared-total',
     edits: [{ find: 'if (isShared)', replace: 'if (false)' }],
-    test: { file: READER, title: "take nothing from a total that has another file's tokens" },
+    test: {
+      file: READER,
+      title: "take nothing from a total that has another file's tokens, and say so after a compaction",
+    },
     message: "another file's tokens are counted",
   },
   {
