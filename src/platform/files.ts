@@ -12,7 +12,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
+import { unlessMissing } from './errors.ts';
 import { openRegularFile, readBetween } from './open-file.ts';
+
+/** Whether anything has this name, even a link that leads nowhere. Unlike `existsSync`, it throws if it cannot look. */
+export function isPresent(path: string): boolean {
+  return unlessMissing(() => lstatSync(path)) !== undefined;
+}
 
 /** Creates the folder and any missing parents for this user alone. Refuses a link or another user's folder. */
 export function ensurePrivateFolder(path: string): void {
