@@ -1,8 +1,10 @@
 // A daemon's address follows from its database's canonical path and the home, and from nothing else.
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { ensurePrivateFolder } from '../platform/files.ts';
+import { errorMessage } from '../platform/errors.ts';
+import { ensurePrivateFolder, isPresent } from '../platform/files.ts';
 import { shortHash } from '../platform/paths.ts';
+import { Problem } from '../protocol/problem.ts';
 
 export interface Address {
   db: string;
@@ -41,8 +43,15 @@ export function secure({ socket, lock }: Address): void {
 /** Every socket of a home, live or left behind. */
 export function socketsIn(runFolder: string): string[] {
   const folder = socketFolder(runFolder);
-  if (!existsSync(folder)) return [];
-  ensurePrivateFolder(folder);
-  const names = readdirSync(folder).filter((name) => name.endsWith('.sock'));
-  return names.sort().map((name) => join(folder, name));
+  try {
+    if (!isPresent(folder)) return [];
+    ensurePrivateFolder(folder);
+    const names = readdirSync(folder).filter((name) => name.endsWith('.sock'));
+    return names.sort().map((name) => join(folder, name));
+  } catch (error) {
+    throw new Problem('daemon-unavailable', {
+      cause: `The daemons cannot be listed: ${errorMessage(error)}.`,
+      remedy: `Check the owner and the permissions of ${folder} and of the folders above it.`,
+    });
+  }
 }
