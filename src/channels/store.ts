@@ -1,5 +1,5 @@
 // A process's hold on the channel store. Nothing is kept in memory: each call is one transaction on the file that is there.
-import { chmodSync, existsSync, renameSync, type Stats, statSync } from 'node:fs';
+import { chmodSync, renameSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   checkVersion,
@@ -11,7 +11,7 @@ import {
   useWal,
 } from '../platform/durable.ts';
 import { errorCode, errorMessage } from '../platform/errors.ts';
-import { ensurePrivateFolder, flush, writeAtomically } from '../platform/files.ts';
+import { ensurePrivateFolder, flush, isPresent, writeAtomically } from '../platform/files.ts';
 import { tryLock } from '../platform/lock.ts';
 import { type Database, sqliteFailure } from '../platform/sqlite.ts';
 import { clip } from '../platform/text.ts';
@@ -37,8 +37,10 @@ export class ChannelStore {
     this.mark = join(folder, 'channels.begun');
   }
 
+  /** Whether there is a store, or has been one. Throws if that cannot be told. */
   get exists(): boolean {
-    return this.wasOpened || existsSync(this.path) || existsSync(this.mark);
+    // guard: unreadable-channels
+    return this.wasOpened || this.explaining(this.path, () => isPresent(this.path) || isPresent(this.mark));
   }
 
   /** Before the first change, it reads an empty store and writes no file. */
@@ -71,12 +73,15 @@ export class ChannelStore {
 
   /** Leaves the whole store in its one file, unless others are using it. */
   close(): void {
+    const { open } = this;
+    if (!open) return;
     try {
-      // A file that has changed under it is left to the next process, which checks it first.
-      const { open } = this;
-      const now = this.stats();
-      if (open && this.isAsOpened(open.stats, now) && now.mtimeMs === open.stats.mtimeMs && !this.isDamaged)
-        this.explaining(this.path, () => emptyWal(open.db, 0));
+      this.explaining(this.path, () => {
+        // A file that has changed under it is left to the next process, which checks it first.
+        const now = this.stats();
+        if (this.isAsOpened(open.stats, now) && now.mtimeMs === open.stats.mtimeMs && !this.isDamaged)
+          emptyWal(open.db, 0);
+      });
     } finally {
       this.drop();
     }
@@ -138,7 +143,7 @@ export class ChannelStore {
   private connect(): Database {
     const { path, mark } = this;
     // Read first: the mark is made only after the tables are, so tables that are missing after it have been lost.
-    const isMarked = existsSync(mark);
+    const isMarked = isPresent(mark);
     // guard: damaged-store
     const hasBegun = isMarked || this.wasOpened;
     const { size = 0 } = this.stats() ?? {};

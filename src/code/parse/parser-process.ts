@@ -15,6 +15,16 @@ const NODE_FLAGS = [
   '--no-turbo-inlining',
 ];
 
+/**
+ * V8 reserves 10 GB of addresses for each WebAssembly memory, which `ulimit -v` may not allow. With this flag it
+ * reserves only what the memory needs, and checks each access instead, which is slower.
+ */
+const SMALL_RESERVATION_FLAG = '--disable-wasm-trap-handler';
+const OUT_OF_MEMORY = /could not allocate memory|out of memory|allocation failed/i;
+
+/** Children inherit this process's limits, so what one has shown holds for all. */
+let isAddressSpaceLimited = false;
+
 /** What a process saves on. The settings for memory take a quarter off the peak of a large index. */
 export type Thrift = 'cpu' | 'memory';
 
@@ -43,7 +53,9 @@ export function parserUnavailable(why: string): Problem {
   if (installed) return buildReplaced(installed);
   return new Problem('tool-failed', {
     cause: `A parser could not be started: ${why}`,
-    remedy: 'Check that this process may start Node, and install Candor again if its files are missing.',
+    remedy: OUT_OF_MEMORY.test(why)
+      ? 'Free some memory, or raise the limit that `ulimit -v` shows, and run `candor daemon stop --all`.'
+      : 'Check that this process may start Node, and install Candor again if its files are missing.',
   });
 }
 
@@ -54,11 +66,12 @@ export class ParserProcess {
   private waiter: ((message: ParserMessage | ParserLost) => void) | undefined;
   private isReady = false;
   private readonly exited: Promise<unknown>;
+  private readonly reservesLittle = isAddressSpaceLimited;
 
   constructor(thrift: Thrift) {
     const { flags, env } = TUNING[thrift];
     this.child = fork(distFile('parser.js'), [], {
-      execArgv: [...NODE_FLAGS, ...flags],
+      execArgv: [...NODE_FLAGS, ...flags, ...(this.reservesLittle ? [SMALL_RESERVATION_FLAG] : [])],
       env: { ...process.env, ...env },
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
@@ -87,7 +100,13 @@ export class ParserProcess {
     this.child.send(request);
     const reply = await this.next(limitMs);
     if ('analysis' in reply) return reply.analysis;
-    throw this.refuse('unavailable' in reply ? reply.unavailable : 'it gave no analysis');
+    const why = 'unavailable' in reply ? reply.unavailable : 'it gave no analysis';
+    // guard: limited-address-space
+    if (this.reservesLittle || !OUT_OF_MEMORY.test(why)) throw this.refuse(why);
+    // The pool tries again with a new process.
+    isAddressSpaceLimited = true;
+    this.lose(new ParserLost(why));
+    throw this.lost;
   }
 
   /** Resolves when the process has gone. */

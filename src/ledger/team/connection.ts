@@ -21,6 +21,12 @@ const OVERTAKEN = 'CDR01';
 /** And those by which it refuses a key, a checkpoint, and anything else that a push must not hold. */
 const REFUSALS = { key: 'CDR02', checkpoint: 'CDR03', malformed: 'CDR04' } as const;
 
+/**
+ * A missing, doubled or changed table, column, function or type, or corrupt data or indexes. Not `XX000`, which
+ * poolers and hosted servers give for any failure of their own, nor a pooler's lost prepared statement (`42P05`).
+ */
+const DAMAGE = /^(42(?!P05)|XX00[12])/;
+
 export class Overtaken extends Error {}
 
 function storeDamaged(name: string, why: string): Problem {
@@ -30,7 +36,10 @@ function storeDamaged(name: string, why: string): Problem {
   });
 }
 
-function explain(error: unknown, { name, config }: Address): Error {
+/** Before a session has begun, the server has read none of the store's tables, so nothing shows them to be damaged. */
+type Stage = 'connecting' | 'querying';
+
+function explain(error: unknown, { name, config }: Address, stage: Stage): Error {
   const code = errorCode(error) ?? '';
   // A failure to reach each of several addresses has no message of its own.
   const said = errorMessage(error instanceof AggregateError ? error.errors[0] : error) || code;
@@ -54,7 +63,8 @@ function explain(error: unknown, { name, config }: Address): Error {
       cause,
       remedy: "Ask the store's administrator for access, or to run `candor push --schema-only`.",
     });
-  if (/^(42|XX)/.test(code)) return storeDamaged(name, why);
+  // guard: damage-needs-a-query
+  if (stage === 'querying' && DAMAGE.test(code)) return storeDamaged(name, why);
   return new Problem('store-unavailable', {
     cause,
     remedy: 'Check the URL, the network and the server, and try again. A push goes on from where it stopped.',
@@ -94,7 +104,7 @@ export class Connection {
     signal?.addEventListener('abort', cut);
     try {
       await client.connect().catch((error) => {
-        throw explain(error, address);
+        throw explain(error, address, 'connecting');
       });
       const result = await work(store);
       // Not awaited: all is committed, and a server that has gone would never say goodbye.
@@ -114,7 +124,7 @@ export class Connection {
     try {
       return (await this.client.query(sql, values)).rows;
     } catch (error) {
-      throw explain(this.lost ?? error, this.address);
+      throw explain(this.lost ?? error, this.address, 'querying');
     }
   }
 
