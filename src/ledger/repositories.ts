@@ -90,13 +90,13 @@ export class Repositories {
     if (!isAbsolute(given) || given.includes('\0')) return { folder: given, id: stated };
     try {
       const folder = canonical(given);
-      const isThere = exists(folder);
-      const found = isThere ? enclosingRepository(folder) : await this.fromWhatRemains(folder);
+      const found = exists(folder) ? enclosingRepository(folder) : await this.fromWhatRemains(folder);
       if (!found) return { folder, id: stated };
       const id = await remember(this.ids, found.commonDir, () => this.identify(found));
       // What encloses a folder that has gone, or has taken its place, need not be the repository that was there.
-      if (remote && id?.remote !== remote && (id?.remote || !isThere)) return { folder, id: stated };
-      return { folder, top: 'was' in found ? String(found.was) : found.top, family: found.commonDir, id: id ?? stated };
+      if (remote && id?.remote && id.remote !== remote) return { folder, id: stated };
+      const top = 'was' in found ? String(found.was) : found.top;
+      return { folder, top, family: found.commonDir, id: stated ? { ...id, ...stated } : id };
     } catch (error) {
       this.note(`the repository of a folder is unknown: ${errorMessage(error).slice(0, 200)}`);
       return { folder: given, id: stated };
