@@ -24,10 +24,13 @@ export interface Turn {
   session: string;
   scope: string;
   cwd: string | undefined;
+  /** Whether the client records the outcome of every patch that it applies. */
+  recordsOutcomes: boolean;
 }
 
 const MAX_OPEN = 64;
 const APPLIED = /^Success\. Updated the following files:/m;
+const REFUSED = /apply_patch verification failed|patch rejected/;
 
 /**
  * The outcome record and the call's text describe one edit differently, and migration can leave either. So the
@@ -87,7 +90,11 @@ export class Calls {
     const result = { ...resultOf(callId, body), id, version: digest(body.output) };
     const patch = this.open.find((each) => each.callId === callId);
     if (!patch || patch.hasOutput) return [result];
-    const isApplied = patch.isScript ? result.text.startsWith('Script completed') : APPLIED.test(result.text);
+    // A script can catch a patch's failure, or never reach it.
+    // guard: unapplied-script-patch
+    const mayHaveRun =
+      !turn.recordsOutcomes && result.text.startsWith('Script completed') && !REFUSED.test(result.text);
+    const isApplied = patch.isScript ? mayHaveRun : APPLIED.test(result.text);
     const edits = isApplied && !result.data.isError && !patch.hasOutcome ? this.editsInCall(patch, turn) : [];
     patch.hasOutput = true;
     patch.isRead = edits.length > 0;

@@ -29,17 +29,32 @@ export function lineOf(record: JsonObject): Line {
 }
 
 /** The id of the turn that the line opens or describes. */
-export function turnOf({ channel, type, body }: Line): string | undefined {
-  const opens = channel === 'turn_context' || type === 'task_started' || type === 'turn_started';
-  return opens ? idOf(body.turn_id) : undefined;
+export function turnOf(line: Line): string | undefined {
+  return line.channel === 'turn_context' || startsTurn(line) ? idOf(line.body.turn_id) : undefined;
+}
+
+export function startsTurn({ type }: Line): boolean {
+  return type === 'task_started' || type === 'turn_started';
 }
 
 export function endsTurn({ type }: Line): boolean {
   return type === 'task_complete' || type === 'turn_complete' || type === 'turn_aborted';
 }
 
-/** The thread that a header's thread was spawned by or forked from. */
+/** Whether the model wrote the line. */
+export function isResponse({ channel, type, body }: Line): boolean {
+  if (channel !== 'response_item') return type === 'agent_message' || type === 'AgentMessage';
+  return body.role === 'assistant' || type === 'reasoning' || type.endsWith('_call');
+}
+
+export function isSubagent({ source, thread_source: origin }: JsonObject): boolean {
+  return (objectOf(source).subagent ?? objectOf(source).internal) !== undefined || origin === 'subagent';
+}
+
+/** The thread that a header's thread was spawned by or forked from. Failing that, the root of its family. */
 export function parentOf(header: JsonObject): string | undefined {
   const spawn = objectOf(objectOf(objectOf(header.source).subagent).thread_spawn);
-  return idOf(spawn.parent_thread_id) ?? idOf(header.parent_thread_id) ?? idOf(header.forked_from_id);
+  const named = [spawn.parent_thread_id, header.parent_thread_id, header.forked_from_id];
+  const implied = [objectOf(header.history_base).thread_id, isSubagent(header) ? header.session_id : undefined];
+  return [...named, ...implied].map(idOf).find((id) => id !== undefined && id !== header.id);
 }

@@ -8,10 +8,14 @@ export interface Message extends Content {
   /** `context` is text that the client put in the user's or the developer's mouth. */
   role: 'user' | 'assistant' | 'command' | 'context';
   isEvent: boolean;
+  /** Whether any of it came from the user, in the versions that label each block with its origin. */
+  isTyped?: boolean;
 }
 
 const INJECTED =
   /^(# AGENTS\.md|<(environment_context|user_instructions|turn_aborted|subagent_notification|recommended_plugins)>|Warning: (apply_patch was requested|The maximum number of unified exec))/;
+/** An origin is a feature and a name, such as `permissions.instructions` or `user.text`, or else `unknown`. */
+const CLIENTS_OWN = /^(?!user\.)\w+\./;
 const IMAGE_FRAME = /^<\/?image( [^>]*)?>$/;
 
 /** The client wraps what it injects in a tag. A real prompt of that shape is still found, by its event. */
@@ -32,7 +36,9 @@ export function messageOf({ channel, type, body }: Line): Message | undefined {
     if (type !== 'message' || (typeof body.content !== 'string' && !Array.isArray(body.content))) return undefined;
     const blocks = typeof body.content === 'string' ? [body.content] : body.content;
     const content = readContent(blocks.filter((block) => !IMAGE_FRAME.test(stringOf(objectOf(block).text) ?? '')));
-    return { ...content, role: roleOf(body.role, content.text.trim()), isEvent: false };
+    const origins = listOf(objectOf(body.internal_chat_message_metadata_passthrough).content_item_kinds);
+    const isTyped = origins.length > 0 ? origins.some((kind) => !CLIENTS_OWN.test(stringOf(kind) ?? '')) : undefined;
+    return { ...content, role: roleOf(body.role, content.text.trim()), isEvent: false, isTyped };
   }
   if (channel !== 'event_msg') return undefined;
   const role = type === 'user_message' || type === 'UserMessage' ? 'user' : 'assistant';

@@ -7,15 +7,28 @@ import type { Line } from './line.ts';
 /** A part, and the values that tell it from others of its turn. */
 export type Note = [Part, identity: unknown];
 
-const SILENT_CHANNELS = new Set(['state', 'world_state']);
+const SILENT_CHANNELS = new Set([
+  ...['state', 'world_state', 'dynamic_tools_updated', 'id_allocation', 'security_risk_score'],
+  'inter_agent_communication_metadata',
+]);
+/** Snapshots of files, the schemas of tools, and settings of a request. */
+const SILENT_ITEMS = new Set(['ghost_snapshot', 'additional_tools', 'configuration_update', 'compaction_trigger']);
 /** Bookkeeping, and events that repeat a response item. */
 const SILENT_EVENTS = new Set([
   ...['task_started', 'task_complete', 'turn_started', 'turn_complete', 'item_started', 'thread_settings_applied'],
   ...['agent_reasoning', 'agent_reasoning_raw_content', 'Reasoning', 'Plan', 'context_compacted', 'ContextCompaction'],
-  ...['web_search_end', 'WebSearch', 'image_generation_end', 'ImageGeneration', 'view_image_tool_call', 'ImageView'],
-  ...['patch_apply_begin', 'exec_command_begin', 'mcp_tool_call_begin', 'CollabAgentToolCall'],
+  ...['patch_apply_begin', 'exec_command_begin', 'mcp_tool_call_begin', 'web_search_begin', 'image_generation_begin'],
+  ...['image_generation_end', 'ImageGeneration', 'CollabAgentToolCall', 'dynamic_tool_call_request'],
+  ...['HookPrompt', 'FunctionCallOutput', 'thread_queue_changed'],
 ]);
-const TOOL_ENDS = new Set(['exec_command_end', 'CommandExecution', 'mcp_tool_call_end', 'McpToolCall']);
+const TOOL_ENDS = new Set([
+  ...['exec_command_end', 'CommandExecution', 'mcp_tool_call_end', 'McpToolCall', 'web_search_end', 'WebSearch'],
+  ...['dynamic_tool_call_response', 'DynamicToolCall', 'view_image_tool_call', 'ImageView', 'Extension'],
+]);
+const NOTICES = new Set([
+  ...['warning', 'stream_error', 'deprecation_notice', 'model_reroute', 'undo_completed'],
+  ...['guardian_assessment', 'guardian_warning'],
+]);
 const OUTPUT_FIELDS = ['aggregated_output', 'formatted_output', 'stdout', 'stderr'];
 
 const ITEM_TYPES = new Map([
@@ -39,14 +52,19 @@ function reasoning(body: JsonObject): Note[] {
   return [[{ ...thinking, data }, [text, body.encrypted_content || null]]];
 }
 
+function agentMessage(body: JsonObject): Note[] {
+  const { text, media, unknown } = readContent(body.content);
+  const details = { ...detailsOf(body), content: [...media, ...unknown] };
+  return [[system('agent-message', text, { author: 'agent', details }), body.content]];
+}
+
 function itemNotes({ type, body }: Line): Note[] | undefined {
-  if (type === 'ghost_snapshot') return [];
+  if (SILENT_ITEMS.has(type)) return [];
   if (type === 'reasoning') return reasoning(body);
-  if (type === 'agent_message') {
-    const { text, media, unknown } = readContent(body.content);
-    const details = { ...detailsOf(body), content: [...media, ...unknown] };
-    return [[system('agent-message', text, { author: 'agent', details }), body.content]];
-  }
+  if (type === 'agent_message') return agentMessage(body);
+  // The app hands the model news, such as a message from another thread, as the output of no call.
+  if (type === 'function_call_output' && !body.call_id && idOf(body.name))
+    return [[system('notification', readContent(body.output).text, { name: body.name }), [body.name, body.output]]];
   const name = ITEM_TYPES.get(type);
   if (!name) return undefined;
   const details = detailsOf(body);
@@ -67,6 +85,7 @@ function eventNotes({ type, body }: Line): Note[] | undefined {
   const note = (name: string, text: unknown, identity: unknown, data?: JsonObject): Note[] => [
     [system(name, stringOf(text) ?? '', { ...data, details: detailsOf(body) }), [name, identity]],
   ];
+  if (NOTICES.has(type)) return note('notice', body.message ?? body.summary, body, { name: type });
   switch (type) {
     case 'turn_aborted':
       return note('interrupt', '', body.reason);
@@ -95,6 +114,7 @@ export function notesOf(line: Line): Note[] | undefined {
   if (SILENT_CHANNELS.has(line.channel)) return [];
   if (line.channel === 'response_item') return itemNotes(line);
   if (line.channel === 'event_msg') return eventNotes(line);
+  if (line.channel === 'inter_agent_communication') return agentMessage(line.body);
   if (line.channel !== 'compacted') return undefined;
   // Its `replacement_history` repeats earlier messages.
   const text = stringOf(line.body.message) ?? '';

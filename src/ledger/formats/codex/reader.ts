@@ -1,14 +1,16 @@
 import type { JsonObject } from '../../../protocol/event.ts';
 import type { Range } from '../../../spool/frames.ts';
 import type { Draft, Reader, ReaderContext, Setting } from '../format.ts';
-import { countOf, digest, idOf, objectOf, stringOf, without } from '../shared/json.ts';
+import { countOf, digest, idOf, objectIn, objectOf, stringOf, without } from '../shared/json.ts';
 import { Earlier, pushRecent, takeFirst } from '../shared/memory.ts';
 import { attached, filled, type KeyedPart, other, type Part, part, system, title, usagePart } from '../shared/parts.ts';
 import { Calls, type OpenPatch } from './calls.ts';
-import { endsTurn, type Line, lineOf, parentOf, turnOf } from './line.ts';
+import { endsTurn, isResponse, isSubagent, type Line, lineOf, parentOf, startsTurn, turnOf } from './line.ts';
 import { cwdIn, type Message, messageOf, wordingOf } from './messages.ts';
 import { notesOf } from './notes.ts';
+import { answersTo, goalPursuedIn, goalSetIn, QUESTION_TOOL, saidByUser } from './prompts.ts';
 import { isCopied, type Replay, startReplay } from './replay.ts';
+import { answeredBy, callOf } from './tools.ts';
 import { newUsage, statesUsage, type Tally } from './usage.ts';
 
 interface State {
@@ -22,6 +24,13 @@ interface State {
   header?: Range;
   folder?: Range;
   model?: Range;
+  /** The line in which the user last set a goal, and the call that last asked the user something. */
+  goal?: Range;
+  question?: Range;
+  /** How far the turn has come, in the versions that mark turns. */
+  turn?: 'started' | 'working';
+  /** The thread whose header begins the copy. */
+  copiedFrom?: string;
   replay: Replay;
   isReplayNoted: boolean;
   /** A prompt at the end of the copy so far. If only a pause ends the copy, it was the thread's own. */
@@ -36,11 +45,15 @@ interface Facts {
   setting: Setting;
   model?: string;
   author: 'human' | 'agent';
+  isPaginated: boolean;
 }
 
 const MAX_UNPAIRED = 8;
 /** Migration makes up ids of another form for turns that had none, which must not change a version. */
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+
+/** What the model wrote for a compaction is no reply to the user. */
+const isSummary = (record: JsonObject): boolean => objectOf(record.metadata).compaction_output === true;
 
 export function initialState(session: string): State {
   const lists = { unpaired: [], patches: [], tally: { unpaired: [] } };
@@ -66,8 +79,10 @@ export class CodexReader implements Reader {
     const parts = this.partsOf(value, line, range);
     if (parts.length === 0) return [];
     const { setting, model } = this.facts();
+    // A compaction runs before its turn names a model, and not always on that turn's.
+    const stated = statesUsage(line) ? idOf(line.body.model) : undefined;
     return parts.map((each) =>
-      filled(each, { session: this.now.session, time: each.time ?? line.time, model, setting }),
+      filled(each, { session: this.now.session, time: each.time ?? line.time, model: stated ?? model, setting }),
     );
   }
 
@@ -97,16 +112,16 @@ export class CodexReader implements Reader {
     const folder = this.lineAt(this.now.folder);
     const message = messageOf(folder);
     const git = objectOf(header.git);
-    const isSubagent = objectOf(header.source).subagent !== undefined || header.thread_source === 'subagent';
     this.known = {
       setting: {
         cwd: (message ? cwdIn(message) : stringOf(folder.body.cwd)) || stringOf(header.cwd) || undefined,
         branch: stringOf(git.branch),
         remote: stringOf(git.repository_url),
-        parentSession: parentOf(header),
+        parentSession: parentOf(header) ?? this.now.copiedFrom,
       },
       model: idOf(this.lineAt(this.now.model).body.model),
-      author: isSubagent ? 'agent' : 'human',
+      author: isSubagent(header) ? 'agent' : 'human',
+      isPaginated: header.history_mode === 'paginated',
     };
     return this.known;
   }
@@ -123,6 +138,7 @@ export class CodexReader implements Reader {
   private start(session: string, { body, time }: Line, record: JsonObject, range: Range): KeyedPart {
     const scope = String(countOf(objectOf(body.history_base).end_ordinal_exclusive) ?? '');
     this.now = { ...initialState(session), scope, replay: startReplay(body, time) };
+    if (body.history_base) this.now.tally.isInherited = true;
     this.learn('header', record, range);
     const text = stringOf(objectOf(body.base_instructions).text) ?? stringOf(body.instructions) ?? '';
     const details = { client: body.originator, version: body.cli_version, commit: objectOf(body.git).commit_hash };
@@ -140,7 +156,8 @@ export class CodexReader implements Reader {
     else if (role === 'assistant' || endsTurn(line)) now.doubtful = undefined;
     if (now.isReplayNoted) return [];
     now.isReplayNoted = true;
-    const from = this.facts().setting.parentSession ?? (line.channel === 'session_meta' ? line.body.id : undefined);
+    if (line.channel === 'session_meta') [now.copiedFrom, this.known] = [idOf(line.body.id), undefined];
+    const from = this.facts().setting.parentSession;
     const note = system('replay', 'The history that this session copied from its parent is not repeated here.', {
       from,
     });
@@ -157,9 +174,7 @@ export class CodexReader implements Reader {
   private own(line: Line, record: JsonObject, range: Range): KeyedPart[] | undefined {
     const { now } = this;
     const { body } = line;
-    const turn = turnOf(line);
-    if (turn && UUID.test(turn)) now.scope = turn;
-    if (endsTurn(line)) now.unpaired = [];
+    this.follow(line, record);
     if (line.channel === 'turn_context') {
       if (stringOf(body.cwd)) this.learn('folder', record, range);
       if (idOf(body.model)) this.learn('model', record, range);
@@ -172,10 +187,51 @@ export class CodexReader implements Reader {
     if (line.type === 'thread_name_updated' && typeof body.thread_name === 'string')
       return [title(now.session, body.thread_name)];
     const message = messageOf(line);
-    if (message) return this.message(message, record, range);
-    const place = { session: now.session, scope: now.scope, cwd: this.facts().setting.cwd };
-    const called = new Calls(now.patches, this.earlier).read(line, record, range, place);
-    return called ?? notesOf(line)?.map(([said, identity]) => this.versioned(said, identity));
+    const parts = message
+      ? this.message(message, record, range)
+      : (this.call(line, record, range) ?? notesOf(line)?.map(([said, identity]) => this.versioned(said, identity)));
+    return parts?.map((each) => this.withGoal(each, line, record, range));
+  }
+
+  private follow(line: Line, record: JsonObject): void {
+    const { now } = this;
+    const turn = turnOf(line);
+    if (turn && UUID.test(turn)) now.scope = turn;
+    if (startsTurn(line)) now.turn = 'started';
+    if (endsTurn(line)) [now.unpaired, now.turn] = [[], undefined];
+    if (!isResponse(line)) return;
+    now.tally.isInherited = undefined;
+    if (now.turn && !isSummary(record)) now.turn = 'working';
+  }
+
+  private call(line: Line, record: JsonObject, range: Range): KeyedPart[] | undefined {
+    const { now } = this;
+    const { setting, isPaginated } = this.facts();
+    // A rollout that was migrated is paginated too, but the versions that left out outcomes had no usage records.
+    const recordsOutcomes = isPaginated && now.tally.response !== undefined;
+    const turn = { session: now.session, scope: now.scope, cwd: setting.cwd, recordsOutcomes };
+    const parts = new Calls(now.patches, this.earlier).read(line, record, range, turn);
+    if (line.body.name === QUESTION_TOOL && callOf(line)) now.question = this.earlier.keep(record, range);
+    const [result] = parts ?? [];
+    const question = now.question && answeredBy(line) ? callOf(this.lineAt(now.question)) : undefined;
+    if (!result || !question || question.callId !== answeredBy(line)) return parts;
+    now.question = undefined;
+    const answers = answersTo(question, objectIn(result.text) ?? {});
+    return answers ? [result, { ...answers, id: `${result.id}:feedback`, version: result.version }] : parts;
+  }
+
+  /** A goal stands for a prompt where the user sets it, and in each turn that the client starts to pursue it. */
+  private withGoal(said: KeyedPart, line: Line, record: JsonObject, range: Range): KeyedPart {
+    const { now } = this;
+    const { type } = said.data;
+    if ((type !== 'goal' && type !== 'context') || this.facts().author !== 'human') return said;
+    const set = goalSetIn(line);
+    if (set) now.goal = this.earlier.keep(record, range);
+    const pursued = goalPursuedIn(said.text);
+    const objective = set ?? (pursued && pursued === goalSetIn(this.lineAt(now.goal))?.trim() ? pursued : undefined);
+    if (!objective) return said;
+    const context = type === 'context' ? said.text : undefined;
+    return { ...said, text: objective, data: { ...said.data, type: 'goal', author: 'human', context } };
   }
 
   private message(message: Message, record: JsonObject, range: Range): KeyedPart[] {
@@ -185,16 +241,17 @@ export class CodexReader implements Reader {
     const data = attached(media);
     if (role === 'context' || role === 'command') {
       if (cwdIn(message)) this.learn('folder', record, range);
-      const said = system(role, text, role === 'command' ? { author: 'human', ...data } : data);
+      const type = text.startsWith('<hook_prompt') ? 'hook-feedback' : role;
+      const said = system(type, text, role === 'command' ? { author: 'human', ...data } : data);
       return [...parts, this.versioned(said, [role, text])];
     }
     if (this.now.replay.phase === 'open') this.now.replay.phase = 'own';
     const wording = wordingOf(message);
     if (this.isSecondCopy(message, wording)) return parts;
     pushRecent(this.now.unpaired, [role, message.isEvent, this.earlier.keep(record, range)], MAX_UNPAIRED);
-    const said =
-      role === 'user' ? part('prompt', text, { author: this.facts().author, ...data }) : part('reply', text, data);
-    return [...parts, this.versioned(said, wording)];
+    const speaker = { author: this.facts().author, isMidTurn: this.now.turn === 'working' };
+    if (role === 'user') return [...parts, this.versioned(saidByUser(message, speaker), wording)];
+    return [...parts, this.versioned(isSummary(record) ? system('context', text) : part('reply', text, data), wording)];
   }
 
   private isSecondCopy(message: Message, wording: string): boolean {

@@ -9,6 +9,8 @@ export interface Tally {
   /** The thread's running total, as last stated. */
   total?: Usage;
   response?: string;
+  /** Whether the thread goes on from history in another file, and the model has not yet answered in this one. */
+  isInherited?: boolean;
   /** What one kind of record has stated and the other has not yet. */
   unpaired: [isRecord: boolean, usage: Usage][];
 }
@@ -29,7 +31,8 @@ function fromCount(tally: Tally, { total_token_usage: stated, last_token_usage: 
   if (!isObject(stated)) return usageOf(objectOf(last));
   const [before, total] = [tally.total, usageOf(stated)];
   tally.total = total;
-  if (before && isSame(before, total)) return undefined;
+  // guard: inherited-tokens
+  if (tally.isInherited || (before && isSame(before, total))) return undefined;
   // The difference is the second choice, as a child's total can include its parent's.
   if (isObject(last)) return usageOf(last);
   const rise = { ...total };
@@ -39,7 +42,7 @@ function fromCount(tally: Tally, { total_token_usage: stated, last_token_usage: 
 
 function fromRecord(tally: Tally, body: JsonObject): Usage | undefined {
   const [before, response] = [tally.response, idOf(body.response_id)];
-  tally.response = response;
+  [tally.response, tally.isInherited] = [response, undefined];
   return response && response === before ? undefined : usageOf(objectOf(body.usage));
 }
 

@@ -20,19 +20,19 @@ import {
   usagePart,
 } from '../shared/parts.ts';
 import { changeOf } from './edits.ts';
+import { feedbackIn, type Speaker, saidByUser } from './prompts.ts';
 
 export type Piece = Omit<Draft, 'session' | 'setting'>;
 
-export interface Surroundings {
+export interface Surroundings extends Speaker {
   session: string;
-  isSubagent: boolean;
   cwd: string | undefined;
   /** Whether a call's result was already given with the call. */
   isAnswered(callId: string): boolean;
 }
 
-const INJECTED = /^\s*(<session_context>|<hook_context>|System: Please continue)/;
-const COMMAND = /^\s*([/?]|I ran the following shell command:)/;
+/** The client writes this in the model's name. */
+const INTERRUPTED = '[The previous response was interrupted before it completed.]';
 const FINISHED = new Set<unknown>(['success', 'error', 'cancelled']);
 const CUT =
   /<tool_output_masked>|Output too large\. Showing|output was too large and has been truncated|file content has been truncated|\[CONTENT TRUNCATED\]/;
@@ -43,21 +43,18 @@ export function keyed(said: Part, scope: string, source: unknown): Piece {
   return { ...said, id: `${scope}:${version}`, version };
 }
 
-function saidByUser(message: JsonObject, { text, media }: Content, isSubagent: boolean): Part {
-  const data = attached(media);
-  if (INJECTED.test(text)) return system('context', text, data);
-  if (isSubagent) return system('instruction', text, { author: 'agent', ...data });
-  if (text.trim() === '') return system('attachment', text, data);
-  // `displayContent` is what was typed, where the model was sent more, such as the files that it names.
-  const typed = readContent(message.displayContent).text || text;
-  const human = { author: 'human', context: typed === text ? undefined : text, ...data };
-  return COMMAND.test(text) ? system('command', typed, human) : part('prompt', typed, human);
+/** Most records and blocks have no `type`, and are known by a key, such as `$set` or `executableCode`. */
+export function unknownPart(value: unknown): Part {
+  const unknown = other(value);
+  unknown.data.type ??= idOf(Object.keys(objectOf(value))[0]);
+  return unknown;
 }
 
-function saidIn(message: JsonObject, content: Content, isSubagent: boolean): Part {
-  if (message.type === 'user') return saidByUser(message, content, isSubagent);
+function saidIn(message: JsonObject, content: Content, speaker: Speaker): Part {
+  if (message.type === 'user') return saidByUser(message, content, speaker);
   const data = attached(content.media);
-  if (message.type === 'gemini') return part('reply', content.text, data);
+  if (message.type === 'gemini')
+    return content.text === INTERRUPTED ? system('interrupt', content.text) : part('reply', content.text, data);
   return system(message.type === 'error' ? 'error' : 'notice', content.text, { name: message.type, ...data });
 }
 
@@ -87,15 +84,21 @@ function resultOf(call: JsonObject, callId: string, key: string): Piece {
   return { ...result, id: `${key}:result`, version: isError ? 'failed' : 'done' };
 }
 
+function askedIn(tool: string, callId: string, args: Json | undefined, key: string): Piece {
+  return { ...toolCall(tool, callId, args), id: `${key}:call`, version: digest([tool, args]) };
+}
+
 function callPieces(value: Json, messageId: string, { session, cwd }: Surroundings): Piece[] {
   const call = objectOf(value);
   const [callId, tool] = [idOf(call.id), idOf(call.name)];
-  if (!callId || !tool) return [keyed(other(value), `${session}:${messageId}:other`, value)];
+  if (!callId || !tool) return [keyed(unknownPart(value), `${session}:${messageId}:other`, value)];
   const key = callKey(session, messageId, callId);
-  const asked = { ...toolCall(tool, callId, call.args), id: `${key}:call`, version: digest([tool, call.args]) };
+  const asked = askedIn(tool, callId, call.args, key);
   if (!call.result && !FINISHED.has(call.status)) return [asked];
   const time = timeOf(call.timestamp);
   const result = { ...resultOf(call, callId, key), time };
+  const feedback = feedbackIn(call, callId, result.text);
+  if (feedback) return [asked, result, { ...feedback, id: `${key}:feedback`, version: 'given', time }];
   const change = call.status === 'success' && !result.data.isError && changeOf(call, result.text);
   if (!change) return [asked, result];
   return [asked, result, { ...editPart(change, tool, callId, cwd), id: `${key}:edit`, version: asked.version, time }];
@@ -104,8 +107,10 @@ function callPieces(value: Json, messageId: string, { session, cwd }: Surroundin
 function thoughtOf(value: Json, scope: string): Piece {
   const { subject, description } = objectOf(value);
   const text = [subject, description].filter(stringOf).join('\n');
-  return text ? keyed(part('thinking', text), scope, [subject, description]) : keyed(other(value), scope, value);
+  return text ? keyed(part('thinking', text), scope, [subject, description]) : keyed(unknownPart(value), scope, value);
 }
+
+const isSignature = (block: Json): boolean => Object.keys(objectOf(block)).join() === 'thoughtSignature';
 
 function blockPieces(block: Json, message: JsonObject, around: Surroundings): Piece[] {
   const { functionCall, functionResponse } = objectOf(block);
@@ -114,9 +119,14 @@ function blockPieces(block: Json, message: JsonObject, around: Surroundings): Pi
     const key = callKey(around.session, String(message.id), callId);
     return around.isAnswered(callId) ? [] : [resultOf({ result: block }, callId, key)];
   }
-  const { name } = objectOf(functionCall);
-  if (name && listOf(message.toolCalls).some((call) => objectOf(call).name === name)) return [];
-  return [keyed(other(block), `${around.session}:${message.id}:other`, block)];
+  const scope = `${around.session}:${message.id}:other`;
+  const { id, name, args } = objectOf(functionCall);
+  const [askedId, tool] = [idOf(id), idOf(name)];
+  if (!tool) return isSignature(block) ? [] : [keyed(unknownPart(block), scope, block)];
+  if (listOf(message.toolCalls).some((call) => objectOf(call).name === tool)) return [];
+  if (askedId) return [askedIn(tool, askedId, args, callKey(around.session, String(message.id), askedId))];
+  // The client makes a call of its own when the user turns on a skill.
+  return [keyed(toolCall(tool, String(message.id), args), scope, block)];
 }
 
 function isMessage({ id, type, thoughts, toolCalls }: JsonObject): boolean {
@@ -127,7 +137,7 @@ function isMessage({ id, type, thoughts, toolCalls }: JsonObject): boolean {
 export function piecesOf(value: unknown, around: Surroundings): Piece[] {
   const message = objectOf(value);
   const time = timeOf(message.timestamp);
-  if (!isMessage(message)) return [{ ...other(value), version: digest(value), time }];
+  if (!isMessage(message)) return [{ ...unknownPart(value), version: digest(value), time }];
 
   const scope = `${around.session}:${message.id}`;
   const blocks = Array.isArray(message.content) ? message.content : [message.content ?? ''];
@@ -140,7 +150,7 @@ export function piecesOf(value: unknown, around: Surroundings): Piece[] {
   const pieces: Piece[] = [
     ...thoughts.map((thought) => thoughtOf(thought, `${scope}:thought`)),
     ...inline.map((block) => thoughtOf({ description: objectOf(block).text }, `${scope}:thought`)),
-    ...(isSaid ? [keyed(saidIn(message, content, around.isSubagent), scope, [content.text, content.media])] : []),
+    ...(isSaid ? [keyed(saidIn(message, content, around), scope, [content.text, content.media])] : []),
     ...content.unknown.flatMap((block) => blockPieces(block, message, around)),
     ...(isUsed(usage) ? [{ ...usagePart(usage), id: `${scope}:usage`, version: 'counted' }] : []),
     ...listOf(message.toolCalls).flatMap((call) => callPieces(call, String(message.id), around)),

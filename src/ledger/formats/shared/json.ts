@@ -37,9 +37,13 @@ export function timeOf(value: unknown): number | undefined {
 
 /** The object that a string spells, if it spells one. */
 export function objectIn(text: string): JsonObject | undefined {
-  if (!/^\s*\{/.test(text)) return undefined;
+  return /^\s*\{/.test(text) ? (jsonIn(text) as JsonObject | undefined) : undefined;
+}
+
+/** The value that a string spells, if it is JSON. */
+export function jsonIn(text: string): Json | undefined {
   try {
-    return JSON.parse(text) as JsonObject;
+    return JSON.parse(text) as Json;
   } catch (error) {
     if (error instanceof SyntaxError) return undefined;
     throw error;
