@@ -8,7 +8,7 @@ import { journal } from './checks/journal.ts';
 import { permissions } from './checks/permissions.ts';
 import { gitProgram, ripgrepProgram } from './checks/programs.ts';
 import { push } from './checks/push.ts';
-import { quarantine, scans, sources } from './checks/recorded.ts';
+import { quarantine, scans, sources, unknownRecords } from './checks/recorded.ts';
 import { channels, key, ledger } from './checks/stores.ts';
 
 export const CHECKS: Check[] = [
@@ -24,6 +24,7 @@ export const CHECKS: Check[] = [
   key,
   sources,
   quarantine,
+  unknownRecords,
   scans,
   push,
   channels,

@@ -1,16 +1,21 @@
-// What the ledger lacks: sources in trouble, quarantined lines and failed scans.
+// What the ledger lacks: sources in trouble, quarantined lines, unknown records and failed scans.
 import type { Ledger } from '../../../ledger/context.ts';
 import { sources as lookAtSources } from '../../../ledger/query/sources.ts';
+import { countUnknownRecords } from '../../../ledger/query/unknown-records.ts';
 import { hasFindingsTable } from '../../../ledger/store/findings.ts';
 import { countUnscanned, troublesOf } from '../../../ledger/troubles.ts';
+import { unique } from '../../../platform/collections.ts';
 import type { Home } from '../../../platform/home.ts';
 import type { Database } from '../../../platform/sqlite.ts';
 import type { Verdict } from '../../../protocol/installation-results.ts';
 import type { Source } from '../../../protocol/ledger-results.ts';
-import { counted } from '../../../protocol/render/words.ts';
+import { counted, excerpt } from '../../../protocol/render/words.ts';
 import { LedgerCall, LedgerHost } from '../../ledger/host.ts';
 import { broken, type Check, grouped, orOk, warning, withWhy } from '../check.ts';
 import { inspectContents, ledgerOf } from '../inspect.ts';
+
+const TYPES_NAMED = 12;
+const TYPE_CHARACTERS = 60;
 
 function sourceVerdicts(home: Home, db: Database): Verdict[] {
   const call = new LedgerCall(new LedgerHost(home), { origin: 'cli' });
@@ -74,6 +79,28 @@ export const quarantine: Check = {
         '`candor sources quarantine` shows them. After an upgrade, add --retry to read them again.',
       );
       return orOk(findings, 'no followed source has a quarantined line');
+    }),
+};
+
+export const unknownRecords: Check = {
+  name: 'formats',
+  run: (home) =>
+    inspectContents(home, (db) => {
+      // guard: unknown-records
+      const counts = countUnknownRecords(db);
+      const findings = unique(counts.map(({ agent }) => agent)).map((agent) => {
+        const types = counts.filter((each) => each.agent === agent);
+        const total = types.reduce((sum, { count }) => sum + count, 0);
+        const named = types
+          .slice(0, TYPES_NAMED)
+          .map(({ type, count }) => `${excerpt(type ?? 'no type', TYPE_CHARACTERS)} (${count})`);
+        if (types.length > TYPES_NAMED) named.push(counted(types.length - TYPES_NAMED, 'more type'));
+        return warning(
+          `${counted(total, `${agent} record is`, `${agent} records are`)} kept but not understood: ${named.join(', ')}`,
+          `Upgrade Candor, or report these types. \`candor session ${types[0]?.session} --kind other\` shows some. \`candor sources forget PATH\` ends this for one file.`,
+        );
+      });
+      return orOk(findings, 'no followed transcript has a record of an unknown type');
     }),
 };
 
