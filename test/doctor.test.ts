@@ -48,7 +48,7 @@ test('on a new machine, from the home folder, it finds nothing and makes nothing
   expect(of('sources')).toEqual(['unchecked: there is no ledger yet']);
   const { stdout } = await user.run(['doctor']);
   expect(stdout).toMatch(/^not checked +scans +there is no ledger yet$/m);
-  expect(stdout).toContain('0 broken, 0 warnings, 5 not checked.');
+  expect(stdout).toContain('0 broken, 0 warnings, 6 not checked.');
 });
 
 test('after setup it starts each command, and leaves no process and no change', async () => {

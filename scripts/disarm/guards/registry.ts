@@ -3,6 +3,7 @@ import type { Guard } from '../guard.ts';
 import { CHANNELS } from './channels.ts';
 import { CHECKS } from './checks.ts';
 import { CLAUDE_AND_PROMPTS } from './claude-and-prompts.ts';
+import { FORMATS } from './formats.ts';
 import { FRONT_ENDS } from './front-ends.ts';
 import { HISTORY } from './history.ts';
 import { INDEX_AND_CACHE } from './index-and-cache.ts';
@@ -19,6 +20,7 @@ export const GUARDS: Guard[] = [
   ...INDEX_AND_CACHE,
   ...NAMESAKES,
   ...RECORDING,
+  ...FORMATS,
   ...SECRETS,
   ...PROOFS,
   ...HISTORY,
