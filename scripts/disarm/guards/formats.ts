@@ -1,7 +1,7 @@
 import type { Guard } from '../guard.ts';
 
-const codex = 'test/formats-codex-current.test.ts';
-const gemini = 'test/formats-gemini-current.test.ts';
+const codex = 'test/quick/formats-codex-current.test.ts';
+const gemini = 'test/quick/formats-gemini-current.test.ts';
 const causes = 'test/failure-causes.test.ts';
 
 export const FORMATS: Guard[] = [

@@ -52,7 +52,7 @@ const MAX_UNPAIRED = 8;
 /** Migration makes up ids of another form for turns that had none, which must not change a version. */
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
-/** What the model wrote for a compaction is no reply to the user. */
+/** What the model wrote for a compaction is no reply to the user. The `compacted` line has it too. */
 const isSummary = (record: JsonObject): boolean => objectOf(record.metadata).compaction_output === true;
 
 export function initialState(session: string): State {
@@ -251,7 +251,7 @@ export class CodexReader implements Reader {
     pushRecent(this.now.unpaired, [role, message.isEvent, this.earlier.keep(record, range)], MAX_UNPAIRED);
     const speaker = { author: this.facts().author, isMidTurn: this.now.turn === 'working' };
     if (role === 'user') return [...parts, this.versioned(saidByUser(message, speaker), wording)];
-    return [...parts, this.versioned(isSummary(record) ? system('context', text) : part('reply', text, data), wording)];
+    return isSummary(record) ? parts : [...parts, this.versioned(part('reply', text, data), wording)];
   }
 
   private isSecondCopy(message: Message, wording: string): boolean {

@@ -1,7 +1,7 @@
 // Codex 0.177: usage records, scripts and what it sends in the user's name. The records are synthetic, in its shapes.
 import { describe, expect, test } from 'vitest';
-import { ofKind, outline, readBothWays, totalUsage } from './support/formats.ts';
-import { codexHeader, codexLine as line, uuid7 } from './support/transcripts.ts';
+import { ofKind, outline, readBothWays, totalUsage } from '../support/formats.ts';
+import { codexHeader, codexLine as line, uuid7 } from '../support/transcripts.ts';
 
 const event = (type, more) => line('event_msg', { type, ...more });
 const item = (type, more) => line('response_item', { type, ...more });
@@ -28,7 +28,7 @@ describe('tokens', () => {
     );
     const byModel = drafts.flatMap(({ model, usage }) => (usage ? `${model} ${usage.input}` : []));
     expect(byModel, 'the tokens of each model').toEqual(['old 10', 'small 20', 'new 40']);
-    expect(ofKind(drafts, 'reply')).toEqual([]);
+    expect(outline(drafts)).toEqual(['usage', 'usage', 'compaction', 'prompt', 'usage']);
     expect(ofKind(drafts, 'prompt')[0].data.midTurn).toBeUndefined();
   });
 

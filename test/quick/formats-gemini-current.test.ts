@@ -1,7 +1,7 @@
 // Gemini CLI 0.72: patches, compression and what it sends in the user's name. The records are synthetic, in its shapes.
 import { describe, expect, test } from 'vitest';
-import { conflictsIn, ofKind, outline, readBothWays, stored, textsOf, totalUsage } from './support/formats.ts';
-import { at, geminiHeader, uuid7 } from './support/transcripts.ts';
+import { conflictsIn, ofKind, outline, readBothWays, stored, textsOf, totalUsage } from '../support/formats.ts';
+import { at, geminiHeader, uuid7 } from '../support/transcripts.ts';
 
 const STAMP = { $set: { lastUpdated: at(0) } };
 const REOPEN = { $set: { sessionId: 'g1' } };
