@@ -14,7 +14,7 @@ export const FORMATS: Guard[] = [
   {
     name: 'inherited-tokens',
     edits: [{ find: 'tally.isInherited || ', replace: '' }],
-    test: { file: codex, title: 'before a usage record are not its own' },
+    test: { file: codex, title: 'that a fork repeats from its parent’s file before a usage record are not its own' },
     message: 'the tokens of a fork',
   },
   {
@@ -31,7 +31,10 @@ export const FORMATS: Guard[] = [
         replace: 'const counts = countUnknownRecords(db).slice(0, 0);',
       },
     ],
-    test: { file: 'test/unknown-records.test.ts', title: 'doctor counts unknown records by agent and type' },
+    test: {
+      file: 'test/unknown-records.test.ts',
+      title: 'doctor counts unknown records by agent and type, while their sources are followed',
+    },
     message: 'the unknown records',
   },
   {
@@ -42,13 +45,13 @@ export const FORMATS: Guard[] = [
         replace: "process.getBuiltinModule('node:fs').existsSync(this.path)",
       },
     ],
-    test: { file: causes, title: 'a folder that cannot be read is not taken to hold no channel store' },
+    test: { file: causes, title: 'a folder that cannot be read is not taken to hold no channel store and no daemon' },
     message: 'the answer from an unreadable store',
   },
   {
     name: 'damage-needs-a-query',
     edits: [{ find: "stage === 'querying' && ", replace: '' }],
-    test: { file: causes, title: 'while connecting with the state 42704' },
+    test: { file: causes, title: 'a PostgreSQL error while connecting with the state 42704 is store-unavailable' },
     message: 'the cause of a server’s error',
   },
   {

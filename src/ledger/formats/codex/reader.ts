@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../protocol/event.ts';
 import type { Range } from '../../../spool/frames.ts';
 import type { Draft, Reader, ReaderContext, Setting } from '../format.ts';
-import { countOf, digest, idOf, objectIn, objectOf, stringOf, without } from '../shared/json.ts';
+import { countOf, digest, idOf, isUuid, objectIn, objectOf, stringOf, without } from '../shared/json.ts';
 import { Earlier, pushRecent, takeFirst } from '../shared/memory.ts';
 import { attached, filled, type KeyedPart, other, type Part, part, system, title, usagePart } from '../shared/parts.ts';
 import { Calls, type OpenPatch } from './calls.ts';
@@ -49,8 +49,6 @@ interface Facts {
 }
 
 const MAX_UNPAIRED = 8;
-/** Migration makes up ids of another form for turns that had none, which must not change a version. */
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 /** What the model wrote for a compaction is no reply to the user. The `compacted` line has it too. */
 const isSummary = (record: JsonObject): boolean => objectOf(record.metadata).compaction_output === true;
@@ -196,7 +194,8 @@ export class CodexReader implements Reader {
   private follow(line: Line, record: JsonObject): void {
     const { now } = this;
     const turn = turnOf(line);
-    if (turn && UUID.test(turn)) now.scope = turn;
+    // Migration makes up ids of another form for turns that had none, which must not change a version.
+    if (turn && isUuid(turn)) now.scope = turn;
     if (startsTurn(line)) now.turn = 'started';
     if (endsTurn(line)) [now.unpaired, now.turn] = [[], undefined];
     if (!isResponse(line)) return;

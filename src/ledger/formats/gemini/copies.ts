@@ -1,7 +1,7 @@
 // When the client shortens the history, it appends what it keeps as new messages, with new ids and times. Only then
 // does a `$patch` remove the old ones. This tells such a copy from the conversation, a record at a time.
 import type { JsonObject } from '../../../protocol/event.ts';
-import { isObject, objectOf, stringOf } from '../shared/json.ts';
+import { isObject, isUuid, objectOf } from '../shared/json.ts';
 import { readContent } from '../shared/parts.ts';
 
 /** The client writes this as the model's answer to a summary. */
@@ -36,5 +36,5 @@ export function followsSummary(record: JsonObject, message: JsonObject): boolean
 
 /** A copy with no summary begins with the opening context. That has a fixed id, and its copy a random UUID. */
 export function isCopiedContext(record: JsonObject): boolean {
-  return stringOf(record.id)?.includes('-') === true && isContext(userText(record));
+  return isUuid(record.id) && isContext(userText(record));
 }

@@ -28,6 +28,9 @@ export function idOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' && value.length <= MAX_ID_LENGTH ? value : undefined;
 }
 
+export const isUuid = (value: unknown): boolean =>
+  typeof value === 'string' && /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(value);
+
 export const isTime = (ms: number): boolean => ms >= 0 && ms <= MAX_TIME_MS;
 
 export function timeOf(value: unknown): number | undefined {
