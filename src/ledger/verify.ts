@@ -14,7 +14,10 @@ import { damaged } from './store/file.ts';
 import { readFindings } from './store/findings.ts';
 import { type ListedRow, listedRows } from './store/listed-rows.ts';
 import { listedAs } from './store/listing.ts';
-import { ExpectedRecords } from './store/records.ts';
+import { bodyIn, firstAlteredLine, type QuarantineRow, quarantineAt } from './store/quarantine.ts';
+import { ExpectedRecords, firstMiscounted } from './store/records.ts';
+import { ExpectedWords } from './store/search-check.ts';
+import { hasOwnTokenizer } from './store/search-index.ts';
 import { addToSummary, columnsOf, emptySummary, type SessionRow, type Summary, summarise } from './store/sessions.ts';
 import { LOWEST_STORED_LEVEL, sizeOf, storedNode, tampered } from './store/tree.ts';
 
@@ -27,6 +30,21 @@ const LONGEST_STRETCH = 1 << 22;
 const tamperedAt = ({ id, position }: Pick<ListedRow, 'id' | 'position'>, fault: string): Error =>
   tampered(`Event ${id} at position ${position} ${fault}.`);
 
+/** Null if the line's body is no longer JSON. */
+function findingsOfLine(line: QuarantineRow): StoredFinding[] | null {
+  try {
+    return (line.state === 'scanned' && bodyIn(line)?.findings) || [];
+  } catch (error) {
+    if (error instanceof SyntaxError) return null;
+    throw error;
+  }
+}
+
+const UNUSED_PLACE = `SELECT 1 FROM places WHERE NOT EXISTS (SELECT 1 FROM listing WHERE place = places.key)
+  AND key NOT IN (SELECT edited FROM listing WHERE edited IS NOT NULL)`;
+const OTHER_FINDINGS = 'has other secret findings than are listed for it';
+const FALSE_FINGERPRINT = 'has a fingerprint listed that is not its own, which could keep another record out';
+
 /** What a session's row says of its beginning. */
 interface Owner {
   first: number;
@@ -37,7 +55,10 @@ interface Owner {
 class Verifier {
   private readonly audit = new Audit();
   private readonly tree = new Frontier();
-  private readonly findings = new Map<number | null, StoredFinding[]>();
+  private readonly findings = new Map<number, StoredFinding[]>();
+  /** By the key of their quarantined line. */
+  private readonly lineFindings = new Map<number | null, StoredFinding[]>();
+  private readonly sources: Set<string>;
   private readonly owners = new Map<string, Owner>();
   /** Of the events that supersede another. */
   private readonly slots = new Map<number, number>();
@@ -45,15 +66,21 @@ class Verifier {
   private readonly summaries = new Map<string, Summary | null>();
   erased = 0;
 
-  constructor(private readonly db: Database) {
+  constructor(
+    private readonly db: Database,
+    private readonly words: ExpectedWords,
+  ) {
     const declaring = `SELECT CAST(header AS BLOB) AS header FROM events
       WHERE instr(CAST(header AS TEXT), '"erases":') OR instr(CAST(header AS TEXT), '"supersedes":')`;
     for (const row of db.all<{ header: Uint8Array }>(declaring)) {
       const header = parseHeader(bufferOf(row.header));
       if (header) this.audit.declare(header);
     }
-    for (const { position, id, rule, preview } of readFindings(db))
-      append(this.findings, position, { id, rule, preview });
+    for (const { position, quarantine, id, rule, preview } of readFindings(db)) {
+      if (position !== null) append(this.findings, position, { id, rule, preview });
+      if (position === null || quarantine !== null) append(this.lineFindings, quarantine, { id, rule, preview });
+    }
+    this.sources = new Set(db.all<{ id: string }>('SELECT id FROM sources').map(({ id }) => id));
   }
 
   get root(): Buffer {
@@ -81,13 +108,59 @@ class Verifier {
 
   /** After the last event. */
   checkRest(): void {
-    const { db, audit, tree } = this;
+    this.checkStrays();
+    this.checkSessions();
+    this.checkQuarantine();
+  }
+
+  /** Comes after SQLite's own check, which tells an index that is damaged from one that was changed. */
+  checkWords(): void {
+    const { db, tree } = this;
+    if (!hasOwnTokenizer(db)) throw tampered('The search index no longer splits text into words as it did.');
+    // guard: search-words-check
+    const position = this.words.firstDifferent(db);
+    if (position === undefined) return;
+    if (position === tree.size) throw tampered('The search index has words of an event that is not in the tree.');
+    throw this.tamperedEvent(position, 'is found by other words than its own');
+  }
+
+  private tamperedEvent(position: number, fault: string): Error {
+    return tamperedAt({ id: eventAt(this.db, position).id, position }, fault);
+  }
+
+  private checkStrays(): void {
+    const { db, tree } = this;
     const strays = ['events', 'contents', 'listing', 'records', 'recent_records'].flatMap((table) =>
       positions(db, `SELECT position FROM ${table} WHERE position < 0 OR position >= ? LIMIT 1`, tree.size),
     );
-    const stray = [...strays, ...this.findings.keys()].find((at) => at !== null && !(at >= 0 && at < tree.size));
+    const stray = [...strays, ...this.findings.keys()].find((at) => !(at >= 0 && at < tree.size));
     if (stray !== undefined)
       throw tampered(`The event at position ${stray} is not in the tree, though other tables refer to it.`);
+    const miscounted = firstMiscounted(db);
+    if (miscounted !== undefined) throw this.tamperedEvent(miscounted, FALSE_FINGERPRINT);
+    if (db.value(UNUSED_PLACE)) throw tampered('A place is listed in which no event was recorded.');
+  }
+
+  private checkQuarantine(): void {
+    const { db, lineFindings } = this;
+    const tamperedLine = (key: number | null, fault: string): Error => tampered(`Quarantined line ${key} ${fault}.`);
+    // guard: quarantine-checksum
+    const altered = firstAlteredLine(db);
+    if (altered !== undefined)
+      throw tamperedLine(altered, quarantineAt(db, altered) ? 'is not what was set aside' : 'has been removed');
+    const lines = 'SELECT key, source IN (SELECT key FROM sources) AS hasSource FROM quarantine ORDER BY key';
+    for (const { key, hasSource } of db.all<{ key: number; hasSource: number }>(lines)) {
+      if (!hasSource) throw tamperedLine(key, 'is from a source that is no longer listed');
+      const held = findingsOfLine(quarantineAt(db, key) as QuarantineRow);
+      // guard: quarantine-findings
+      if (!isDeepStrictEqual(lineFindings.get(key) ?? [], held)) throw tamperedLine(key, OTHER_FINDINGS);
+      lineFindings.delete(key);
+    }
+    for (const key of lineFindings.keys()) throw tamperedLine(key, 'is gone, though a secret finding refers to it');
+  }
+
+  private checkSessions(): void {
+    const { db, audit } = this;
     for (const row of db.all<SessionRow>('SELECT * FROM sessions ORDER BY key')) {
       const { id, key, last, first, agent, is_sourced, started, ended, summary } = row;
       const stored = last && bufferOf(last).toString('hex');
@@ -106,10 +179,10 @@ class Verifier {
   }
 
   private checkFingerprints(expected: ExpectedRecords): void {
-    const position = expected.firstUnknown(this.db);
-    if (position === undefined) return;
-    const { id } = eventAt(this.db, position);
-    throw tamperedAt({ id, position }, 'is no longer known by its fingerprint, and would be recorded again');
+    const fault = expected.firstFault(this.db);
+    if (!fault) return;
+    const unknown = 'is no longer known by its fingerprint, and would be recorded again';
+    throw this.tamperedEvent(fault.position, fault.isUnknown ? unknown : FALSE_FINGERPRINT);
   }
 
   private faultOf(row: ListedRow, expected: ExpectedRecords): string | undefined {
@@ -125,8 +198,9 @@ class Verifier {
       return 'completes a part of the tree that is not what was recorded';
     const content = body ? parseStored<Content>(body, id, position) : undefined;
     if (!body) this.erased++;
-    // A later version of an event has the fingerprint of the first.
-    if (header.source && header.supersedes === undefined) expected.add(position, header.source.fingerprint);
+    expected.add(header);
+    this.words.add(content && { kind: header.kind, origin: header.origin, text: content.text, data: content.data });
+    if (header.source && !this.sources.has(header.source.id)) return 'is from a source that is no longer listed';
     this.meetOwner(header);
     this.meetSummary(header, content);
     return this.faultOfIndexes(row, header, content);
@@ -157,7 +231,7 @@ class Verifier {
     const listed = this.findings.get(position);
     return (listed ? isDeepStrictEqual(listed, findings) : findings.length === 0)
       ? undefined
-      : 'has other secret findings than are listed for it';
+      : OTHER_FINDINGS;
   }
 }
 
@@ -168,9 +242,10 @@ export function verifyLedger(
   anchor: TreeHead | undefined,
   onProgress: (progress: Progress) => void,
 ): VerifyResult {
-  return db.snapshot(() => {
+  const words = new ExpectedWords();
+  const check = (): VerifyResult => {
     const size = sizeOf(db);
-    const verifier = new Verifier(db);
+    const verifier = new Verifier(db, words);
     let anchoredRoot = verifier.root;
     const rows = listedRows(db, size);
     const stretch = Math.min(Math.ceil(size / STRETCHES), LONGEST_STRETCH);
@@ -191,8 +266,14 @@ export function verifyLedger(
     verifier.checkRest();
     if (!db.value("SELECT 1 FROM meta WHERE name = 'fingerprint key'"))
       throw damaged(path, 'the key of its fingerprints is missing');
-    const check = db.value<string>('PRAGMA integrity_check(1)');
-    if (check !== 'ok') throw damaged(path, String(check).replace(/\s+/g, ' '));
+    const verdict = db.value<string>('PRAGMA integrity_check(1)');
+    if (verdict !== 'ok') throw damaged(path, String(verdict).replace(/\s+/g, ' '));
+    verifier.checkWords();
     return { events: size, anchored: anchor !== undefined, anchoredEvents: anchor?.size, erased: verifier.erased };
-  });
+  };
+  try {
+    return db.snapshot(check);
+  } finally {
+    words.close();
+  }
 }

@@ -12,8 +12,9 @@ const LISTED = {
   state: 'state',
   kind: 'kind',
   time: 'time',
-  place: 'here.place',
-  edited: 'there.place',
+  // A key with no row must not pass for no place.
+  place: 'ifnull(here.place, listing.place)',
+  edited: 'ifnull(there.place, edited)',
   isSearched: 'EXISTS (SELECT 1 FROM search_docsize WHERE id = position)',
 };
 

@@ -1,4 +1,7 @@
 // Lines that could not be read. Their text is kept, redacted, because the source may be gone before anyone looks.
+// No event stands for such a line, so each has a checksum in `meta`, by which `verify` sees that it has been changed or
+// removed. Whatever changes the table must go through this file.
+import { hash } from 'node:crypto';
 import type { Database } from '../../platform/sqlite.ts';
 import type { Quarantined } from '../../protocol/ledger-results.ts';
 import type { Range } from '../../spool/frames.ts';
@@ -31,11 +34,43 @@ export interface QuarantineRow {
 
 export const bodyIn = ({ body }: Pick<QuarantineRow, 'body'>): QuarantineBody => (body ? JSON.parse(body) : {});
 
+const CHECKSUM = 'quarantined line ';
+
+/** Undefined if there is no such line. */
+function checksumOf(db: Database, key: number): string | undefined {
+  const fields = db.value<string>(
+    `SELECT json_array(key, quote(source), quote(generation), quote(offset), quote(length), quote(why),
+       quote(fingerprint), quote(time), quote(state), quote(body)) FROM quarantine WHERE key = ?`,
+    key,
+  );
+  return fields && hash('sha256', fields).slice(0, 32);
+}
+
+function saveChecksum(db: Database, key: number): void {
+  const checksum = checksumOf(db, key);
+  if (checksum) db.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', CHECKSUM + key, checksum);
+  else db.run('DELETE FROM meta WHERE name = ?', CHECKSUM + key);
+}
+
+/** For the upgrade of a ledger whose lines have none. */
+export function saveAllChecksums(db: Database): void {
+  for (const { key } of db.all<{ key: number }>('SELECT key FROM quarantine')) saveChecksum(db, key);
+}
+
+/** The key of a line that is not as Candor left it, or is gone, if there is one. */
+export function firstAlteredLine(db: Database): number | undefined {
+  const sql = `SELECT CAST(substr(name, ${CHECKSUM.length + 1}) AS INTEGER) AS key, value FROM meta
+    WHERE name GLOB '${CHECKSUM}*' ORDER BY key`;
+  return db.all<{ key: number; value: unknown }>(sql).find(({ key, value }) => checksumOf(db, key) !== value)?.key;
+}
+
 /** Returns its key. It has no text until `fillQuarantine`. */
 export function addQuarantine(db: Database, row: Omit<QuarantineRow, 'key' | 'state' | 'body'>): number {
   const { source, generation, offset, length, why, fingerprint, time } = row;
   const sql = "INSERT INTO quarantine VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 'erased', NULL)";
-  return db.run(sql, source, generation, offset, length, why, fingerprint, time).id;
+  const { id: key } = db.run(sql, source, generation, offset, length, why, fingerprint, time);
+  saveChecksum(db, key);
+  return key;
 }
 
 export function fillQuarantine(db: Database, key: number, body: QuarantineBody): void {
@@ -43,11 +78,13 @@ export function fillQuarantine(db: Database, key: number, body: QuarantineBody):
   const kept = body.isTextless ? { ...body, text: undefined } : body;
   // guard: textless-line
   db.run('UPDATE quarantine SET state = ?, body = ? WHERE key = ?', state, JSON.stringify(kept), key);
+  saveChecksum(db, key);
 }
 
 /** For a line that is too long to be read, and so can never be scanned. */
 export function markOversized(db: Database, key: number): void {
   db.run("UPDATE quarantine SET state = 'oversized' WHERE key = ?", key);
+  saveChecksum(db, key);
 }
 
 /** Forgetting a source is how a user accepts these. */
@@ -69,17 +106,20 @@ export function wasQuarantined(
 
 export function moveQuarantine(db: Database, key: number, generation: number, { offset, length }: Range): void {
   db.run('UPDATE quarantine SET generation = ?, offset = ?, length = ? WHERE key = ?', generation, offset, length, key);
+  saveChecksum(db, key);
 }
 
 export function eraseQuarantine(db: Database, key: number): void {
   if (hasFindingsTable(db)) dropFindings(db, { quarantine: key });
   db.run("UPDATE quarantine SET state = 'erased', body = NULL WHERE key = ?", key);
+  saveChecksum(db, key);
   needScrub(db);
 }
 
 export function releaseQuarantine(db: Database, key: number): void {
   if (hasFindingsTable(db)) dropFindings(db, { quarantine: key });
   db.run('DELETE FROM quarantine WHERE key = ?', key);
+  saveChecksum(db, key);
 }
 
 /** Without their text. */

@@ -2,6 +2,7 @@
 // Fingerprints are random, so in one large table each new row would cost a page of its own. They go into a small one.
 import type { Database } from '../../platform/sqlite.ts';
 import { FINGERPRINT_BYTES, identityIn, VERSION_BYTES } from '../fingerprints.ts';
+import type { Header } from '../header.ts';
 
 const LAST_VERSION = 'ff'.repeat(VERSION_BYTES);
 const ALL_RECORDS = '(SELECT * FROM recent_records UNION ALL SELECT * FROM records)';
@@ -94,34 +95,60 @@ export class Arrivals {
   }
 }
 
+/** The position of a record that both tables hold, or that counts as a repetition of one that neither does. */
+export function firstMiscounted(db: Database): number | undefined {
+  // guard: fingerprint-in-both-tables
+  const inBoth = 'SELECT recent_records.position FROM recent_records CROSS JOIN records USING (fingerprint, occurrence)';
+  const repeated = `SELECT position FROM ${ALL_RECORDS} AS later WHERE occurrence <> 1 AND (occurrence < 1 OR NOT EXISTS
+    (SELECT 1 FROM ${ALL_RECORDS} WHERE fingerprint = later.fingerprint AND occurrence = later.occurrence - 1))`;
+  return db.value<number>(`${inBoth} UNION ALL ${repeated} ORDER BY 1 LIMIT 1`);
+}
+
+/** What the tables must hold for a position. A keyed call of `log` has a fingerprint, which its header does not give. */
+const [NONE, OWN, AT_MOST_ONE] = [0, 1, 2];
+
 /** The fingerprints that the ledger should know for a stretch of positions. One pass over its tables checks them all. */
 export class ExpectedRecords {
   private readonly fingerprints: Buffer;
-  private readonly isUnseen: Uint8Array;
+  private readonly wanted: Uint8Array;
+  private end: number;
 
   constructor(
     private readonly start: number,
     length: number,
   ) {
     this.fingerprints = Buffer.alloc(length * FINGERPRINT_BYTES);
-    this.isUnseen = new Uint8Array(length);
+    this.wanted = new Uint8Array(length);
+    this.end = start;
   }
 
-  add(position: number, fingerprint: string): void {
+  /** For each position in turn. */
+  add({ position, origin, source, supersedes }: Header): void {
     const at = position - this.start;
-    this.fingerprints.write(String(fingerprint), at * FINGERPRINT_BYTES, FINGERPRINT_BYTES, 'hex');
-    this.isUnseen[at] = 1;
+    this.end = position + 1;
+    // A later version of an event has the fingerprint of the first.
+    if (origin === 'candor' || supersedes !== undefined) return;
+    this.wanted[at] = source ? OWN : AT_MOST_ONE;
+    if (source) this.fingerprints.write(String(source.fingerprint), at * FINGERPRINT_BYTES, FINGERPRINT_BYTES, 'hex');
   }
 
-  /** The earliest position whose fingerprint the ledger does not know. */
-  firstUnknown(db: Database): number | undefined {
-    const { start, fingerprints, isUnseen } = this;
+  /** The earliest position whose fingerprint the ledger does not know, or for which it holds one too many. */
+  firstFault(db: Database): { position: number; isUnknown: boolean } | undefined {
+    const { start, end, fingerprints, wanted } = this;
     // guard: fingerprint-fraction
-    const sql = `SELECT json_group_array(position - ?1) FROM ${ALL_RECORDS} WHERE position >= ?1 AND position < ?2
-      AND typeof(position) = 'integer'
-      AND fingerprint = substr(?3, (position - ?1) * ${FINGERPRINT_BYTES} + 1, ${FINGERPRINT_BYTES})`;
-    const seen: number[] = JSON.parse(db.value(sql, start, start + isUnseen.length, fingerprints) as string);
-    for (const at of seen) isUnseen[at] = 0;
-    return isUnseen.includes(1) ? start + isUnseen.indexOf(1) : undefined;
+    const sql = `SELECT json_group_array(iif(fingerprint = substr(?3, (position - ?1) * ${FINGERPRINT_BYTES} + 1, ${FINGERPRINT_BYTES}),
+        position - ?1, ?1 - position - 1))
+      FROM ${ALL_RECORDS} WHERE position >= ?1 AND position < ?2
+      AND typeof(position) = 'integer'`;
+    const [isKnown, counts] = [new Uint8Array(wanted.length), new Uint8ClampedArray(wanted.length)];
+    // A row with the expected fingerprint comes as its index, and any other as the complement of that.
+    for (const found of JSON.parse(db.value(sql, start, end, fingerprints) as string) as number[]) {
+      const at = found < 0 ? ~found : found;
+      counts[at] = (counts[at] as number) + 1;
+      if (found >= 0) isKnown[at] = 1;
+    }
+    const isUnknown = (at: number): boolean => wanted[at] === OWN && !isKnown[at];
+    const at = wanted.findIndex((kind, at) => isUnknown(at) || (counts[at] as number) > Number(kind !== NONE));
+    return at < 0 ? undefined : { position: start + at, isUnknown: isUnknown(at) };
   }
 }

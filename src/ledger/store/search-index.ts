@@ -3,6 +3,9 @@ import type { Database } from '../../platform/sqlite.ts';
 import type { Json, JsonObject, LedgerEvent } from '../../protocol/event.ts';
 import { unescaped } from '../secrets/readings.ts';
 
+/** As in the definition of the index. */
+export const SEARCH_TOKENIZER = "tokenize = 'unicode61 remove_diacritics 2'";
+
 // These scripts put no spaces between words. Each character becomes a word, and a query for several a phrase.
 const UNSPACED =
   /[\u0e00-\u0eff\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f]|[\ud840-\ud8bf][\udc00-\udfff]/g;
@@ -44,12 +47,21 @@ export function searchedText({ kind, origin, text, data }: Searched): string {
   return parts.join('\n');
 }
 
+/** `verify` holds stored indexes to this, so what it gives for an event can change only with a migration. */
+export const indexedText = (event: Searched): string => toWords(searchedText(event));
+
 export function indexWords(db: Database, position: number, event: Searched): void {
-  db.run('INSERT INTO search (rowid, words) VALUES (?, ?)', position, toWords(searchedText(event)));
+  db.run('INSERT INTO search (rowid, words) VALUES (?, ?)', position, indexedText(event));
 }
 
 export function unindexWords(db: Database, position: number): void {
   db.run('DELETE FROM search WHERE rowid = ?', position);
+}
+
+/** Queries are split into words as the stored definition says, so another one would find other events. */
+export function hasOwnTokenizer(db: Database): boolean {
+  const definition = db.value<string>("SELECT sql FROM sqlite_schema WHERE name = 'search'") ?? '';
+  return definition.match(/tokenize[^,)\n]*/gi)?.join() === SEARCH_TOKENIZER;
 }
 
 /** A deletion only marks words as gone. This rewrites the index without them. */
