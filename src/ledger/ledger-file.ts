@@ -1,10 +1,11 @@
 // A process's hold on the ledger: it opens the file, notices when it has been replaced, and names every failure.
-import { chmodSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { emptyWal, useWal } from '../platform/durable.ts';
-import { errorCode, unlessMissing } from '../platform/errors.ts';
+import { errorCode, errorMessage, unlessMissing } from '../platform/errors.ts';
 import { ensurePrivateFolder } from '../platform/files.ts';
-import { tryLock } from '../platform/lock.ts';
+import { type Lock, tryLock } from '../platform/lock.ts';
+import { isWriteDenied, readUnlocked, type UnlockedRead } from '../platform/read-only.ts';
 import { type Database, sqliteFailure } from '../platform/sqlite.ts';
 import { Problem } from '../protocol/problem.ts';
 import type { Remarks } from './context.ts';
@@ -31,7 +32,16 @@ export class LedgerFile {
 
   /** Runs `work` on the ledger, which is made if there is none. It cannot be replaced meanwhile. */
   use<T>(work: (db: Database) => Promise<T>): Promise<T> {
-    return this.locked('shared', () => work(this.connection()));
+    return this.locked('shared', () => {
+      let db: Database;
+      try {
+        db = this.connection();
+      } catch (error) {
+        // guard: read-only-folder
+        return this.useUnlocked(readUnlocked(this.path, error), work);
+      }
+      return work(db);
+    });
   }
 
   /** Runs `work` on an empty ledger, for questions asked before anything has been recorded. It writes no file. */
@@ -66,6 +76,7 @@ export class LedgerFile {
       if (open && open.inode === this.inode()) emptyWal(open.db, 0);
     } catch (error) {
       // All that was acknowledged is in the write-ahead log, which stays.
+      if (isWriteDenied(error)) return;
       reportFailure(
         { folder: this.folder, remarks: { notes: [], gaps: [], fileGaps: [] } },
         'storage',
@@ -84,6 +95,12 @@ export class LedgerFile {
     const failure = sqliteFailure(error);
     if (failure === 'damaged' || error instanceof BadProof || (failure && BROKEN_TABLES.test(cause)))
       return damaged(path, cause);
+    if (isWriteDenied(error) && /readonly|EROFS/.test(errorMessage(error))) {
+      return new Problem('ledger-unavailable', {
+        cause: `${path} is read-only: ${cause}.`,
+        remedy: 'Make it and its folder writable, and try again. It can be read, verified and backed up as it is.',
+      });
+    }
     if (failure === 'busy' || failure === 'unwritable' || /^E[A-Z]+$/.test(errorCode(error) ?? '')) {
       return new Problem('ledger-unavailable', {
         cause: `${path} cannot be used: ${cause}.`,
@@ -100,9 +117,43 @@ export class LedgerFile {
     return unlessMissing(() => statSync(this.path).ino);
   }
 
+  /** For a ledger in a folder that cannot be written. */
+  private async useUnlocked<T>(
+    { db, hasChanged, close }: UnlockedRead,
+    work: (db: Database) => Promise<T>,
+  ): Promise<T> {
+    const { path } = this;
+    const read = async (): Promise<T> => {
+      if (versionOf(db, path) === 0) throw damaged(path, 'it has lost its tables');
+      migrateIfWritable(db, path);
+      return work(db);
+    };
+    // Also after an error, which would otherwise call a sound ledger damaged.
+    return read().finally(() => {
+      close();
+      // guard: read-only-changed
+      if (!hasChanged()) return;
+      throw new Problem('ledger-unavailable', {
+        cause: `${path} is read-only here, and another process changed it while it was being read.`,
+        remedy: 'Try again.',
+      });
+    });
+  }
+
+  private lock(mode: 'shared' | 'exclusive'): Pick<Lock, 'release'> | undefined {
+    const path = join(this.folder, 'ledger.lock');
+    try {
+      ensurePrivateFolder(this.folder);
+      return tryLock(path, mode, BUSY_MS);
+    } catch (error) {
+      if (mode === 'exclusive' || !isWriteDenied(error) || !existsSync(this.path)) throw error;
+      // A read-only folder keeps its mode. If it lacks the lock's file, nobody has been using the ledger in it.
+      return existsSync(path) ? tryLock(path, mode, BUSY_MS) : { release: () => undefined };
+    }
+  }
+
   private async locked<T>(mode: 'shared' | 'exclusive', work: () => Promise<T>): Promise<T> {
-    ensurePrivateFolder(this.folder);
-    const lock = tryLock(join(this.folder, 'ledger.lock'), mode, BUSY_MS);
+    const lock = this.lock(mode);
     if (!lock) {
       throw new Problem('ledger-unavailable', {
         cause: `Another process has been using ${this.path} for ${BUSY_MS / 1000} s.`,

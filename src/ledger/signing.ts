@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, unlessMissing } from '../platform/errors.ts';
 import { writeAtomically } from '../platform/files.ts';
+import { isWriteDenied } from '../platform/read-only.ts';
 import type { Database } from '../platform/sqlite.ts';
 import { Problem } from '../protocol/problem.ts';
 import { BadProof } from './proof/bad-proof.ts';
@@ -145,6 +146,29 @@ export function signHead(db: Database, folder: string, newKey?: string): Signed 
     writeAtomically(fileOf(folder, key, 'signed'), note, { durable: true });
     return { note, key, size: head.size };
   });
+}
+
+/**
+ * A checkpoint of the head. A key signs nothing that it cannot keep a record of, so for a read-only ledger this is the
+ * last one that was signed, provided that it covers at least `size` events.
+ */
+export function latestCheckpoint(db: Database, folder: string, size = 0): Signed {
+  try {
+    return signHead(db, folder);
+  } catch (error) {
+    if (!isWriteDenied(error)) throw error;
+    const obstacle = obstacleToSigning(db, folder);
+    if (obstacle) throw obstacle;
+    const key = presentKey(db);
+    const signed = lastSigned(folder, key);
+    if (signed && signed.size >= size)
+      return { note: readFileSync(fileOf(folder, key, 'signed'), 'utf8'), key, size: signed.size };
+    throw new Problem('ledger-unavailable', {
+      cause: `The ledger in ${folder} is read-only, so its events after the first ${signed?.size ?? 0} cannot be signed.`,
+      remedy:
+        'Run `candor checkpoint` where it can be written, or restore a backup of it into another home and sign there.',
+    });
+  }
 }
 
 /** A checkpoint of the first `size` events. It is of the one history that the key signs, so it contradicts none. */

@@ -229,9 +229,7 @@ class Verifier {
       return 'is listed with a session, order, kind, time, place or scan outcome other than its own';
     const findings = (detection === 'found' && content?.findings) || [];
     const listed = this.findings.get(position);
-    return (listed ? isDeepStrictEqual(listed, findings) : findings.length === 0)
-      ? undefined
-      : OTHER_FINDINGS;
+    return (listed ? isDeepStrictEqual(listed, findings) : findings.length === 0) ? undefined : OTHER_FINDINGS;
   }
 }
 

@@ -4,8 +4,8 @@ import { BadProof } from '../../ledger/proof/bad-proof.ts';
 import { openCheckpoint, parseCheckpoint, tidyNote } from '../../ledger/proof/checkpoint.ts';
 import { parseVerifierKey } from '../../ledger/proof/note.ts';
 import { startNewOrigin } from '../../ledger/recovery.ts';
-import { obstacleToSigning, signHead, verifiersOf } from '../../ledger/signing.ts';
-import { tampered } from '../../ledger/store/tree.ts';
+import { latestCheckpoint, obstacleToSigning, verifiersOf } from '../../ledger/signing.ts';
+import { sizeOf, tampered } from '../../ledger/store/tree.ts';
 import { verifyLedger } from '../../ledger/verify.ts';
 import { readRegularFile } from '../../platform/files.ts';
 import { readLines } from '../../platform/read-lines.ts';
@@ -84,7 +84,7 @@ export function checkpoint(call: LedgerCall, { newOrigin }: Input<'checkpoint'>)
     );
   return call.use(
     ({ db, folder }) => {
-      const { note, key } = signHead(db, folder);
+      const { note, key } = latestCheckpoint(db, folder, sizeOf(db));
       return { note, key };
     },
     { creates: true },

@@ -56,7 +56,8 @@ export class WordHasher {
   hashOf(word: string): number {
     let hash = this.seed;
     let length = 0;
-    for (const character of word) if (length++ < HASHED_CHARACTERS) hash = mix(hash, character.codePointAt(0) as number);
+    for (const character of word)
+      if (length++ < HASHED_CHARACTERS) hash = mix(hash, character.codePointAt(0) as number);
     return hash;
   }
 
