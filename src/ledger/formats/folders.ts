@@ -30,3 +30,21 @@ const TRANSCRIPT_PATHS: Record<AgentName, RegExp> = {
 export function isTranscriptPath(format: AgentName, relativePath: string): boolean {
   return TRANSCRIPT_PATHS[format].test(relativePath.replaceAll('\\', '/'));
 }
+
+const UUID = '[\\da-f]{8}(?:-[\\da-f]{4}){3}-[\\da-f]{12}';
+const THREAD_ID = new RegExp(`^${UUID}$`);
+const SUBAGENT_FILE = new RegExp(`^(?:agent-|rollout-.*-(?=${UUID}\\.))?([^.]+)`);
+
+/**
+ * Where an agent writes the transcript of the subagent `child`, from the folder of its parent's. Undefined if `child`
+ * is no subagent of this format's.
+ */
+export function subagentFile(format: string, child: string, parent: string): string | undefined {
+  if (format === 'claude') return `${child.replace(/\/(?=[^/]*$)/, '/subagents/agent-')}.jsonl`;
+  if (format === 'gemini') return `${parent}/${child}.jsonl`;
+  // Any tool's output may have an `agent_id`, but a thread's is a UUID. The rest of the name is the time that it began.
+  return format === 'codex' && THREAD_ID.test(child) ? `rollout-*-${child}.jsonl` : undefined;
+}
+
+/** The subagent's own id, if the file with this name is a subagent's. */
+export const subagentIdIn = (name: string): string | undefined => SUBAGENT_FILE.exec(name)?.[1];

@@ -10,6 +10,7 @@ import { matchExpression, searchedText, termsOf } from '../store/search-index.ts
 import { sizeOf } from '../store/tree.ts';
 import { toEvent } from '../view.ts';
 import type { Filter } from './filter.ts';
+import { noteUnsearchedSubagents } from './subagents.ts';
 
 const SNIPPET_CHARACTERS = 200;
 const LEAD_CHARACTERS = 60;
@@ -40,13 +41,16 @@ export function hitsAmong(events: LedgerEvent[], terms: string[]): Hit[] {
 }
 
 export function search(
-  { db }: Ledger,
+  ledger: Ledger,
   text: string,
   kind: EventKind | undefined,
   filter: Filter,
   paging: Paging,
 ): List<Hit> {
+  const { db } = ledger;
   const terms = requireTerms(text);
+  // guard: search-missing-subagent
+  noteUnsearchedSubagents(ledger, kind, filter);
   return paginateLedger(sizeOf(db), paging, ({ size, offset, limit }) => {
     const matching = `FROM search CROSS JOIN listing ON position = search.rowid
       WHERE search MATCH ?1 AND slot < ?2 AND time >= ?3 AND time < ?4 AND (?5 IS NULL OR kind = ?5)
