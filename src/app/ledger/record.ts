@@ -1,6 +1,7 @@
 // The `record` command.
 import type { CaughtUp, Scope } from '../../ledger/record/catch-up.ts';
 import { follow, scopeOf } from '../../ledger/record/follow.ts';
+import { placeOf } from '../../ledger/record/followed-folders.ts';
 import { followedFolders, toSource } from '../../ledger/store/sources.ts';
 import type { RecordResult, RecordTotals } from '../../protocol/ledger-results.ts';
 import type { Input } from '../../protocol/operations.ts';
@@ -22,7 +23,9 @@ async function claim(call: LedgerCall, named: Scope, { sources }: CaughtUp, reco
   const files = new Set(named.files?.map(({ path }) => path));
   try {
     const own = sources.filter(({ path }) => files.has(path));
-    await claimFromSetup(call.host.home, { folders: named.folders, sources: own, recorder });
+    // An earlier version's journal has each folder with its links resolved.
+    const folders = named.folders.flatMap(({ path }) => [{ path }, { path: placeOf(path) }]);
+    await claimFromSetup(call.host.home, { folders, sources: own, recorder });
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     call.remarks.notes.push(error.message);

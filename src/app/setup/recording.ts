@@ -1,9 +1,8 @@
 // Turns recording on and off for agents. It reads no transcript: the recorder does, in the background.
 import type { Ledger } from '../../ledger/context.ts';
 import { follow, followedSourcesIn, unfollow } from '../../ledger/record/follow.ts';
-import { followedFolders } from '../../ledger/store/sources.ts';
+import { locatedFolders, placeOf } from '../../ledger/record/followed-folders.ts';
 import { unique } from '../../platform/collections.ts';
-import { canonical } from '../../platform/paths.ts';
 import type { AgentId, RecordingChange } from '../../protocol/installation-results.ts';
 import { toFailure } from '../../protocol/problem.ts';
 import { manageDaemons } from '../daemons.ts';
@@ -26,11 +25,11 @@ const noChange = (): RecordingChange => ({ change: 'none', agents: [], folders: 
 const isRecordable = (agent: AgentId): boolean => transcriptFolders(agent).length > 0;
 
 function unfollowedFolders(ledger: Ledger, agents: AgentId[]): FolderRecord[] {
-  const followed = new Set(followedFolders(ledger.db).map(({ path }) => path));
+  const followed = new Set(locatedFolders(ledger.db).map(({ path }) => path));
   return agents
-    .flatMap((agent) => transcriptFolders(agent).map((folder) => ({ agent, path: canonical(folder) })))
+    .flatMap((agent) => transcriptFolders(agent).map((path) => ({ agent, path })))
     .filter(({ path }) => !followed.has(path))
-    .map((folder) => ({ ...folder, spared: followedSourcesIn(ledger, folder.path).map(({ id }) => id) }));
+    .map((folder) => ({ ...folder, spared: followedSourcesIn(ledger, placeOf(folder.path)).map(({ id }) => id) }));
 }
 
 export async function turnOn({ call, agents, journal, amend, useDaemon }: Switch): Promise<RecordingChange> {

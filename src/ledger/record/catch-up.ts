@@ -1,4 +1,6 @@
 // Brings the ledger up to date with its sources, and says what it could not bring.
+import { isWriteDenied } from '../../platform/read-only.ts';
+import { sqliteFailure } from '../../platform/sqlite.ts';
 import { compareText } from '../../platform/text.ts';
 import type { RecordTotals } from '../../protocol/ledger-results.ts';
 import type { Freshness, Gap } from '../../protocol/receipt.ts';
@@ -7,7 +9,8 @@ import { exclusionsOf } from '../exclusions.ts';
 import { write } from '../store/file.ts';
 import { type FollowedFolder, type SourceRow, saveSource, sourceNamed } from '../store/sources.ts';
 import { batchOfImport, USUAL_BATCH } from './batch-size.ts';
-import { type Due, survey, type Target } from './discover.ts';
+import { type Due, type Survey, survey, type Target, unseenFolders } from './discover.ts';
+import { rememberFolders } from './followed-folders.ts';
 import { enrol } from './placeholders.ts';
 
 /** A live tail spends at most one part in this many of its time on bytes that it has recorded already. */
@@ -79,11 +82,17 @@ async function recordAll(
   return { passed, unread: due.slice(passed.length) };
 }
 
-export async function catchUp(ledger: Ledger, scope: Scope): Promise<CaughtUp> {
-  const { db, remarks } = ledger;
-  const { due, unchanged, missing, unlisted } = survey(ledger, scope.folders, scope.files);
+/** How the files that were due or missing stand after a catch-up. */
+interface Outcome {
+  passed: SourceRow[];
+  gone: SourceRow[];
+  unread: Due[];
+}
+
+async function recordFound(ledger: Ledger, scope: Scope, found: Survey, totals: RecordTotals): Promise<Outcome> {
+  const { db } = ledger;
+  const { due, missing, folders } = found;
   enrol(db, due);
-  const totals = noTotals();
   const isTime = ({ path }: Due): boolean => performance.now() >= (scope.pacing?.get(path) ?? 0);
   const { passed, unread } = await recordAll(ledger, due.filter(isTime), scope, totals);
 
@@ -93,9 +102,34 @@ export async function catchUp(ledger: Ledger, scope: Scope): Promise<CaughtUp> {
   const news = gone.filter(({ state }) => state !== 'missing');
   if (news.length > 0 && unread.length === 0)
     write(db, () => news.filter(isUnmoved).map((source) => saveSource(db, asMissing(source))));
+  if (passed.length === due.length) rememberFolders(db, folders);
+  return { passed, gone, unread };
+}
 
+/** Where the ledger cannot be written, that is a failure only if a file holds something new. Each such file is named. */
+async function lookInstead({ db, remarks }: Ledger, { due, missing }: Survey, refusal: unknown): Promise<Outcome> {
+  const { lookAt } = await import('./look.ts');
+  const passed = due.flatMap((each) => (each.known && !each.isNamed ? [lookAt(db, each, each.known)] : []));
+  const current = new Set(passed.filter(({ state }) => state !== 'behind').map(({ path }) => path));
+  const unread = due.filter(({ path }) => !current.has(path));
+  if (unread.length === 0) return { passed, gone: missing, unread };
+  // guard: read-only-names-files
+  remarks.gaps.push(
+    ...unread.map(({ path }) => ({ path, why: 'not recorded to its end, as the ledger is read-only' })),
+  );
+  throw refusal;
+}
+
+export async function catchUp(ledger: Ledger, scope: Scope): Promise<CaughtUp> {
+  const { remarks } = ledger;
+  const found = survey(ledger, scope.folders, scope.files);
+  const totals = noTotals();
+  const { passed, gone, unread } = await recordFound(ledger, scope, found, totals).catch((error) => {
+    if (!sqliteFailure(error) || !isWriteDenied(error)) throw error;
+    return lookInstead(ledger, found, error);
+  });
   const latest = new Map(
-    [...unchanged, ...gone.map(asMissing), ...passed].map((source) => [
+    [...found.unchanged, ...gone.map(asMissing), ...passed].map((source) => [
       `${source.id} ${source.state === 'changed'}`,
       source,
     ]),
@@ -105,7 +139,7 @@ export async function catchUp(ledger: Ledger, scope: Scope): Promise<CaughtUp> {
   const lagging = sources.filter(({ state, stamp }) => state === 'changed' || (state === 'behind' && stamp === null));
   const lacking = [
     ...lagging.map(gapOf),
-    ...unlisted,
+    ...unseenFolders(ledger, found),
     ...unread.map(({ path }) => ({ path, why: 'not recorded yet; run `candor record`' })),
   ];
   remarks.gaps.push(

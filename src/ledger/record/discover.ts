@@ -1,15 +1,27 @@
 // Finds the files that there are to record, and which of them have changed. It opens none of them.
-import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { type Dirent, readdirSync, readlinkSync, type Stats, statSync } from 'node:fs';
+import { dirname, join, resolve, sep } from 'node:path';
 import { build } from '../../platform/build.ts';
-import { errorCode, errorMessage, isMissing } from '../../platform/errors.ts';
-import { canonical } from '../../platform/paths.ts';
+import { errorCode, errorMessage, isMissing, unlessMissing } from '../../platform/errors.ts';
+import { canonical, relativeInside } from '../../platform/paths.ts';
 import { isUnchanged } from '../../platform/stamp.ts';
 import type { Gap } from '../../protocol/receipt.ts';
 import type { Ledger } from '../context.ts';
 import { excludedFiles } from '../exclusions.ts';
 import { isTranscriptPath } from '../formats/folders.ts';
-import { allSources, type FollowedFolder, leftCopies, type SourceRow } from '../store/sources.ts';
+import { allSources, type FollowedFolder, leftCopies, type SourceRow, sourcePaths } from '../store/sources.ts';
+import {
+  doubtfulLinks,
+  gapOfDoubtful,
+  gapOfGone,
+  hasGone,
+  type LocatedFolder,
+  locatedFolders,
+  locateFolder,
+  placeOf,
+  placesOf,
+  placesToList,
+} from './followed-folders.ts';
 
 export interface Target {
   /** Canonical. */
@@ -35,12 +47,16 @@ export interface Survey {
   missing: SourceRow[];
   /** Folders that could not be listed. */
   unlisted: Gap[];
+  /** Links in the folders that lead nowhere. */
+  dangling: string[];
+  folders: LocatedFolder[];
 }
 
 const RECORDABLE = /(?<!\.meta)\.(jsonl|ndjson|ipx|json)(\.zst)?$/i;
 const PASSED_OVER = new Set(['.git', 'node_modules', 'tool-results']);
 
-function* filesIn({ path: top, agent }: FollowedFolder, own: string, unlisted: Gap[]): Generator<string> {
+function* filesIn(top: string, agent: string | null, own: string, { unlisted, dangling }: Survey): Generator<string> {
+  if (relativeInside(own, top) !== undefined) return;
   const seen = new Set([top, own]);
   const pending = [{ folder: top, prefix: '' }];
   const isWanted = (name: string): boolean => (agent ? isTranscriptPath(agent as never, name) : RECORDABLE.test(name));
@@ -62,8 +78,8 @@ function* filesIn({ path: top, agent }: FollowedFolder, own: string, unlisted: G
       try {
         if (entry.isSymbolicLink()) [path, kind] = [canonical(path), statSync(path)];
       } catch (error) {
-        if (!isMissing(error))
-          unlisted.push({ path, why: `cannot be followed (${errorCode(error) ?? errorMessage(error)})` });
+        if (isMissing(error)) dangling.push(path);
+        else unlisted.push({ path, why: `cannot be followed (${errorCode(error) ?? errorMessage(error)})` });
         continue;
       }
       if (kind.isDirectory() && !PASSED_OVER.has(name) && !seen.has(path)) {
@@ -88,19 +104,20 @@ function isDone(known: SourceRow | undefined, { isNamed, format, sourceId }: Tar
 }
 
 /** With no `files`, every followed source is looked at, and not only those in `folders`. */
-export function survey(ledger: Ledger, folders: FollowedFolder[], files: Target[] | undefined): Survey {
+export function survey(ledger: Ledger, named: FollowedFolder[], files: Target[] | undefined): Survey {
   const { db, folder: own, remarks } = ledger;
+  const folders = named.map((folder) => locateFolder(db, folder));
   const sources = new Map<string, SourceRow>();
   for (const source of allSources(db)) if (!sources.get(source.path)?.is_followed) sources.set(source.path, source);
-  const found: Survey = { due: [], unchanged: [], missing: [], unlisted: [] };
+  const found: Survey = { due: [], unchanged: [], missing: [], unlisted: [], dangling: [], folders };
   const targets = new Map<string, Target>();
-  const bases = folders.map(({ path }) => join(path, sep));
+  const bases = folders.flatMap(placesOf).map((place) => join(place, sep));
   for (const { path, is_followed } of sources.values()) {
     const isAsked = !files || bases.some((base) => path.startsWith(base));
     if (is_followed && isAsked) targets.set(path, { path, isNamed: false });
   }
   for (const folder of folders) {
-    for (const path of filesIn(folder, own, found.unlisted)) {
+    for (const path of placesToList(folder).flatMap((place) => [...filesIn(place, folder.agent, own, found)])) {
       if (sources.get(path)?.is_followed === 0) continue;
       const mayBeStray = !folder.agent && /\.json$/i.test(path);
       targets.set(path, { path, isNamed: false, format: folder.format ?? undefined, mayBeStray });
@@ -134,4 +151,28 @@ export function survey(ledger: Ledger, folders: FollowedFolder[], files: Target[
   const age = ({ stats }: Due): number => (stats ? Math.min(stats.birthtimeMs || stats.mtimeMs, stats.mtimeMs) : 0);
   found.due.sort((a, b) => age(a) - age(b));
   return found;
+}
+
+/** Whether a link that leads nowhere once led to a folder of followed sources. Any other may always have been so. */
+function ledToSources({ db }: Ledger, link: string): boolean {
+  const target = unlessMissing(() => readlinkSync(link));
+  const base = target && join(placeOf(resolve(dirname(link), target)), sep);
+  return (
+    Boolean(base) && allSources(db).some(({ path, is_followed }) => is_followed && path.startsWith(base as string))
+  );
+}
+
+/** The folders in which there may be files that were not found. Ask after recording, which shows what has only moved. */
+export function unseenFolders(ledger: Ledger, { folders, unlisted, dangling }: Survey): Gap[] {
+  const sources = sourcePaths(ledger.db);
+  const isExcluded = excludedFiles(ledger);
+  const why = 'the folder that this link led to has gone; put it back, or repoint or remove the link';
+  const isInDoubt = folders.some(({ history }) => history.isNameLost);
+  return [
+    ...unlisted,
+    // guard: gone-folder
+    ...folders.filter((folder) => hasGone(folder, sources) && !isExcluded(folder.place)).map(gapOfGone),
+    ...dangling.filter((link) => ledToSources(ledger, link)).map((path) => ({ path, why })),
+    ...(isInDoubt ? doubtfulLinks(locatedFolders(ledger.db)).map(gapOfDoubtful) : []),
+  ];
 }

@@ -1,8 +1,10 @@
 // What the user has named for recording, and so agreed to have read from then on.
 import { type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { unique } from '../../platform/collections.ts';
 import { errorCode, errorMessage } from '../../platform/errors.ts';
 import { canonical, relativeInside } from '../../platform/paths.ts';
+import type { Database } from '../../platform/sqlite.ts';
 import type { ForgetResult } from '../../protocol/ledger-results.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { Ledger } from '../context.ts';
@@ -20,6 +22,15 @@ import {
 } from '../store/sources.ts';
 import type { Scope } from './catch-up.ts';
 import type { Target } from './discover.ts';
+import {
+  doubtfulLinks,
+  historyNow,
+  holdsAny,
+  type LocatedFolder,
+  locatedFolders,
+  placeOf,
+  placesOf,
+} from './followed-folders.ts';
 
 export interface Request {
   /** Absolute. */
@@ -58,7 +69,7 @@ export function scopeOf(
   for (const given of paths) {
     try {
       const { path, stats } = lookAt(given, own);
-      if (stats.isDirectory()) folders.push({ path, agent: null, format: format ?? null });
+      if (stats.isDirectory()) folders.push({ path: given, agent: null, format: format ?? null });
       else files.push({ path, isNamed: true, format, sourceId });
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
@@ -71,27 +82,43 @@ export function scopeOf(
   if (paths.length > 0) return { folders, files, refused };
   const agents = agentFolders(process.env, homedir()).filter((folder) => (format ?? folder.format) === folder.format);
   if (agents.length === 0) throw usage(`--format ${format} needs a path.`);
-  return {
-    folders: agents.map(({ path, format: agent }) => ({ path: canonical(path), agent, format: null })),
-    refused,
-  };
+  // guard: folder-by-name
+  return { folders: agents.map(({ path, format: agent }) => ({ path, agent, format: null })), refused };
+}
+
+/** Within a transaction. */
+function startFollowing(db: Database, folder: FollowedFolder): void {
+  const place = placeOf(folder.path);
+  // It takes over from itself under other options, and from the same folder under a name that was lost.
+  const earlier = locatedFolders(db).filter(
+    ({ path, history }) => path === folder.path || (history.isNameLost && path === place),
+  );
+  const places = unique(earlier.flatMap(({ history }) => history.places));
+  const history = { places, hasHeldSources: false, isNameLost: false };
+  for (const { storedAs } of earlier) forgetFolder(db, storedAs);
+  // A place that is new to it is noted by the catch-up, once that has looked at the last one again.
+  const located = { ...folder, storedAs: folder.path, place, history };
+  followFolder(db, folder, places.length > 0 ? history : historyNow(located, []));
+  for (const source of allSources(db))
+    if (!source.is_followed && relativeInside(place, source.path) !== undefined) setFollowed(db, source, true);
 }
 
 /** Remembers the folders. With no files named, the scope widens to all that is followed. */
 export function follow({ db }: Ledger, { folders, files }: Scope): Scope {
-  const known = new Set(followedFolders(db).map((folder) => JSON.stringify(folder)));
-  const fresh = folders.filter((folder) => !known.has(JSON.stringify(folder)));
+  const known = locatedFolders(db).filter(({ history }) => !history.isNameLost);
+  const isKnown = ({ path, agent, format }: FollowedFolder): boolean =>
+    known.some((each) => each.path === path && each.agent === agent && each.format === format);
+  const fresh = folders.filter((folder) => !isKnown(folder));
   if (fresh.length > 0) {
     write(db, () => {
-      for (const folder of fresh) followFolder(db, folder);
-      for (const source of allSources(db)) {
-        const isInside = fresh.some(({ path }) => relativeInside(path, source.path) !== undefined);
-        if (isInside && !source.is_followed)
-          saveSource(db, { ...source, is_followed: 1, revision: source.revision + 1 });
-      }
+      for (const folder of fresh) startFollowing(db, folder);
     });
   }
   return { folders: files ? folders : followedFolders(db), files };
+}
+
+function setFollowed(db: Database, source: SourceRow, isFollowed: boolean): void {
+  saveSource(db, { ...source, is_followed: Number(isFollowed), revision: source.revision + 1 });
 }
 
 export function followedSourcesIn({ db }: Ledger, folder: string): SourceRow[] {
@@ -102,30 +129,48 @@ export function followedSourcesIn({ db }: Ledger, folder: string): SourceRow[] {
 export function unfollow(ledger: Ledger, folders: { path: string; spared: string[] }[]): void {
   const { db } = ledger;
   write(db, () => {
-    for (const { path } of folders) forgetFolder(db, path);
-    const others = followedFolders(db);
-    for (const { path, spared } of folders) {
-      for (const source of followedSourcesIn(ledger, path)) {
-        const isHeld = others.some((other) => relativeInside(other.path, source.path) !== undefined);
+    const followed = locatedFolders(db);
+    const places = folders.flatMap(({ path, spared }) => {
+      // An earlier version's journal names the place that the folder had then.
+      const folder =
+        followed.find((each) => each.path === path) ??
+        followed.find((each) => each.agent !== null && placesOf(each).includes(path));
+      if (folder) forgetFolder(db, folder.storedAs);
+      return (folder ? placesOf(folder) : [placeOf(path)]).map((place) => ({ place, spared }));
+    });
+    const others = locatedFolders(db);
+    for (const { place, spared } of places) {
+      for (const source of followedSourcesIn(ledger, place)) {
+        const isHeld = others.some((other) => holdsAny(other, [source.path]));
         // guard: remove-spares-sources
-        if (!isHeld && !spared.includes(source.id))
-          saveSource(db, { ...source, is_followed: 0, revision: source.revision + 1 });
+        if (!isHeld && !spared.includes(source.id)) setFollowed(db, source, false);
       }
     }
   });
 }
 
+/** Accepts that the link at this place is not followed. Says whether there was such a doubt. */
+function dismissDoubt(db: Database, folders: LocatedFolder[], place: string): boolean {
+  const doubts = doubtfulLinks(folders).filter((link) => relativeInside(place, link.place) !== undefined);
+  for (const { folder } of doubts) followFolder(db, folder, { ...folder.history, isNameLost: false });
+  return doubts.length > 0;
+}
+
 /** `path` is `name` as a canonical path, in case it is one. */
 export function forget({ db }: Ledger, name: string, path: string): ForgetResult {
   return write(db, () => {
-    const isInside = (inner: { path: string }): boolean => relativeInside(path, inner.path) !== undefined;
+    const isInside = (inner: string): boolean => relativeInside(path, inner) !== undefined;
     const all = allSources(db);
     const isId = all.some(({ id }) => id === name);
-    const folders = isId ? [] : followedFolders(db).filter(isInside);
-    const inside = isId ? [] : all.filter(isInside);
-    const sources = folders.length + inside.length > 0 ? inside : [findSource(db, name, path)];
-    for (const folder of folders) forgetFolder(db, folder.path);
-    for (const source of sources) saveSource(db, { ...source, is_followed: 0, revision: source.revision + 1 });
+    const followed = isId ? [] : locatedFolders(db);
+    const folders = followed.filter((folder) => isInside(folder.place) || isInside(folder.path));
+    const isAsked = (source: SourceRow): boolean =>
+      isInside(source.path) || folders.some((folder) => holdsAny(folder, [source.path]));
+    const inside = isId ? [] : all.filter(isAsked);
+    const isFound = dismissDoubt(db, followed, path) || folders.length + inside.length > 0;
+    const sources = isFound ? inside : [findSource(db, name, path)];
+    for (const folder of folders) forgetFolder(db, folder.storedAs);
+    for (const source of sources) setFollowed(db, source, false);
     return { sources: sources.length, folders: folders.length };
   });
 }

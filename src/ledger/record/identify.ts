@@ -1,22 +1,15 @@
 // Decides which source a file is, and where to go on in it. It reads the ledger and writes nothing.
 import { existsSync } from 'node:fs';
 import { build } from '../../platform/build.ts';
-import { relativeInside } from '../../platform/paths.ts';
 import type { Database } from '../../platform/sqlite.ts';
 import { type Checkpoint, START } from '../../spool/checkpoint.ts';
 import type { Replay, Spool } from '../../spool/spool.ts';
 import { Fingerprints } from '../fingerprints.ts';
 import type { Format } from '../formats/format.ts';
 import { faultOfName } from '../names.ts';
-import {
-  followedFolders,
-  replayOf,
-  type SieveState,
-  type SourceRow,
-  sourceNamed,
-  sourcesOpeningWith,
-} from '../store/sources.ts';
+import { replayOf, type SieveState, type SourceRow, sourceNamed, sourcesOpeningWith } from '../store/sources.ts';
 import type { Target } from './discover.ts';
+import { holdsAny, locatedFolders } from './followed-folders.ts';
 import { isPlaceholder, newSource } from './placeholders.ts';
 import { formatNamed, recognise } from './reading.ts';
 
@@ -83,7 +76,7 @@ class Identifier {
 
   /** Whether it was forgotten by itself, and not with its folder. That holds wherever its agent moves it. */
   private isSingledOut({ path, is_followed }: SourceRow): boolean {
-    return !is_followed && followedFolders(this.db).some((folder) => relativeInside(folder.path, path) !== undefined);
+    return !is_followed && locatedFolders(this.db).some((folder) => holdsAny(folder, [path]));
   }
 
   private hasFramesAfter(checkpoint: Checkpoint): boolean {

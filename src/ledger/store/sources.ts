@@ -49,10 +49,20 @@ export interface ReplayState {
 }
 
 export interface FollowedFolder {
+  /** Absolute, and as it was named: its links are not resolved. */
   path: string;
   /** Set for an agent's own folder, where only its transcripts are read. */
   agent: string | null;
   format: string | null;
+}
+
+/** What has been seen of a followed folder. */
+export interface FolderHistory {
+  /** The canonical paths at which it has existed, the latest last. */
+  places: string[];
+  hasHeldSources: boolean;
+  /** It is stored with its links resolved, and the name that led to it is not known. */
+  isNameLost: boolean;
 }
 
 /** Every question reads them all, and one JSON text comes through the driver in a third of the time that rows take. */
@@ -73,6 +83,9 @@ export function sourceAt(db: Database, path: string): SourceRow | undefined {
 export function sourcesOpeningWith(db: Database, opening: string): SourceRow[] {
   return db.all('SELECT * FROM sources WHERE opening = ? AND offset > 0 ORDER BY offset DESC', opening);
 }
+
+export const sourcePaths = (db: Database): string[] =>
+  JSON.parse(db.value('SELECT json_group_array(path) FROM sources') as string);
 
 /** By id, by path, or by a unique start of an id. */
 export function findSource(db: Database, name: string, path: string): SourceRow {
@@ -148,12 +161,21 @@ export function leaveCopy(db: Database, { path, stamp }: Pick<SourceRow, 'path' 
 
 export const followedFolders = (db: Database): FollowedFolder[] => db.all('SELECT * FROM folders ORDER BY path');
 
-export function followFolder(db: Database, { path, agent, format }: FollowedFolder): void {
+const historyName = (path: string): string => `folder ${path}`;
+
+export function folderHistory(db: Database, path: string): FolderHistory | undefined {
+  const json = db.value<string>('SELECT value FROM meta WHERE name = ?', historyName(path));
+  return json === undefined ? undefined : JSON.parse(json);
+}
+
+export function followFolder(db: Database, { path, agent, format }: FollowedFolder, history: FolderHistory): void {
   db.run('INSERT OR REPLACE INTO folders VALUES (?, ?, ?)', path, agent, format);
+  db.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', historyName(path), JSON.stringify(history));
 }
 
 export function forgetFolder(db: Database, path: string): void {
   db.run('DELETE FROM folders WHERE path = ?', path);
+  db.run('DELETE FROM meta WHERE name = ?', historyName(path));
 }
 
 export function toSource({ id, path, format, generation, offset, state, why, is_followed }: SourceRow): Source {
