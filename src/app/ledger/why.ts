@@ -1,5 +1,6 @@
 // The `why` command: the index says where a symbol is, and the ledger who wrote what stands there.
 import { areaAt, placesOf } from '../../ledger/query/filter.ts';
+import { noteUnrecordedAuthors } from '../../ledger/query/subagents.ts';
 import { why as answer, type TracedFile, trace } from '../../ledger/query/why.ts';
 import type { Input, Result } from '../../protocol/operations.ts';
 import { Problem } from '../../protocol/problem.ts';
@@ -22,6 +23,9 @@ export async function why(call: LedgerCall, { target, ...options }: Input<'why'>
     for (const file of asked) files.push(await trace(ledger, here.root, file));
     const area = limitedTo === undefined ? undefined : { ...(await areaAt(ledger, limitedTo)), isConfined: true };
     // guard: why-prompt-limit
-    return call.read(ledger, () => answer(ledger, files, area && placesOf(ledger, area), options));
+    const result = call.read(ledger, () => answer(ledger, files, area && placesOf(ledger, area), options));
+    if (result.lines.unrecorded + result.lines.possible > 0)
+      noteUnrecordedAuthors(ledger, area ?? (await areaAt(ledger, here.root)));
+    return result;
   });
 }

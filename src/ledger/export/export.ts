@@ -2,6 +2,7 @@ import type { LedgerEvent } from '../../protocol/event.ts';
 import type { ExportResult } from '../../protocol/ledger-results.ts';
 import type { Ledger } from '../context.ts';
 import { requireSession } from '../query/filter.ts';
+import { noteSubagentsOf } from '../query/subagents.ts';
 import { signHead } from '../signing.ts';
 import { eventAt } from '../store/events.ts';
 import { shownPositions, toSession } from '../store/sessions.ts';
@@ -20,6 +21,7 @@ export function exportSession(
 ): ExportResult {
   const { db, folder } = ledger;
   const { id: session } = requireSession(ledger, id);
+  noteSubagentsOf(ledger, session);
   for (;;) {
     const signed = format === 'bundle' ? signHead(db, folder) : undefined;
     const result = db.snapshot((): ExportResult | undefined => {

@@ -8,15 +8,17 @@ import { findSession, type SessionRow, sessionNamed, sessionsStarting, toSession
 import { sizeOf } from '../store/tree.ts';
 import { toEvent } from '../view.ts';
 import { IS_HERE, isSeen, noSuchSession } from './filter.ts';
+import { noteSubagentsOf } from './subagents.ts';
 
 /** An id that is no session's may be an event's, and then gives that one event. With `places`, nothing else is seen. */
 export function session(
-  { db, remarks }: Ledger,
+  ledger: Ledger,
   id: string,
   kind: EventKind | undefined,
   places: string | undefined,
   paging: Skipping,
 ): SessionResult {
+  const { db, remarks } = ledger;
   const row = findSession(db, id, places);
   if (!row) {
     const position = findEvent(db, id);
@@ -35,6 +37,7 @@ export function session(
     remarks.notes.push(
       `this id is also the start of ${counted(hidden.length, 'other session')}, such as ${hidden[0].id}`,
     );
+  noteSubagentsOf(ledger, row.id);
   const page = paginateLedger(sizeOf(db), paging, ({ size, offset, limit }) => {
     const events =
       "FROM listing WHERE session = ?2 AND slot < ?3 AND state <> 'superseded' AND (?4 IS NULL OR kind = ?4)";
