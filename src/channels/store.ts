@@ -13,6 +13,7 @@ import {
 import { errorCode, errorMessage } from '../platform/errors.ts';
 import { ensurePrivateFolder, flush, isPresent, writeAtomically } from '../platform/files.ts';
 import { tryLock } from '../platform/lock.ts';
+import { readUnlocked } from '../platform/read-only.ts';
 import { type Database, sqliteFailure } from '../platform/sqlite.ts';
 import { clip } from '../platform/text.ts';
 import { Problem } from '../protocol/problem.ts';
@@ -90,7 +91,17 @@ export class ChannelStore {
   /** For a backup. */
   copyTo(path: string): void {
     this.explaining(this.path, () => {
-      this.connection().run('VACUUM INTO ?', path);
+      try {
+        this.connection().run('VACUUM INTO ?', path);
+      } catch (error) {
+        const { db, hasChanged, close } = readUnlocked(this.path, error);
+        try {
+          db.run('VACUUM INTO ?', path);
+        } finally {
+          close();
+        }
+        if (hasChanged()) throw unavailable(this.path, 'it is read-only here, and was changed while it was being read');
+      }
       checkCopy(path, this.path);
     });
   }

@@ -8,7 +8,7 @@ import { Problem } from '../protocol/problem.ts';
 import type { Ledger } from './context.ts';
 import { openCheckpoint } from './proof/checkpoint.ts';
 import { scrub } from './scrub.ts';
-import { obstacleToSigning, SIGNING_FILE, signHead, signingFilesIn, verifiersOf } from './signing.ts';
+import { latestCheckpoint, obstacleToSigning, SIGNING_FILE, signingFilesIn, verifiersOf } from './signing.ts';
 import { connect, damaged, ledgerFile, migrate, versionOf } from './store/file.ts';
 import { verifyLedger } from './verify.ts';
 
@@ -84,7 +84,7 @@ export function backUp(
 ): BackupResult {
   const obstacle = obstacleToSigning(db, folder);
   if (obstacle) remarks.notes.push(`the backup is not signed: ${obstacle.message}`);
-  const note = obstacle ? null : signHead(db, folder).note;
+  const note = obstacle ? null : latestCheckpoint(db, folder).note;
   const make = (staged: string): number => {
     writeFileSync(staged, '', { mode: 0o600, flag: 'wx' });
     db.run('VACUUM INTO ?', staged);

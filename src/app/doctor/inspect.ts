@@ -10,6 +10,7 @@ import { connectDurably, storeVersion } from '../../platform/durable.ts';
 import { errorCode, errorMessage, unlessMissing } from '../../platform/errors.ts';
 import type { Home } from '../../platform/home.ts';
 import { tryLock } from '../../platform/lock.ts';
+import { readUnlocked, type UnlockedRead } from '../../platform/read-only.ts';
 import { type Database, sqliteFailure } from '../../platform/sqlite.ts';
 import type { Verdict } from '../../protocol/installation-results.ts';
 import { Problem, type ProblemCode } from '../../protocol/problem.ts';
@@ -56,6 +57,15 @@ export function channelsOf({ state }: Home): Store {
   };
 }
 
+function connect(path: string): Pick<UnlockedRead, 'db' | 'close'> {
+  try {
+    const db = connectDurably(path, BUSY_MS, 'PRAGMA query_only = ON; SELECT count(*) FROM sqlite_schema');
+    return { db, close: () => db.close() };
+  } catch (error) {
+    return readUnlocked(path, error);
+  }
+}
+
 function open(store: Store, look: (db: Database) => Verdict[]): Verdict[] {
   const { path } = store;
   const withoutTables = (why: string): Verdict[] => {
@@ -64,14 +74,14 @@ function open(store: Store, look: (db: Database) => Verdict[]): Verdict[] {
   };
   // Opening an empty file would discard its write-ahead log.
   if (!unlessMissing(() => statSync(path).size)) return withoutTables('it is missing or empty');
-  const db = connectDurably(path, BUSY_MS, 'PRAGMA query_only = ON');
+  const { db, close } = connect(path);
   try {
     const version = store.versionOf(db, path);
     if (version === 0) return withoutTables('it has lost its tables');
     if (version === store.currentVersion) return look(db);
     return [unchecked(`${path} has an earlier version's tables, which its next use upgrades`)];
   } finally {
-    db.close();
+    close();
   }
 }
 

@@ -3,7 +3,7 @@ import type { ExportResult } from '../../protocol/ledger-results.ts';
 import type { Ledger } from '../context.ts';
 import { requireSession } from '../query/filter.ts';
 import { noteSubagentsOf } from '../query/subagents.ts';
-import { signHead } from '../signing.ts';
+import { latestCheckpoint } from '../signing.ts';
 import { eventAt } from '../store/events.ts';
 import { shownPositions, toSession } from '../store/sessions.ts';
 import { toEvent } from '../view.ts';
@@ -23,7 +23,8 @@ export function exportSession(
   const { id: session } = requireSession(ledger, id);
   noteSubagentsOf(ledger, session);
   for (;;) {
-    const signed = format === 'bundle' ? signHead(db, folder) : undefined;
+    const last = format === 'bundle' ? bundledPositions(db, requireSession(ledger, session)).at(-1) : undefined;
+    const signed = last === undefined ? undefined : latestCheckpoint(db, folder, last + 1);
     const result = db.snapshot((): ExportResult | undefined => {
       const row = requireSession(ledger, session);
       if (format !== 'bundle') {
