@@ -1,5 +1,6 @@
 // What the user asks for with `record` is theirs, even if `setup` had turned it on first, and `--remove` leaves it.
 import { isDeepStrictEqual } from 'node:util';
+import { placeOf } from '../../ledger/record/followed-folders.ts';
 import { unique } from '../../platform/collections.ts';
 import type { Home } from '../../platform/home.ts';
 import { relativeInside } from '../../platform/paths.ts';
@@ -18,7 +19,7 @@ function less(journal: Journal, { folders, sources, recorder }: Claim): Journal 
     ...journal,
     folders: journal.folders
       .filter((own) => !folders.some(({ path }) => path === own.path))
-      .map((own) => ({ ...own, spared: unique([...own.spared, ...idsIn(own.path)]) })),
+      .map((own) => ({ ...own, spared: unique([...own.spared, ...idsIn(placeOf(own.path))]) })),
     sparesRecorder: journal.sparesRecorder || (recorder && journal.recorded.length > 0),
   };
 }

@@ -2,11 +2,11 @@
 
 import { isAbsolute } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { placeOf } from '../../../ledger/record/followed-folders.ts';
 import { followedFolders } from '../../../ledger/store/sources.ts';
 import { build } from '../../../platform/build.ts';
 import { errorMessage } from '../../../platform/errors.ts';
 import type { Home } from '../../../platform/home.ts';
-import { canonical } from '../../../platform/paths.ts';
 import { isRecord } from '../../../platform/records.ts';
 import { AGENTS, type AgentId, type Verdict } from '../../../protocol/installation-results.ts';
 import { isInstalled, KINDS, knownTargets, type Target, targetOf, transcriptFolders } from '../../setup/agents.ts';
@@ -106,9 +106,9 @@ async function examine(target: Target): Promise<Verdict[]> {
 
 function unrecorded(home: Home, agent: AgentId): Verdict[] {
   return inspectContents(home, (db) => {
-    const followed = followedFolders(db).map(({ path }) => path);
+    const followed = followedFolders(db).map(({ path }) => placeOf(path));
     return transcriptFolders(agent)
-      .filter((folder) => !followed.includes(canonical(folder)))
+      .filter((folder) => !followed.includes(placeOf(folder)))
       .map((folder) => warning(`recording is on, but ${folder} is not followed`, runSetup(targetOf(agent))));
   });
 }

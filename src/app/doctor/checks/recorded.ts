@@ -56,7 +56,7 @@ function sourceVerdicts(home: Home, db: Database): Verdict[] {
       warning,
       [...gaps.values()].map(withWhy),
       ['file or folder has not been read', 'files or folders have not been read'],
-      'Run `candor record PATH`, or let the recorder catch up. Make readable a folder that is not.',
+      'Run `candor record PATH`, or let the recorder catch up. Make readable a folder that is not, and put back or `candor sources forget` one that has gone.',
     ),
   ];
   return orOk(findings, `${counted(followed.length, 'source')} and ${counted(folders.length, 'folder')} are followed`);
