@@ -284,6 +284,7 @@ describe('a saved checkpoint', () => {
   test('shows that everything was rehashed', async () => {
     const made = await history();
     rehash(made.box, (event) => Object.assign(event, { body: event.body.replace('three', 'forged') }));
+    sql(made.box, "UPDATE search SET words = 'forged' WHERE rowid = 3");
     await expectCaught(made, 'history was rewritten');
   });
 

@@ -37,7 +37,6 @@ export class LedgerFile {
       try {
         db = this.connection();
       } catch (error) {
-        // guard: read-only-folder
         return this.useUnlocked(readUnlocked(this.path, error), work);
       }
       return work(db);

@@ -22,9 +22,10 @@ export function isWriteDenied(error: unknown): boolean {
   return /^(EROFS|EACCES|EPERM)$/.test(errorCode(error) ?? '');
 }
 
+/** Without ctime, which SQLite itself changes when root opens a log: it sets the log's owner. */
 function stateOf(paths: string[]): string {
   const stats = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
-  return JSON.stringify(stats.map((each) => each && [each.dev, each.ino, each.size, each.mtimeMs, each.ctimeMs]));
+  return JSON.stringify(stats.map((each) => each && [each.dev, each.ino, each.size, each.mtimeMs]));
 }
 
 /**

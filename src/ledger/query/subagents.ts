@@ -31,7 +31,6 @@ function missingSubagents(ledger: Ledger, filter: SpawnFilter): Missing[] {
   if (spawns.length === 0) return [];
   const sources = new Map(allSources(db).map((source) => [source.id, source]));
   // A file that is a source and gave no session is excluded or empty, or else it is a gap of its own.
-  // guard: excluded-subagent
   const files = [...sources.values()].map(({ path }) => subagentIdIn(basename(path)));
   const sessions = db.all<{ id: string }>("SELECT id FROM sessions WHERE is_sourced AND instr(id, '/')");
   const known = new Set([...files, ...sessions.map(({ id }) => ownId(id))]);

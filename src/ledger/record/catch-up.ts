@@ -113,7 +113,6 @@ async function lookInstead({ db, remarks }: Ledger, { due, missing }: Survey, re
   const current = new Set(passed.filter(({ state }) => state !== 'behind').map(({ path }) => path));
   const unread = due.filter(({ path }) => !current.has(path));
   if (unread.length === 0) return { passed, gone: missing, unread };
-  // guard: read-only-names-files
   remarks.gaps.push(
     ...unread.map(({ path }) => ({ path, why: 'not recorded to its end, as the ledger is read-only' })),
   );

@@ -69,7 +69,6 @@ export function locateFolder(db: Database, folder: FollowedFolder): LocatedFolde
   if (!history.isNameLost) return { ...folder, storedAs, place, history };
   const hasExisted = agent === null || sourcePaths(db).some((path) => path.startsWith(join(storedAs, sep)));
   const places = unique([...(hasExisted ? [storedAs] : []), ...history.places]);
-  // guard: recovered-folder-name
   const name = agent === null ? storedAs : usualPaths(agent).find((path) => placeOf(path) === place);
   return { ...folder, path: name ?? storedAs, storedAs, place, history: { ...history, places, isNameLost: !name } };
 }
@@ -86,7 +85,6 @@ export function placesToList({ place, history }: LocatedFolder): string[] {
 /** Whether the folder was there and is no longer. `sources` are the paths of all the ledger's sources. */
 export function hasGone(folder: LocatedFolder, sources: string[]): boolean {
   const { place, history } = folder;
-  // guard: folder-never-existed
   if (history.places.length === 0 || !isAbsent(place)) return false;
   // All its files have been found again elsewhere, so it has moved, and is followed there.
   return !history.hasHeldSources || holdsAny(folder, sources);

@@ -1,7 +1,5 @@
 // Lines that could not be read. Their text is kept, redacted, because the source may be gone before anyone looks.
-// No event stands for such a line, so each has a checksum in `meta`, by which `verify` sees that it has been changed or
-// removed. Whatever changes the table must go through this file.
-import { hash } from 'node:crypto';
+// Whatever changes the table must be in this file, and keep the line's checksum.
 import type { Database } from '../../platform/sqlite.ts';
 import type { Quarantined } from '../../protocol/ledger-results.ts';
 import type { Range } from '../../spool/frames.ts';
@@ -9,6 +7,7 @@ import type { StoredFinding } from '../content.ts';
 import { needScrub } from './chain.ts';
 import type { Standing } from './events.ts';
 import { dropFindings, hasFindingsTable } from './findings.ts';
+import { saveChecksum } from './quarantine-checksums.ts';
 
 export interface QuarantineBody {
   text?: string;
@@ -33,36 +32,6 @@ export interface QuarantineRow {
 }
 
 export const bodyIn = ({ body }: Pick<QuarantineRow, 'body'>): QuarantineBody => (body ? JSON.parse(body) : {});
-
-const CHECKSUM = 'quarantined line ';
-
-/** Undefined if there is no such line. */
-function checksumOf(db: Database, key: number): string | undefined {
-  const fields = db.value<string>(
-    `SELECT json_array(key, quote(source), quote(generation), quote(offset), quote(length), quote(why),
-       quote(fingerprint), quote(time), quote(state), quote(body)) FROM quarantine WHERE key = ?`,
-    key,
-  );
-  return fields && hash('sha256', fields).slice(0, 32);
-}
-
-function saveChecksum(db: Database, key: number): void {
-  const checksum = checksumOf(db, key);
-  if (checksum) db.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', CHECKSUM + key, checksum);
-  else db.run('DELETE FROM meta WHERE name = ?', CHECKSUM + key);
-}
-
-/** For the upgrade of a ledger whose lines have none. */
-export function saveAllChecksums(db: Database): void {
-  for (const { key } of db.all<{ key: number }>('SELECT key FROM quarantine')) saveChecksum(db, key);
-}
-
-/** The key of a line that is not as Candor left it, or is gone, if there is one. */
-export function firstAlteredLine(db: Database): number | undefined {
-  const sql = `SELECT CAST(substr(name, ${CHECKSUM.length + 1}) AS INTEGER) AS key, value FROM meta
-    WHERE name GLOB '${CHECKSUM}*' ORDER BY key`;
-  return db.all<{ key: number; value: unknown }>(sql).find(({ key, value }) => checksumOf(db, key) !== value)?.key;
-}
 
 /** Returns its key. It has no text until `fillQuarantine`. */
 export function addQuarantine(db: Database, row: Omit<QuarantineRow, 'key' | 'state' | 'body'>): number {

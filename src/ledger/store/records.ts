@@ -97,7 +97,6 @@ export class Arrivals {
 
 /** The position of a record that both tables hold, or that counts as a repetition of one that neither does. */
 export function firstMiscounted(db: Database): number | undefined {
-  // guard: fingerprint-in-both-tables
   const inBoth =
     'SELECT recent_records.position FROM recent_records CROSS JOIN records USING (fingerprint, occurrence)';
   const repeated = `SELECT position FROM ${ALL_RECORDS} AS later WHERE occurrence <> 1 AND (occurrence < 1 OR NOT EXISTS

@@ -25,8 +25,7 @@ export interface SpawnFilter {
 const MAY_NAME_CHILD = `instr(body, CAST('"child":' AS BLOB)) AND json_valid(CAST(body AS TEXT))`;
 const CHILD = "json_extract(CAST(body AS TEXT), '$.data.child')";
 
-// guard: recorded-subagent
-export const UNMATCHED_SPAWNS = `
+const UNMATCHED_SPAWNS = `
   WITH spawns AS MATERIALIZED (SELECT position, ${CHILD} AS child FROM contents WHERE ${MAY_NAME_CHILD})
   SELECT child, min(position) AS position, id AS session, agent
   FROM spawns CROSS JOIN listing USING (position) CROSS JOIN sessions ON sessions.key = listing.session
