@@ -12,6 +12,7 @@ import { NAMESAKES } from './namesakes.ts';
 import { PROOFS } from './proofs.ts';
 import { RECORDING } from './recording.ts';
 import { SECRETS } from './secrets.ts';
+import { SILENCE } from './silence.ts';
 import { TEAM } from './team.ts';
 import { WEB } from './web.ts';
 import { WHY } from './why.ts';
@@ -23,6 +24,7 @@ export const GUARDS: Guard[] = [
   ...FORMATS,
   ...SECRETS,
   ...PROOFS,
+  ...SILENCE,
   ...HISTORY,
   ...WHY,
   ...CLAUDE_AND_PROMPTS,
