@@ -3,7 +3,7 @@ import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { ledgerPath } from './support/ledger.ts';
+import { ledgerPath, sql } from './support/ledger.ts';
 import { Folder, Sandbox } from './support/sandbox.ts';
 
 const FIXTURES = join(import.meta.dirname, 'fixtures');
@@ -24,6 +24,13 @@ describe.for(readdirSync(FIXTURES).filter((name) => name.startsWith('ledger-')))
     expect(result).toMatchObject({ events: expected.ledger.size, anchored: true, erased: 2 });
     expect(receipt.ledger).toEqual(expected.ledger);
     expect((await ledger.verify({ bundle: at('bundle.txt'), key: expected.key })).result.session).toBe('claude-1');
+  });
+
+  test('no longer verifies once its quarantined line is removed', async () => {
+    const { box, ledger } = open();
+    await ledger.verify();
+    sql(box, 'DELETE FROM quarantine');
+    await expect(ledger.verify()).rejects.toThrow('has been removed');
   });
 
   test('gives the answers that it gave', async () => {

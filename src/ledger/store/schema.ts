@@ -2,6 +2,7 @@
 // its stand-ins.
 import { randomBytes } from 'node:crypto';
 import type { Database } from '../../platform/sqlite.ts';
+import { saveAllChecksums } from './quarantine-checksums.ts';
 
 /** "CdrL". */
 export const APPLICATION_ID = 0x4364724c;
@@ -73,6 +74,11 @@ const SECOND = `
     fingerprint BLOB, occurrence INTEGER, position INTEGER NOT NULL, PRIMARY KEY (fingerprint, occurrence)
   ) WITHOUT ROWID;`;
 
+/** Finds the events that name a subagent: see `spawns.ts`. It needs no stand-in. */
+const THIRD = `
+  CREATE INDEX contents_by_child ON contents (json_extract(CAST(body AS TEXT), '$.data.child'))
+    WHERE instr(body, CAST('"child":' AS BLOB)) AND json_valid(CAST(body AS TEXT));`;
+
 /** What lets the tables of version 1 be read as they are. SQLite looks here only for a name that the file lacks. */
 export const STAND_INS = `
   CREATE VIEW IF NOT EXISTS stand_ins.recent_records (fingerprint, occurrence, position) AS
@@ -85,4 +91,8 @@ export const MIGRATIONS: ((db: Database) => void)[] = [
     db.run("INSERT INTO meta VALUES ('fingerprint key', ?)", randomBytes(32));
   },
   (db) => db.exec(SECOND),
+  (db) => {
+    db.exec(THIRD);
+    saveAllChecksums(db);
+  },
 ];

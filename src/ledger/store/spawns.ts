@@ -21,7 +21,7 @@ export interface SpawnFilter {
   until?: number;
 }
 
-// The index `contents_by_child` is used only for these very expressions. Without it, every content is read.
+// These must be the very expressions of the index `contents_by_child`. Without that, every content is read.
 const MAY_NAME_CHILD = `instr(body, CAST('"child":' AS BLOB)) AND json_valid(CAST(body AS TEXT))`;
 const CHILD = "json_extract(CAST(body AS TEXT), '$.data.child')";
 
