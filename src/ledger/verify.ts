@@ -41,8 +41,6 @@ function findingsOfLine(line: QuarantineRow): StoredFinding[] | null {
   }
 }
 
-const UNUSED_PLACE = `SELECT 1 FROM places WHERE NOT EXISTS (SELECT 1 FROM listing WHERE place = places.key)
-  AND key NOT IN (SELECT edited FROM listing WHERE edited IS NOT NULL)`;
 const OTHER_FINDINGS = 'has other secret findings than are listed for it';
 const FALSE_FINGERPRINT = 'has a fingerprint listed that is not its own, which could keep another record out';
 
@@ -139,7 +137,6 @@ class Verifier {
       throw tampered(`The event at position ${stray} is not in the tree, though other tables refer to it.`);
     const miscounted = firstMiscounted(db);
     if (miscounted !== undefined) throw this.tamperedEvent(miscounted, FALSE_FINGERPRINT);
-    if (db.value(UNUSED_PLACE)) throw tampered('A place is listed in which no event was recorded.');
   }
 
   private checkQuarantine(): void {

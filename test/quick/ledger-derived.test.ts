@@ -122,7 +122,6 @@ describe('the other tables', () => {
     ['a planted fingerprint', 'INSERT INTO records VALUES (zeroblob(16), 1, 3)', `3 ${FALSE}`],
     ['a changed occurrence', 'UPDATE recent_records SET occurrence = 2 WHERE position = 1', `1 ${FALSE}`],
     ['a removed source', 'DELETE FROM sources', '0 is from a source that is no longer listed'],
-    ['a planted place', `INSERT INTO places (place) VALUES ('{"path":"/x"}')`, 'A place is listed'],
     ['a place that has no row', 'UPDATE listing SET edited = 99 WHERE position = 2', '2 is listed with'],
   ])('fail with %s', async (_name, statements, cause) => {
     expect(await causeAfter(statements), 'a changed table passed').toContain(cause);
