@@ -159,7 +159,7 @@ describe('a folder', () => {
     chmodSync(user.at('locked'), 0);
     const { result } = await command(user.box, ['doctor'], { env: user.env, unprivileged: true });
     const said = JSON.stringify(result.items.filter(({ check }) => check === 'sources'));
-    expect(said).toMatch(/gone.{0,4}this followed folder has gone/);
+    expect(said).toMatch(/gone.{0,4}followed folder has gone/);
     expect(said).toMatch(/inner.{0,4}cannot be listed/);
   });
 });

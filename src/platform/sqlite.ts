@@ -50,6 +50,11 @@ export class Database {
     return this.prepare(sql).all(...parameters) as Row[];
   }
 
+  /** For more rows than should be in memory at once. */
+  each<Row>(sql: string, ...parameters: Parameter[]): Iterable<Row> {
+    return this.prepare(sql).iterate(...parameters) as Iterable<Row>;
+  }
+
   first<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
     return this.all<Row>(sql, ...parameters)[0];
   }

@@ -53,13 +53,11 @@ describe('the search index', () => {
       'Ünï İstanbul ǅ ẞ ſ Σίσυφος e\u0301a \u0301b x\u200dy 𐐀𝒳 🙂a 日本語 ภาษา \ue000 \ufffe\uffff',
       'lone \ud800 and \udc00a, nul\0byte, \x1b[31mred',
       `${'é'.repeat(40_000)} ${'€ẞḟ𐐀'.repeat(100)} a${'𐐀'.repeat(9000)} end`,
-      // More distinct words than are read at once.
-      Array.from({ length: 21_000 }, (_, n) => `w${n}`).join(' '),
     ];
     const random = fc.sample(fc.string({ unit: 'binary', minLength: 20 }), { seed: 1, numRuns: 60 });
     const unknown = { type: 'novel', sessionId: 'a', said: 'first\nsecond\t"third"' };
     await ledger.record(writeRecords(box, 't.jsonl', [...prompts('a', [...awkward, ...random]), unknown]));
-    expect((await ledger.verify()).result.events).toBe(65);
+    expect((await ledger.verify()).result.events).toBe(64);
     await ledger.erase({ events: [(await ledger.search('Istanbul')).result.items[0].id] });
     expect((await ledger.verify()).result.erased).toBe(1);
     sql(box, "INSERT INTO search (rowid, words) VALUES (99, 'zzz')");

@@ -85,7 +85,7 @@ describe.for(Object.keys(AGENTS))('a subagent of %s', (agent) => {
       await gapsOf(ledger.export(session)),
       await gapsOf(ledger.why('tax.py')),
     ];
-    const named = [{ path: expect.stringMatching(/\.jsonl$/), why: expect.stringContaining(`subagent ${child} `) }];
+    const named = [{ path: expect.stringMatching(/\.jsonl$/), why: expect.stringContaining(`: ${child};`) }];
     expect(await gaps(), 'a missing subagent gave no gap').toEqual([named, named, named, named]);
     box.write(file);
     expect(await gaps()).toEqual([[], [], [], []]);
@@ -139,9 +139,9 @@ describe('a missing subagent', () => {
 
   test('shares one gap in a search with the others, until that is accepted', async () => {
     const { ledger } = await recorded((cwd) => ({ ...AGENTS.claude(cwd).parent, ...AGENTS.codex(cwd).parent }));
-    for (const more of [', nor 1 other', '']) {
+    for (const count of ["2 subagents'", "1 subagent's"]) {
       const [{ why }, ...others] = await gapsOf(ledger.search('x'));
-      expect([why, others]).toEqual([expect.stringContaining(`is not recorded${more}, so`), []]);
+      expect([why, others]).toEqual([expect.stringContaining(count), []]);
       await ledger.forget(/sources forget ([\w-]+)/.exec(why)[1]);
     }
     expect([await gapsOf(ledger.search('x')), (await gapsOf(ledger.session('s1'))).length]).toEqual([[], 1]);

@@ -2,7 +2,6 @@
 // is a gap in each answer that it could change. Nothing is stored about it, so the gap ends once the file is recorded.
 import { basename, dirname, join } from 'node:path';
 import type { EventKind } from '../../protocol/event.ts';
-import type { Gap } from '../../protocol/receipt.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { Ledger } from '../context.ts';
 import { excludedFiles } from '../exclusions.ts';
@@ -19,6 +18,7 @@ interface Missing extends Spawn {
   parent: SourceRow;
 }
 
+const NAMED = 5;
 /** Claude Code gives these no tools that edit. */
 const READ_ONLY_TYPES = new Set<unknown>(['Explore', 'Plan']);
 
@@ -43,36 +43,41 @@ function missingSubagents(ledger: Ledger, filter: SpawnFilter): Missing[] {
   });
 }
 
-/** For `session` and `export`. These gaps name no other project, so a caller who is limited to one sees them too. */
-export function noteSubagentsOf(ledger: Ledger, session: string): void {
-  const gapOf = ({ file, child }: Missing): Gap => ({
-    path: file,
-    why: `the transcript of subagent ${child} is not recorded; \`candor record\` it, if it still exists`,
+/**
+ * One gap for all, so that they do not crowd others out of the receipt. It names no other project, so a caller who is
+ * limited to one sees it too. What matters most comes first, since text output cuts it short.
+ */
+function note({ remarks }: Ledger, missing: Missing[], consequence: string, remedy = ''): void {
+  if (!missing[0]) return;
+  const named = missing.slice(0, NAMED).map(({ child }) => child);
+  const what = counted(missing.length, "subagent's transcript is", "subagents' transcripts are");
+  remarks.fileGaps.push({
+    path: missing[0].file,
+    why: `${what} not recorded, so ${consequence}: ${named.join(', ')}${missing.length > NAMED ? ', …' : ''}; \`candor record\` any that still exist${remedy}`,
   });
-  ledger.remarks.fileGaps.push(...missingSubagents(ledger, { session }).reverse().map(gapOf));
 }
 
-/** One gap for all, so that they do not crowd others out of the receipt. Forgetting a transcript accepts its own. */
-function noteTogether({ remarks }: Ledger, missing: Missing[], consequence: string): void {
-  const [latest, ...others] = missing.filter(({ parent }) => parent.is_followed);
-  if (!latest) return;
-  const more = others.length > 0 ? `, nor ${counted(others.length, 'other')}` : '';
-  remarks.fileGaps.push({
-    path: latest.file,
-    why: `the transcript of subagent ${latest.child} is not recorded${more}, so ${consequence}; \`candor record\` it, or accept that with \`candor sources forget ${latest.parent.id}\``,
-  });
+/** For `session` and `export`. */
+export function noteSubagentsOf(ledger: Ledger, session: string): void {
+  note(ledger, missingSubagents(ledger, { session }), 'that work is not shown');
+}
+
+/** A question about many sessions would have the gap for good, so forgetting a transcript accepts the loss of its own. */
+function noteUnlessAccepted(ledger: Ledger, missing: Missing[], consequence: string): void {
+  const followed = missing.filter(({ parent }) => parent.is_followed);
+  note(ledger, followed, consequence, `, or accept the loss with \`candor sources forget ${followed[0]?.parent.id}\``);
 }
 
 export function noteUnsearchedSubagents(ledger: Ledger, kind: EventKind | undefined, filter: Filter): void {
   if (kind === 'exchange') return;
   // Only Codex records what a subagent is asked as a prompt.
   const missing = missingSubagents(ledger, filter).filter(({ agent }) => kind !== 'prompt' || agent === 'codex');
-  noteTogether(ledger, missing, 'matches may be missing');
+  noteUnlessAccepted(ledger, missing, 'matches may be missing');
 }
 
 /** For `why`, when some lines have no certain edit. */
 export function noteUnrecordedAuthors(ledger: Ledger, area: Area): void {
   const missing = missingSubagents(ledger, { places: placesIn(ledger.db, area).keys });
   const writers = missing.filter((spawn) => !READ_ONLY_TYPES.has(typeOfSpawn(ledger.db, spawn)));
-  noteTogether(ledger, writers, 'edits may be missing');
+  noteUnlessAccepted(ledger, writers, 'edits may be missing');
 }

@@ -91,9 +91,8 @@ export function hasGone(folder: LocatedFolder, sources: string[]): boolean {
 }
 
 export function gapOfGone({ path, place }: LocatedFolder): Gap {
-  const what =
-    place === path ? 'this followed folder has gone' : `this followed folder leads to ${place}, which is not there`;
-  return { path, why: `${what}; put it back, \`candor record\` its new place, or \`candor sources forget\` it` };
+  const what = place === path ? 'followed folder has gone' : `followed folder leads to ${place}, which is not there`;
+  return { path, why: `${what}; \`candor record\` its new place, or \`candor sources forget\` it` };
 }
 
 /**

@@ -11,16 +11,13 @@ import { WordHasher } from './search-tokens.ts';
 /** Below 2 ** 26, so that a product of two remainders is exact. */
 const PRIME = 67_108_859;
 const LEAST_DIVISOR = 1 << 16;
-const WORDS_IN_A_PAGE = 20_000;
 
 /** As in `add`. The driver may bind a whole number as a real one, with which the products would not be exact. */
 const WEIGHT = `CAST(?1 AS INTEGER) % ((doc * CAST(?2 AS INTEGER) + offset * CAST(?3 AS INTEGER)) % ${PRIME} + ${LEAST_DIVISOR})`;
 
-/** The next words after `?5`, each with the sum of its weights in the events before `?4`. */
-const PAGE = `
-  SELECT json_group_array(json_array(term, weight)) AS words, CAST(max(term) AS BLOB) AS last FROM (
-    SELECT term, sum(${WEIGHT}) & 0xffffffff AS weight FROM temp.search_words
-    WHERE term > ifnull(CAST(?5 AS TEXT), '') AND doc < ?4 GROUP BY term LIMIT ${WORDS_IN_A_PAGE})`;
+/** Each word, with the sum of its weights. */
+const weightsOf = (condition: string): string =>
+  `SELECT term, sum(${WEIGHT}) & 0xffffffff AS weight FROM temp.search_words WHERE ${condition} GROUP BY term`;
 
 /** The hash is made odd, so that the product loses nothing of the weight. */
 const added = (sum: number, hash: number, weight: number): number => (sum + Math.imul(hash | 1, weight)) | 0;
@@ -55,7 +52,7 @@ export class ExpectedWords {
   firstDifferent(db: Database): number | undefined {
     const { sums } = this;
     db.exec('CREATE VIRTUAL TABLE IF NOT EXISTS temp.search_words USING fts5vocab (main, search, instance)');
-    if (this.indexedSum(db, Number.MAX_SAFE_INTEGER) === sums.at(-1)) return undefined;
+    if (this.indexedSum(db) === sums.at(-1)) return undefined;
     let [sound, unsound] = [0, sums.length];
     while (unsound - sound > 1) {
       const middle = Math.floor((sound + unsound) / 2);
@@ -69,16 +66,16 @@ export class ExpectedWords {
     this.hasher.close();
   }
 
-  private indexedSum(db: Database, before: number): number {
-    type Page = { words: string; last: Uint8Array | null };
+  /** For the events before a position, or else for all that the index has. */
+  private indexedSum(db: Database, before?: number): number {
+    const keys = [this.dividend, this.perEvent, this.perOffset];
+    type Row = { term: string; weight: number };
+    const rows =
+      before === undefined
+        ? db.each<Row>(weightsOf('1'), ...keys)
+        : db.each<Row>(weightsOf('doc < ?4'), ...keys, before);
     let sum = 0;
-    let after: Page['last'] = null;
-    do {
-      const page = db.first(PAGE, this.dividend, this.perEvent, this.perOffset, before, after) as Page;
-      for (const [word, weight] of JSON.parse(page.words) as [string, number][])
-        sum = added(sum, this.hasher.hashOf(word), weight);
-      after = page.last;
-    } while (after);
+    for (const { term, weight } of rows) sum = added(sum, this.hasher.hashOf(term), weight);
     return sum;
   }
 }
