@@ -114,7 +114,10 @@ describe('a missing subagent', () => {
     const filters = [{ agent: 'codex' }, { since: '2026-02-01' }, { until: '2025-12-01' }, { kind: 'prompt' }];
     for (const filter of [...filters, { repo: elsewhere.path }])
       expect(await gapsOf(ledger.search('x', filter)), JSON.stringify(filter)).toEqual([]);
-    expect(await gapsOf(ledger.search('x', { agent: 'claude', repo: shop.path }))).toHaveLength(1);
+    expect(
+      await gapsOf(ledger.search('x', { agent: 'claude', repo: shop.path })),
+      'a missing subagent gave no gap',
+    ).toHaveLength(1);
     expect(await gapsOf(ledger.session('other'))).toEqual([]);
     expect(await gapsOf(box.ledger({ root: elsewhere.path }).why('a.py'))).toEqual([]);
   });

@@ -28,13 +28,16 @@ export const SILENCE: Guard[] = [
   {
     name: 'search-missing-subagent',
     edits: [{ find: 'noteUnsearchedSubagents(ledger, kind, filter);', replace: '' }],
-    test: { file: SUBAGENTS, title: 'is a gap in each question until its file is recorded' },
+    test: { file: SUBAGENTS, title: 'is no gap in a question that it could not change' },
     message: 'a missing subagent gave no gap',
   },
   {
     name: 'folder-by-name',
     edits: [{ find: '({ path, agent, format: null })', replace: '({ path: canonical(path), agent, format: null })' }],
-    test: { file: FOLDERS, title: 'is followed as it points now' },
+    test: {
+      file: FOLDERS,
+      title: "to an agent's folder is followed as it points now, after a last look at where it led",
+    },
     message: 'the new target was not followed',
   },
   {
