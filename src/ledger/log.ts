@@ -5,6 +5,7 @@ import type { LogResult } from '../protocol/ledger-results.ts';
 import { Problem } from '../protocol/problem.ts';
 import { type Appended, append } from './append.ts';
 import type { Ledger } from './context.ts';
+import { candidateOf, ExclusionFilter } from './exclusion/filter.ts';
 import { exclusionsOf } from './exclusions.ts';
 import type { Draft } from './formats/format.ts';
 import { checkName } from './names.ts';
@@ -27,13 +28,15 @@ export async function logEvent(ledger: Ledger, { session, kind, text, key, origi
   checkName('session', session);
   const id = key === undefined ? undefined : JSON.stringify([session, key]);
   const draft: Draft = { session, kind, id, version: `${kind}\n${text}`, text, data: {}, setting: { cwd } };
-  const { said, places } = await situate(ledger.repositories, draft);
-  if (places.some(await exclusionsOf(ledger))) {
+  const reason = await new ExclusionFilter(await exclusionsOf(ledger)).judge(candidateOf(draft));
+  if (reason) {
+    const isInside = reason === 'inside';
     throw new Problem('excluded', {
-      cause: `${cwd} is excluded from recording by "ledger.exclude". The text was not kept.`,
-      remedy: 'Log from another folder, or change config.json.',
+      cause: `${isInside ? cwd : 'A place that the text names'} is excluded from recording by "ledger.exclude". The text was not kept.`,
+      remedy: `${isInside ? 'Log from another folder' : 'Leave that place out of the text'}, or change config.json.`,
     });
   }
+  const { said } = await situate(ledger.repositories, draft);
   const begin = (): undefined => {
     // A subagent's id is its parent's, a slash and more.
     const owners = session.split('/').map((_, at, parts) => sessionNamed(ledger.db, parts.slice(0, at + 1).join('/')));

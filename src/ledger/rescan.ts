@@ -5,7 +5,9 @@ import { counted, shortId } from '../protocol/render/words.ts';
 import { fingerprintOfLine, scopeOf } from './append.ts';
 import { type Said, saidIn } from './content.ts';
 import type { Ledger } from './context.ts';
+import { candidateOf } from './exclusion/filter.ts';
 import { exclusionsOf } from './exclusions.ts';
+import { filterForRereading } from './record/first-place.ts';
 import { reread } from './record/reread.ts';
 import { type Scanned, Screen } from './screen.ts';
 import type { Subject } from './secrets/scan.ts';
@@ -55,10 +57,11 @@ class Rescan {
   /** A fingerprint shows that a record is the one that was withheld, wherever in the file it now stands. */
   async fromSources(): Promise<void> {
     const { ledger, screen } = this;
-    const excludes = await exclusionsOf(ledger);
+    const exclusions = await exclusionsOf(ledger);
     for (const [id, wanted] of this.withheld) {
       const source = sourceNamed(ledger.db, id) as SourceRow;
       const take = (fingerprint: string): number[] => wanted.get(fingerprint)?.splice(0) ?? [];
+      const filter = await filterForRereading(ledger, exclusions, source);
       for (const read of reread(ledger, source, { isExact: false })) {
         if ('why' in read) {
           for (const key of take(fingerprintOfLine(screen, { ...read, ...read.range })))
@@ -66,9 +69,10 @@ class Rescan {
           continue;
         }
         for (const draft of read.drafts) {
+          if (await filter.judge(candidateOf(draft))) continue;
           for (const position of take(screen.fingerprints.record(scopeOf(source.format as string), draft))) {
-            const { said, places } = await situate(ledger.repositories, draft);
-            if (!places.some(excludes)) await this.queue(position, { value: said, secrets: draft.secrets });
+            const { said } = await situate(ledger.repositories, draft);
+            await this.queue(position, { value: said, secrets: draft.secrets });
           }
         }
       }

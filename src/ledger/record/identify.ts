@@ -7,7 +7,7 @@ import type { Replay, Spool } from '../../spool/spool.ts';
 import { Fingerprints } from '../fingerprints.ts';
 import type { Format } from '../formats/format.ts';
 import { faultOfName } from '../names.ts';
-import { replayOf, type SieveState, type SourceRow, sourceNamed, sourcesOpeningWith } from '../store/sources.ts';
+import { type ExclusionState, replayOf, type SourceRow, sourceNamed, sourcesOpeningWith } from '../store/sources.ts';
 import type { Target } from './discover.ts';
 import { holdsAny, locatedFolders } from './followed-folders.ts';
 import { isPlaceholder, newSource } from './placeholders.ts';
@@ -21,7 +21,7 @@ export interface Ready {
   format: Format;
   replay: Replay;
   reader: unknown;
-  sieve?: SieveState;
+  sieve?: ExclusionState;
   time?: number;
   /** Why a transcript starts a new generation. */
   rewrite?: string;

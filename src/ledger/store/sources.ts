@@ -32,10 +32,21 @@ export interface SourceRow {
   opening: string | null;
 }
 
-/** What is being kept out: all that the agent does where it is, and the outcomes of these tool calls. */
-export interface SieveState {
+/** What is being kept out of a source. A state that an earlier version saved has only the first two fields. */
+export interface ExclusionState {
+  /** All that the agent does where it is. */
   isInside: boolean;
+  /** The outcomes of these tool calls. */
   calls: string[];
+  /** The output of these background commands and subagents, by a hash of their ids. */
+  tasks?: string[];
+  /** Calls that were given a folder above an excluded one, to which the paths in their results may be relative. */
+  searches?: [callId: string, folders: string[]][];
+  lastCall?: string | null;
+  /** How many events and lines have been left out of this generation. */
+  leftOut?: number;
+  /** Whether a prompt is among them. Agents make their titles of prompts. */
+  hasLostPrompt?: boolean;
 }
 
 /** What a pass needs to go on from the source's offset. */
@@ -43,7 +54,8 @@ export interface ReplayState {
   checkpoint: Checkpoint;
   /** Undefined if it could not be kept. */
   reader: unknown;
-  sieve: SieveState;
+  /** Stored under this name. */
+  sieve: ExclusionState;
   /** Of the last event that had a time. */
   time: number | undefined;
 }
