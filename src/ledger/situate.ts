@@ -8,8 +8,6 @@ import type { Located, Repositories } from './repositories.ts';
 
 export interface Situated {
   said: Said;
-  /** The working folder, and the file that was edited. */
-  places: Located[];
 }
 
 async function locateFile(
@@ -29,8 +27,6 @@ export async function situate(repositories: Repositories, draft: Draft): Promise
   const { kind, text, model, setting, capture } = draft;
   const { cwd, projectHash, branch, remote, parentSession } = setting;
   const here = cwd === undefined && remote === undefined ? undefined : await repositories.locate(cwd ?? '', remote);
-  const places = here ? [here] : [];
-  if (!here && projectHash) places.push({ folder: '', projectHash });
   let { data } = draft;
   if (kind === 'edit' && typeof data.absolutePath === 'string') {
     const { absolutePath, movedFrom } = data as EditData;
@@ -39,7 +35,6 @@ export async function situate(repositories: Repositories, draft: Draft): Promise
     const moved = from && from.top === file.top ? pathOf(from, movedFrom) : movedFrom;
     const repository = file.id && { ...file.id };
     data = Object.assign({}, data, { path: pathOf(file, absolutePath), movedFrom: moved, repository });
-    places.push(file);
   }
   const captureWhy = capture && 'why' in capture ? capture.why : undefined;
   return {
@@ -54,6 +49,5 @@ export async function situate(repositories: Repositories, draft: Draft): Promise
       parentSession,
       captureWhy,
     },
-    places,
   };
 }

@@ -8,7 +8,10 @@ import { Problem } from '../../protocol/problem.ts';
 import { Spool } from '../../spool/spool.ts';
 import { append, type BadLine, type Batch, type BatchOutcome, type Item } from '../append.ts';
 import type { Ledger } from '../context.ts';
-import type { Excludes } from '../exclusions.ts';
+import { candidateOf, ExclusionFilter } from '../exclusion/filter.ts';
+import { takeBackCall } from '../exclusion/kept.ts';
+import type { Exclusions } from '../exclusions.ts';
+import type { Draft, Setting } from '../formats/format.ts';
 import { reportFailure } from '../report.ts';
 import { situate } from '../situate.ts';
 import type { Chain } from '../store/chain.ts';
@@ -16,17 +19,18 @@ import { write } from '../store/file.ts';
 import { leaveCopy, type SourceRow, saveReplay, saveSource, sourceAt, sourceNamed } from '../store/sources.ts';
 import type { BatchSize } from './batch-size.ts';
 import type { Target } from './discover.ts';
+import { firstPlaceIn, readsFromStart } from './first-place.ts';
 import { noteGeneration } from './generations.ts';
 import { identify, type Plan, type Ready } from './identify.ts';
 import { dropPlaceholder, isPlaceholder, newSource } from './placeholders.ts';
 import { Reading, timeOf } from './reading.ts';
-import { Sieve } from './sieve.ts';
 
 const LONGEST_BACKOFF_MS = 2000;
+const UNPLACED = 'it names no folder so far, so it may be of a place in "ledger.exclude"';
 
 export interface Run {
   ledger: Ledger;
-  excludes: Excludes;
+  excludes: Exclusions;
   totals: RecordTotals;
   batchSize: BatchSize;
   /** Asked between batches. */
@@ -48,6 +52,9 @@ export interface Step {
   /** Once the batch has committed. */
   adopt(outcome: BatchOutcome): SourceRow;
 }
+
+/** With exclusions, a transcript that is read from its start comes with the place where it began. */
+type PlacedPlan = Exclude<Plan, Ready> | (Ready & { firstPlace?: Setting });
 
 /** Another process moved the source on. Nothing of the batch is stored. */
 class Overtaken extends Error {}
@@ -82,6 +89,14 @@ class Basis {
 /** Nothing of an excluded place is kept, not even a finding. */
 const asExcluded = ({ offset, length, why, time }: BadLine): BadLine => ({ offset, length, why, time, text: '' });
 
+/** Takes the place of what a person asked. Without it, the edits that follow would be put down to the prompt before. */
+function standInFor({ session, id, parent, time, setting, range }: Draft): Draft {
+  const text = '[left out, because it names an excluded place]';
+  const said = { kind: 'system', text, data: { type: 'excluded', author: 'human' } } as const;
+  // Its id is its own, so that the prompt can still be recorded once the exclusion is lifted.
+  return { ...said, session, id: id && `${id}:excluded`, version: 'excluded', parent, time, setting, range };
+}
+
 function count(totals: RecordTotals, { events, quarantined }: BatchOutcome, excluded: number): void {
   totals.quarantined += quarantined;
   totals.excluded += excluded;
@@ -93,7 +108,7 @@ function count(totals: RecordTotals, { events, quarantined }: BatchOutcome, excl
 
 class Pass {
   private readonly reading: Reading;
-  private readonly sieve: Sieve;
+  private readonly filter: ExclusionFilter;
   private source: SourceRow;
   private rewrite: string | undefined;
   private time: number | undefined;
@@ -101,14 +116,14 @@ class Pass {
   constructor(
     private readonly run: Run,
     private readonly spool: Spool,
-    private readonly plan: Ready,
+    private readonly plan: Extract<PlacedPlan, Ready>,
     private readonly basis: Basis,
   ) {
     this.reading =
       plan.reader === undefined && plan.source.offset > 0
         ? Reading.recover(run.ledger, spool, plan.source)
         : new Reading(run.ledger, spool, plan.format, plan.source, plan.reader);
-    this.sieve = new Sieve(run.ledger, run.excludes, plan.sieve);
+    this.filter = new ExclusionFilter(run.excludes, plan.sieve);
     this.source = plan.source;
     this.rewrite = plan.rewrite;
     this.time = plan.time;
@@ -144,7 +159,7 @@ class Pass {
       saveReplay(chain.db, source.key, {
         checkpoint,
         reader: this.reading.state,
-        sieve: this.sieve.state,
+        sieve: this.filter.state,
         time: this.time,
       });
       // guard: shared-transaction
@@ -163,7 +178,9 @@ class Pass {
   }
 
   private async gather(): Promise<{ items: Item[]; bad: BadLine[]; excluded: number; isLast: boolean }> {
-    const { sieve, plan } = this;
+    const { filter, plan } = this;
+    // guard: excluded-opening
+    if (this.source.offset === 0 && plan.firstPlace) await filter.moveTo(plan.firstPlace);
     const batch = { items: [] as Item[], bad: [] as BadLine[], excluded: 0, isLast: false };
     // A record with no time was written no later than its file was.
     const now = (): number => this.time ?? Math.max(0, Math.min(Date.now(), Math.floor(this.spool.stamp.mtimeMs)));
@@ -175,26 +192,24 @@ class Pass {
       bytes += frame.length;
       const read = this.reading.read(frame);
       if ('why' in read) {
-        const isTextless = sieve.isInside === undefined && plan.format.kind === 'transcript';
+        const isTextless = filter.isInside === undefined && plan.format.kind === 'transcript';
         const isOversized = 'why' in frame && frame.text === '';
         const line = { ...range, ...read, time: now(), isTextless, isOversized };
-        batch.bad.push(sieve.isInside ? asExcluded(line) : line);
+        batch.bad.push((await filter.judgeLine(read.text)) ? asExcluded(line) : line);
         continue;
       }
       for (const draft of read.drafts) {
         this.time = timeOf(draft) ?? this.time;
-        const wasUnplaced = sieve.isInside === undefined;
-        if (await sieve.keepsOut(draft)) {
-          // What came before the source first named a folder was done there too.
-          if (wasUnplaced && sieve.isInside) {
-            batch.excluded += batch.items.splice(0).length;
-            batch.bad = batch.bad.map(asExcluded);
-          }
-          batch.excluded++;
-          continue;
+        const reason = await filter.judge(candidateOf(draft));
+        if (reason) {
+          const calls = takeBackCall(batch.items, (item) => item.draft, draft).length;
+          filter.count(calls);
+          batch.excluded += 1 + calls;
+          if (reason === 'inside' || draft.data.author !== 'human') continue;
         }
-        const { said } = await situate(this.run.ledger.repositories, draft);
-        batch.items.push({ draft, said, time: now(), range: draft.range ?? range });
+        const kept = reason ? standInFor(draft) : draft;
+        const { said } = await situate(this.run.ledger.repositories, kept);
+        batch.items.push({ draft: kept, said, time: now(), range: draft.range ?? range });
       }
     }
     return batch;
@@ -208,12 +223,26 @@ function noteCopy(db: Database, path: string, { stamp }: Spool): void {
   });
 }
 
-function planFor(db: Database, spool: Spool, target: Target): { atPath: SourceRow | undefined; plan: Plan } {
-  return db.snapshot(() => {
+/** Nothing of a transcript is recorded until it has said where it was made, since that may be an excluded place. */
+function withFirstPlace({ ledger, excludes }: Run, spool: Spool, plan: Plan): PlacedPlan {
+  if (excludes.isEmpty || plan.is !== 'ready' || plan.source.offset > 0 || plan.format.kind !== 'transcript')
+    return plan;
+  const { stored, source, format, reader, rewrite } = plan;
+  const firstPlace = firstPlaceIn(readsFromStart(spool, new Reading(ledger, spool, format, source, reader)));
+  // guard: unplaced-waits
+  if (firstPlace) return { ...plan, firstPlace };
+  const waiting = { state: 'behind', why: UNPLACED, is_gap: 1, stamp: JSON.stringify(spool.stamp) } as const;
+  return { is: 'stopped', stored, source: { ...(rewrite && stored ? stored : source), ...waiting } };
+}
+
+function planFor(run: Run, spool: Spool, target: Target): { atPath: SourceRow | undefined; plan: PlacedPlan } {
+  const { db } = run.ledger;
+  const { atPath, plan } = db.snapshot((): { atPath: SourceRow | undefined; plan: Plan } => {
     const atPath = sourceAt(db, target.path);
     const isForgotten = atPath?.is_followed === 0 && !target.isNamed;
     return { atPath, plan: isForgotten ? { is: 'foreign', source: atPath } : identify(db, spool, target, atPath) };
   });
+  return { atPath, plan: withFirstPlace(run, spool, plan) };
 }
 
 /** All of a file as one step, if it is a transcript that fits and is a new source. It writes nothing. */
@@ -222,7 +251,7 @@ export async function readWhole(run: Run, target: Target): Promise<Step | undefi
   if (sourceAt(db, target.path)?.offset) return undefined;
   const spool = Spool.open(target.path);
   try {
-    const { atPath, plan } = planFor(db, spool, target);
+    const { atPath, plan } = planFor(run, spool, target);
     const isNew = plan.is === 'ready' && (!plan.stored || isPlaceholder(plan.stored));
     // Whether a spool is a copy depends on the spools before it, which must therefore have been stored.
     if (!isNew || plan.format.kind !== 'transcript') return undefined;
@@ -238,7 +267,7 @@ async function attempt(run: Run, target: Target): Promise<Passed> {
   const startMs = performance.now();
   const spool = Spool.open(target.path);
   try {
-    const { atPath, plan } = planFor(db, spool, target);
+    const { atPath, plan } = planFor(run, spool, target);
     const checkMs = performance.now() - startMs;
     // A file that is refused is not followed from then on.
     if (plan.is === 'foreign' && target.isNamed) write(db, () => dropPlaceholder(db, target.path));

@@ -2,13 +2,14 @@
 import { append as addTo } from '../../platform/collections.ts';
 import { append, type Item } from '../append.ts';
 import type { Ledger } from '../context.ts';
+import { candidateOf } from '../exclusion/filter.ts';
 import { exclusionsOf } from '../exclusions.ts';
 import { situate } from '../situate.ts';
 import { quarantineAt, quarantinedLines, releaseQuarantine } from '../store/quarantine.ts';
 import { type SourceRow, sourceNamed } from '../store/sources.ts';
+import { filterForRereading } from './first-place.ts';
 import { formatNamed, timeOf } from './reading.ts';
 import { reread } from './reread.ts';
-import { Sieve } from './sieve.ts';
 
 type Line = ReturnType<typeof quarantinedLines>[number];
 
@@ -36,21 +37,25 @@ export async function retryQuarantine(ledger: Ledger): Promise<{ released: numbe
   const bySource = new Map<string, Line[]>();
   // What was erased must not come back.
   for (const line of quarantinedLines(ledger.db)) if (line.state !== 'erased') addTo(bySource, line.id, line);
-  const excludes = await exclusionsOf(ledger);
+  const exclusions = await exclusionsOf(ledger);
   const totals = { released: 0, added: 0 };
   for (const [id, lines] of bySource) {
     const source = sourceNamed(ledger.db, id) as SourceRow;
     const waiting = new Map(
       lines.filter(({ generation }) => generation === source.generation).map((line) => [line.offset, line]),
     );
-    const sieve = new Sieve(ledger, excludes);
-    for (const read of waiting.size > 0 ? reread(ledger, source, { isExact: true }) : []) {
-      if ('why' in read) continue;
+    if (waiting.size === 0) continue;
+    const filter = await filterForRereading(ledger, exclusions, source);
+    for (const read of reread(ledger, source, { isExact: true })) {
+      if ('why' in read) {
+        await filter.judgeLine(read.text);
+        continue;
+      }
       const line = waiting.get(read.range.offset);
       const items: Item[] = [];
       for (const draft of read.drafts) {
-        // The sieve sees every draft, since it judges each by those before it.
-        if ((await sieve.keepsOut(draft)) || !line) continue;
+        // The filter sees every draft, since it judges each by those before it.
+        if ((await filter.judge(candidateOf(draft))) || !line) continue;
         const { said } = await situate(ledger.repositories, draft);
         items.push({ draft, said, time: timeOf(draft) ?? line.time, range: draft.range ?? read.range });
       }

@@ -8,7 +8,7 @@ import { sizeOf } from '../store/tree.ts';
 import { type Batch, earlierContents, encode, nextEvents } from './batch.ts';
 import { type Connection, Overtaken } from './connection.ts';
 import { ledgerNameOf, type Machine, machineOf, machinesIn } from './machines.ts';
-import { type Allowed, Sharing } from './sharing.ts';
+import { type Allowed, type ExcludedBySession, Sharing } from './sharing.ts';
 
 export interface PushRequest {
   allowed: Allowed;
@@ -51,8 +51,9 @@ async function attempt(store: Connection, request: PushRequest, totals: Totals):
   );
   const known = 'key' in machine ? machine : undefined;
   const unsent = known ? await unsentOf(store, known) : [];
+  const excluded: ExcludedBySession = new Map();
   const read = async (make: (ledger: Ledger, sharing: Sharing) => Promise<Batch>): Promise<Encoded> => {
-    const batch = await withLedger(async (ledger) => make(ledger, await Sharing.of(ledger, allowed)));
+    const batch = await withLedger(async (ledger) => make(ledger, await Sharing.of(ledger, allowed, excluded)));
     return { ...batch, values: encode(batch) };
   };
   const readFrom = (size: number): Promise<Encoded> =>

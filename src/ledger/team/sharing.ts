@@ -1,7 +1,10 @@
-// Which content may leave the machine: only what has been scanned, and only of the repositories that are allowed.
+// Which content may leave the machine: only what has been scanned, and only of the repositories that are allowed,
+// and nothing that `ledger.exclude` would keep out if it were recorded now.
 import { isAbsolute, win32 } from 'node:path';
 import { relativeInside } from '../../platform/paths.ts';
 import type { Ledger } from '../context.ts';
+import { excludedEvents } from '../exclusion/stored.ts';
+import { type Exclusions, exclusionsOf } from '../exclusions.ts';
 import { filesShownBy } from '../formats/shown-files.ts';
 import { wholeRepository } from '../query/filter.ts';
 import { isSameRepository, type Located, normaliseRemote } from '../repositories.ts';
@@ -30,24 +33,34 @@ export const MAY_BE_SHARED = `state = 'scanned' AND (?1 IS NULL
 /** A tool may take `~` for the home folder, and a `..` that is left leads out of a folder that is not known. */
 const LEADS_ANYWHERE = /(^|[\\/])(~|\.\.)([\\/]|$)/;
 
+/** The excluded positions of each session that has been looked at. One push looks at a session once. */
+export type ExcludedBySession = Map<string, Set<number>>;
+
 /** For one batch. */
 export class Sharing {
   private readonly calls = new Map<string, boolean>();
 
   private constructor(
     private readonly ledger: Ledger,
+    private readonly exclusions: Exclusions,
+    private readonly excluded: ExcludedBySession,
     /** Undefined if everything is allowed. */
     private readonly areas: Located[] | undefined,
     private readonly given: string[] = [],
   ) {}
 
-  static async of(ledger: Ledger, { repos, isEverything }: Allowed): Promise<Sharing> {
-    if (isEverything) return new Sharing(ledger, undefined);
+  static async of(
+    ledger: Ledger,
+    { repos, isEverything }: Allowed,
+    excluded: ExcludedBySession = new Map(),
+  ): Promise<Sharing> {
+    const exclusions = await exclusionsOf(ledger);
+    if (isEverything) return new Sharing(ledger, exclusions, excluded, undefined);
     const locate = async (entry: string): Promise<Located> =>
       isAbsolute(entry)
         ? (await wholeRepository(ledger, entry, 'allow')).located
         : { folder: '', id: { remote: normaliseRemote(entry) ?? normaliseRemote(`https://${entry}`) } };
-    return new Sharing(ledger, await Promise.all(repos.map(locate)), repos);
+    return new Sharing(ledger, exclusions, excluded, await Promise.all(repos.map(locate)), repos);
   }
 
   /** The keys of the allowed places, as JSON, or null for all. An erasure frees keys, so they hold for one snapshot. */
@@ -62,6 +75,8 @@ export class Sharing {
 
   /** A call holds the text that it writes, and its result the text that it read, wherever the agent was. */
   async admits(event: Stored): Promise<boolean> {
+    // guard: push-excluded
+    if (await this.isExcluded(event)) return false;
     // guard: push-straying-calls
     if (!this.areas) return true;
     const { kind, session } = event.header;
@@ -71,6 +86,12 @@ export class Sharing {
     const isAllowed = await this.holdsFilesOf(event);
     if (kind === 'tool-call') this.calls.set(key, isAllowed);
     return isAllowed;
+  }
+
+  private async isExcluded({ header: { session, position } }: Stored): Promise<boolean> {
+    const excluded = this.excluded.get(session) ?? (await excludedEvents(this.ledger.db, this.exclusions, session));
+    this.excluded.set(session, excluded);
+    return excluded.has(position);
   }
 
   /** A call that was erased, not scanned or never recorded may have named any file. */

@@ -1,0 +1,66 @@
+// What a shell command, or a script that runs some, says about files. It is a reading by eye, not a shell's parser.
+import { decodeEscapes } from './spellings.ts';
+
+const WORD = /(?:"[^"\n]{0,4096}"|'[^'\n]{0,4096}'|\\.|[^\s"'\\;&|<>()`]){1,4096}/g;
+const CHANGE_OF_FOLDER = /(?<![\w./-])(?:cd|pushd|chdir|Set-Location)(?:[ \t]+-[-LP])?(?=[ \t;&|\n]|$)/;
+/** After these, an earlier folder may be the current one again. */
+const RETURNS = /\(\s*cd\b|\bpopd\b|\bcd -(?![-LP])|\btools\./;
+/** The arguments of a call within a script. */
+const FOLDER_ARGUMENT = /\b(?:workdir|cwd|working_directory)["']?\s*[:=]\s*(["'`])(.{1,4096}?)\1/g;
+const INNER_COMMAND = /(?:\b(?:cmd|command)["']?\s*:|\s-l?c)\s*(["'`])((?:\\.|[^\\]){1,8192}?)\1/g;
+const HERE_DOCUMENT = /<<-?\s*["']?(\w+)["']?(.*)[\s\S]*?(?:\n\s*\1\b|$)/g;
+const PATCH_LINE = /^[-+ @].*/gm;
+/** Words that are printed or searched for, and not opened. */
+const NOT_FILES = /\b(?:echo|printf) [^;&|<>\n$`]*|\b(?:[ef]?grep|rg|ag)(?: +-\S+)* +(?:"[^"]*"|'[^']*'|[^\s;&|]+)/g;
+const HIDES_FILE_NAMES =
+  /\bgrep\b[^;&|\n]* -[a-zA-Z]*h|\brg\b[^;&|\n]* -[a-zA-Z]*I|--no-filename|(?:-exec|xargs)(?: +-\S+)* +cat\b/;
+
+/** A stretch of a command that runs in one folder. */
+export interface Stretch {
+  /** Where the `cd` before it leads. */
+  folder: string | undefined;
+  text: string;
+  /** Its words without their quotes, each of which may be a file or a glob. */
+  words: string[];
+}
+
+export interface Command {
+  stretches: Stretch[];
+  /** Folders that a script gives to the commands in it. */
+  folders: string[];
+  /** Whether a stretch may also run in the folder of an earlier one. */
+  mayReturn: boolean;
+  /** Whether it prints text from the files below a folder without saying which they are. */
+  hidesFileNames: boolean;
+}
+
+const wordsIn = (text: string): string[] =>
+  (text.match(WORD) ?? []).map((word) => word.replace(/["']/g, '').replace(/^(?:--[\w-]+|\w+)=/, ''));
+
+function operandsIn(text: string): string[] {
+  const lines = text.includes('*** Begin Patch') ? decodeEscapes(text).replace(PATCH_LINE, '') : text;
+  const inner = [...lines.matchAll(INNER_COMMAND)].map((found) => decodeEscapes(found[2] as string));
+  return [lines, ...inner].flatMap((each) => wordsIn(each.replace(HERE_DOCUMENT, '$2').replace(NOT_FILES, '')));
+}
+
+/** `cd` alone leads home. */
+function targetOf(afterCd: string): string {
+  const [line = ''] = afterCd.split(/[;&|\n]|\\n/, 1);
+  return wordsIn(line.replace(/\\+(?=["'])/g, ''))[0] ?? '~';
+}
+
+export function readCommand(command: string): Command {
+  const stretches = command.split(CHANGE_OF_FOLDER).map((text, at): Stretch => {
+    if (at === 0) return { folder: undefined, text, words: operandsIn(text) };
+    const folder = targetOf(text);
+    // The target is relative to the folder before it, so it is no part of this stretch.
+    const rest = text.replace(/^[^;&|\n]*?(?=[;&|\n]|\\n|$)/, (line) => (wordsIn(line).length > 1 ? line : ''));
+    return { folder, text: rest, words: operandsIn(rest) };
+  });
+  return {
+    stretches,
+    folders: [...command.matchAll(FOLDER_ARGUMENT)].map((found) => found[2] as string),
+    mayReturn: RETURNS.test(command),
+    hidesFileNames: HIDES_FILE_NAMES.test(command),
+  };
+}
