@@ -1,16 +1,17 @@
 // config.json. A broken setting is reported by its key and leaves the others in force.
 
-import { statSync } from 'node:fs';
+import { lstatSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { getNodeValue } from 'jsonc-parser';
 import { errorMessage, isMissing } from '../platform/errors.ts';
 import { readRegularFile } from '../platform/files.ts';
+import { upwards } from '../platform/paths.ts';
 import { isRecord } from '../platform/records.ts';
 import { parseSize, SIZE_EXPECTED } from '../platform/sizes.ts';
 import { clip, decodeText } from '../platform/text.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import { parseJsonc } from './jsonc.ts';
+import { parseJsonc, repeatedKeys } from './jsonc.ts';
 
 // Each setting's `read` gives its value, or undefined if it is wrong. The ledger's commands read the settings in the
 // caller's own process, where loading a schema library would cost a tenth of their time.
@@ -61,17 +62,20 @@ function rules(value: unknown): Record<string, string> | undefined {
   return isSound && listOf(pattern)(Object.values(value)) ? { ...(value as Record<string, string>) } : undefined;
 }
 
-/** A relative path would mean something else to every process that reads it, and a glob would match nothing. */
-function place(entry: string): string | undefined {
-  if (/[*?\0]/.test(entry)) return undefined;
+/** A relative path would mean something else to every process that reads it. A glob or a variable would match nothing. */
+function place(written: string): string | undefined {
+  const entry = written.trim();
+  if (/[*?\0]|\{.*,.*\}|\/\$\{?\w+\}?(\/|$)|^file:/.test(entry)) return undefined;
   const expanded = entry.replace(/^~(?=\/|$)/, homedir);
-  return isAbsolute(expanded) || /^[^./\s][^/\s]*[.:][^/\s]*\/+\S/.test(entry) ? expanded : undefined;
+  return isAbsolute(expanded) || /^[a-z]:\\/i.test(entry) || /^[^./\s][^/\s]*[.:][^/\s]*\/+\S/.test(entry)
+    ? expanded
+    : undefined;
 }
 
 const places = {
   read: listOf(place),
   expects:
-    'a list of absolute folders, or remotes such as github.com/acme/shop, and no globs (* or ?): a folder stands for all below it',
+    'a list of absolute folders, or remotes such as github.com/acme/shop, and no globs (* or ?) or variables: a folder stands for all below it',
 };
 
 /** Every setting, with its meaning for the reference page. */
@@ -114,7 +118,8 @@ export const SETTINGS = {
   'ledger.exclude': {
     ...places,
     fallback: [],
-    about: 'Nothing done in these folders is recorded. A repository or a remote excludes all its worktrees and clones.',
+    about:
+      'Nothing that is done in these folders, or names one, is recorded. A repository or a remote excludes all its worktrees and clones.',
   },
   'ledger.retentionDays': {
     read: (value: unknown): number | null | undefined =>
@@ -197,13 +202,29 @@ export interface Config {
   faults: Fault[];
 }
 
+/** A link to settings that have gone, such as to dotfiles on another disk, does not mean that there are none. */
+function requireNoDanglingLink(path: string): void {
+  for (const each of upwards(path)) {
+    if (!lstatSync(each, { throwIfNoEntry: false })) continue;
+    if (statSync(each, { throwIfNoEntry: false })) return;
+    throw new Error(`${each === path ? 'it' : each} is a link to something that is not there`);
+  }
+}
+
 function readSections(path: string): Record<string, unknown> {
   // Most users have none, and it is read for every question: an exception would cost more than the rest.
-  if (!statSync(path, { throwIfNoEntry: false })) return {};
+  if (!statSync(path, { throwIfNoEntry: false })) {
+    requireNoDanglingLink(path);
+    return {};
+  }
   const text = decodeText(readRegularFile(path, { maxBytes: LIMITS.requestBytes, followLink: true }).bytes);
   const tree = parseJsonc(text);
+  if (!tree) return {};
+  // guard: config-repeats
+  const [repeated] = repeatedKeys(tree);
+  if (repeated !== undefined) throw new Error(`"${clip(repeated, 80)}" is given twice, and only one would count`);
   // By way of the tree, since `parse` takes the key `__proto__` for a prototype, and so hides all that is under it.
-  const json: unknown = (tree && getNodeValue(tree)) ?? {};
+  const json: unknown = getNodeValue(tree);
   if (!isRecord(json)) throw new Error('it does not hold an object');
   return json;
 }
@@ -227,8 +248,11 @@ export function readConfig(path: string): Config {
         const message = `${path}: "${clip(key, 80)}" ${setting ? `must be ${setting.expects}` : 'is not a setting'}`;
         // An unknown section may be a misspelling of any other.
         const stopsPruning = !/^(daemon|index|ledger|secrets|store)\./.test(key);
-        const stopsRecording = !/^(daemon|index|cache|store)\./.test(key);
-        faults.push({ message, stopsPruning, stopsRecording, stopsPushing: !/^(daemon|index|cache)\./.test(key) });
+        // A misplaced brace puts what was meant for the ledger into another section.
+        const isMisplaced = !setting && /\.(ledger|secrets|exclude)\b/i.test(key);
+        const stopsRecording = isMisplaced || !/^(daemon|index|cache|store)\./.test(key);
+        const stopsPushing = isMisplaced || !/^(daemon|index|cache)\./.test(key);
+        faults.push({ message, stopsPruning, stopsRecording, stopsPushing });
       }
     }
   } catch (error) {
