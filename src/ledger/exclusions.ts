@@ -11,6 +11,10 @@ import { isSameRepository, type Located, normaliseRemote, type Repositories } fr
 
 const isFolder = (entry: string): boolean => isAbsolute(entry) || isWindowsPath(entry);
 
+/** A remote such as `github.com/acme` stands for all below it, as a folder does. */
+const isBelow = (remote: string | undefined, excluded: string | undefined): boolean =>
+  remote !== undefined && excluded !== undefined && `${remote}/`.startsWith(`${excluded}/`);
+
 /** Claude Code keeps a project's transcripts, memory and task output in a folder of this name. */
 const slugOf = (folder: string): string => folder.replace(/[^A-Za-z0-9]/g, '-');
 
@@ -64,7 +68,10 @@ export class Exclusions {
   holds({ folder, family, id, projectHash }: Located): boolean {
     return (
       (isFolder(folder) && this.isInFolder(toPosix(folder))) ||
-      this.wholeRepositories.some((each) => (family && family === each.family) || isSameRepository(id, each.id)) ||
+      this.wholeRepositories.some(
+        (each) =>
+          (family && family === each.family) || isSameRepository(id, each.id) || isBelow(id?.remote, each.id?.remote),
+      ) ||
       (projectHash !== undefined && this.namesBelow.has(projectHash))
     );
   }
@@ -80,7 +87,6 @@ export class Exclusions {
     for (const path of paths) {
       if (this.isInFolder(path) || this.isKeptByAgent(path)) return true;
       const { real, folder } = this.realPaths.follow(path);
-      // guard: excluded-link
       if (real !== path && this.isInFolder(real)) return true;
       folders.add(folder);
     }
@@ -90,11 +96,8 @@ export class Exclusions {
 
   /** Whether a URL leads into an excluded repository. */
   holdsUrl(url: string): boolean {
-    const named = `${normaliseRemote(url)}/`.replace(
-      /^raw\.githubusercontent\.com|^api\.github\.com\/repos/,
-      'github.com',
-    );
-    return this.wholeRepositories.some(({ id }) => id?.remote && named.startsWith(`${id.remote}/`));
+    const named = normaliseRemote(url)?.replace(/^raw\.githubusercontent\.com|^api\.github\.com\/repos/, 'github.com');
+    return this.wholeRepositories.some(({ id }) => isBelow(named, id?.remote));
   }
 
   /** Whether an excluded folder lies below this one. */

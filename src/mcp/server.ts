@@ -62,14 +62,14 @@ async function callTool(
     budget = given ?? (input.all || input.limit ? undefined : LIMITS.mcpCharacters);
     const paging = given && 'limit' in parameters && !input.limit ? { limit: Math.ceil(given / 10) } : {};
     // Channels belong to no tree, so they also work from a folder that is no root.
-    const whereabouts =
-      scope === 'channel' ? {} : permittedRoot({ fixed: options.root, declared: declared.folders, asked });
+    const permitted =
+      scope === 'channel' ? undefined : await permittedRoot({ fixed: options.root, declared: declared.folders, asked });
     // guard: history-limit
-    const caller = { origin: 'mcp', limitedTo: whereabouts.root } as const;
+    const caller = { origin: 'mcp', limitedTo: permitted?.historyOf } as const;
     reply = await client.call(
       name,
       { ...input, ...paging },
-      { ...whereabouts, db: options.db, budget, onProgress, caller },
+      { root: permitted?.root, db: options.db, budget, onProgress, caller },
     );
   } catch (error) {
     reply = { error: toFailure(error), receipt: receiptOf() };

@@ -125,6 +125,20 @@ test.for([
   expect(await totals[1]).toBe(await totals[0]);
 });
 
+test('what has been excluded since it was recorded does not leave, until that is lifted', async () => {
+  const { url: store, wire } = await tapped();
+  const { box, ledger, diary } = await threeRepositories();
+  const search = new ClaudeSession(box, box.folder({}, 'plain'), 's4').ask('quince');
+  search.begin('Bash', { command: 'cd .. && grep -r private .' })(undefined, { content: './diary/a:private words' });
+  await ledger.record(search.save());
+  box.configure({ ledger: { exclude: [diary.path] } });
+  await ledger.push(store, { allRepos: true });
+  expect(wire().match(/private(?! note).{9}|diary/g), 'excluded content was sent').toBeNull();
+  for (const word of ['marmalade', 'makeJam', 'hammer', 'quince']) expect(wire()).toContain(word);
+  box.configure({});
+  expect((await ledger.push(store, { allRepos: true })).result).toMatchObject({ pushed: 0, contents: 8 });
+});
+
 test('with nothing allowed only headers go, and what is allowed later follows', async () => {
   const { url: store, wire } = await tapped();
   const { box, ledger } = await threeRepositories();

@@ -45,13 +45,13 @@ export const RECORDING: Guard[] = [
   },
   {
     name: 'exclusion',
-    edits: [{ find: '    if (this.isInside) return true;\n', replace: '' }],
+    edits: [{ find: "    if (this.isInside) return 'inside';\n", replace: '' }],
     test: { file: RECORD, title: 'keeps all that was done in a folder out of every file' },
     message: 'excluded text was stored',
   },
   {
     name: 'excluded-call',
-    edits: [{ find: '[...(state?.calls ?? [])]', replace: '[]' }],
+    edits: [{ find: ', ...structuredClone(saved)', replace: '' }],
     test: {
       file: RECORD,
       title: 'keeps out a call on an excluded file from elsewhere, with its result, wherever a pass ends',

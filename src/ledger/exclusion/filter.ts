@@ -1,5 +1,6 @@
 // Decides, event by event through one conversation, what `ledger.exclude` keeps out: what was done in an excluded
 // place, what names one, and what follows from either. Recording and `stored.ts` both go by it.
+import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { shortHash } from '../../platform/paths.ts';
 import type { EditData, RepositoryId } from '../../protocol/event.ts';
@@ -44,10 +45,11 @@ export const candidateOf = ({ session, kind, text, data, setting }: Draft): Cand
   ...setting,
 });
 
-export const isPlaced = ({ cwd, remote, repository }: Whereabouts): boolean =>
-  cwd !== undefined || remote !== undefined || repository !== undefined;
-
 export const callIdOf = ({ data }: Pick<Subject, 'data'>): string | undefined => idOf(data.callId);
+
+/** A command that the user runs has no id. Its output is the next that comes. */
+const pairingIdOf = (event: Subject): string | undefined =>
+  callIdOf(event) ?? (event.data.type === 'command' || event.data.type === 'command-output' ? 'command' : undefined);
 
 /** Each file of a patch has text of its own. What a command wrote to a file may come from any other that it read. */
 export const standsAlone = ({ kind, data }: Pick<Subject, 'kind' | 'data'>): boolean =>
@@ -65,7 +67,8 @@ function leadsInto(glob: string, folder: string): boolean {
   if (patterns.length < names.length || (patterns.length === names.length && /^\.?\*$/.test(patterns.at(-1) ?? '')))
     return false;
   const fits = (name: string, pattern = ''): boolean =>
-    pattern === name || (pattern !== '**' && /[*?[{]/.test(pattern) && picomatch.isMatch(name, pattern));
+    pattern === name ||
+    (pattern !== '**' && /^(?=.*[*?[{]).{1,255}$/.test(pattern) && picomatch.isMatch(name, pattern));
   return names.every((name, at) => fits(name, patterns[at]));
 }
 
@@ -87,6 +90,7 @@ export class ExclusionFilter {
       lastCall: null,
       leftOut: 0,
       hasLostPrompt: false,
+      isInWorkspace: false,
     };
     // guard: excluded-call
     this.now = { ...empty, ...structuredClone(saved) };
@@ -102,13 +106,13 @@ export class ExclusionFilter {
   async moveTo(place: Whereabouts): Promise<void> {
     const { exclusions } = this;
     if (exclusions.isEmpty) return;
-    const { cwd = '', remote, repository, projectHash } = place;
-    this.cwd = place.cwd ?? this.cwd;
-    if (isPlaced(place))
-      this.isInside = exclusions.holds({ folder: cwd, id: repository }) || (await exclusions.holdsPlace(cwd, remote));
-    // Another hash leaves it unknown, since it may be that of a folder which has gone.
-    else if (projectHash && this.isInside === undefined && exclusions.holds({ folder: '', projectHash }))
-      this.isInside = true;
+    const { cwd, remote, repository: id, projectHash } = place;
+    this.cwd = cwd ?? this.cwd;
+    const isExcluded = async (folder: string, hash?: string): Promise<boolean> =>
+      exclusions.holds({ folder, id, projectHash: hash }) || exclusions.holdsPlace(folder, remote);
+    if (cwd !== undefined) this.isInside = await isExcluded(cwd);
+    // A remote or a hash that is not excluded leaves it unknown, since the folder may still be.
+    else if (this.isInside === undefined && (await isExcluded('', projectHash))) this.isInside = true;
   }
 
   /** Nothing, if the event may be kept. Events must come in their order. See `takeBackCall` for a result's call. */
@@ -116,15 +120,19 @@ export class ExclusionFilter {
     if (this.exclusions.isEmpty) return undefined;
     await this.moveTo(given);
     const event = { ...given, cwd: this.cwd };
-    const callId = callIdOf(event);
-    if (event.kind === 'tool-call' && callId !== undefined) this.startCall(callId);
-    const searched = this.now.searches.findLast(([id]) => id === callId)?.[1];
+    const callId = pairingIdOf(event);
+    const isCall = callId !== undefined && (event.kind === 'tool-call' || event.data.type === 'command');
+    if (isCall) this.startCall(callId);
+    const searched = [
+      ...(this.now.searches.findLast(([id]) => id === callId)?.[1] ?? []),
+      ...(this.now.isInWorkspace && event.kind === 'tool-result' ? this.exclusions.folders.map(posix.dirname) : []),
+    ];
     // Inside, only the ids matter: a call or a task may end after the agent has left.
-    const needsReading = !this.isInside || event.kind === 'tool-call' || event.kind === 'tool-result';
+    const needsReading = !this.isInside || callId !== undefined;
     const mentions = new Mentions(this.exclusions, needsReading ? event : { ...event, text: '', data: {} }, searched);
     const reason = await this.reasonFor(event, mentions);
     if (reason) this.remember(event, mentions, reason);
-    else if (event.kind === 'tool-call' && callId !== undefined && mentions.parents.size > 0)
+    else if (isCall && mentions.parents.size > 0)
       pushRecent(this.now.searches, [callId, [...mentions.parents]], REMEMBERED);
     return reason;
   }
@@ -172,9 +180,8 @@ export class ExclusionFilter {
     const { kind, text, data, session, parentSession, cwd, projectHash } = event;
     if (leftOut + calls.length === 0 || standsAlone(event)) return false;
     // A call holds the text that it writes, and its result the text that it read.
-    const callId = callIdOf(event);
+    const callId = pairingIdOf(event);
     if (callId === undefined ? calls.some((id) => mentions.calls.has(id)) : calls.includes(callId)) return true;
-    // guard: excluded-task
     if ([...mentions.tasks].some((id) => tasks.includes(keyOf(id)))) return true;
     if (parentSession !== undefined && kind !== 'edit' && tasks.includes(keyOf(session))) return true;
     // What repeats the conversation repeats what was left out of it. A spool's lines have no place, and are no conversation.
@@ -189,9 +196,11 @@ export class ExclusionFilter {
     const add = (list: string[], id: string | null | undefined): void => {
       if (id && !list.includes(id)) pushRecent(list, id, REMEMBERED);
     };
-    const callId = callIdOf(event);
+    const callId = pairingIdOf(event);
     now.leftOut++;
     now.hasLostPrompt ||= kind === 'prompt';
+    // Gemini CLI searches every folder of its workspace, and shows a file by that folder's name and the path below it.
+    now.isInWorkspace ||= reason === 'names' && data.type === 'context' && event.projectHash !== undefined;
     add(now.calls, callId);
     // A script prints what its steps gave, under an id of its own.
     if (data.type === 'script-step') add(now.calls, now.lastCall);

@@ -87,7 +87,8 @@ export class Mentions {
       const fields = { ...data, path: undefined, movedFrom: undefined, repository: undefined };
       return [{ key: '', value: [text, fields], base }];
     }
-    return [field(data.type === 'command' ? 'command' : '', text), field('', data)];
+    const isShellCommand = data.type === 'command' && !/^\s*(?:<command-|\/)/.test(text);
+    return [field(isShellCommand ? 'command' : '', text), field('', data)];
   }
 
   private read({ key, value, base }: Field, pending: Field[]): void {

@@ -13,7 +13,7 @@ const PATCH_LINE = /^[-+ @].*/gm;
 /** Words that are printed or searched for, and not opened. */
 const NOT_FILES = /\b(?:echo|printf) [^;&|<>\n$`]*|\b(?:[ef]?grep|rg|ag)(?: +-\S+)* +(?:"[^"]*"|'[^']*'|[^\s;&|]+)/g;
 const HIDES_FILE_NAMES =
-  /\bgrep\b[^;&|\n]* -[a-zA-Z]*h|\brg\b[^;&|\n]* -[a-zA-Z]*I|--no-filename|(?:-exec|xargs)(?: +-\S+)* +cat\b/;
+  /\bgrep\b[^;&|\n]{0,200} -[a-zA-Z]*h|\brg\b[^;&|\n]{0,200} -[a-zA-Z]*I|--no-filename|(?:-exec|xargs)(?: +-\S+)* +cat\b/;
 
 /** A stretch of a command that runs in one folder. */
 export interface Stretch {

@@ -6,7 +6,7 @@ import { saidIn } from '../content.ts';
 import type { Exclusions } from '../exclusions.ts';
 import { eventAt } from '../store/events.ts';
 import { sessionNamed, shownPositions } from '../store/sessions.ts';
-import { type Candidate, ExclusionFilter, isPlaced } from './filter.ts';
+import { type Candidate, ExclusionFilter } from './filter.ts';
 import { type Paired, takeBackCall } from './kept.ts';
 
 /** The ledger stores a move within one worktree by its path from the top. */
@@ -39,7 +39,7 @@ export async function excludedEvents(db: Database, exclusions: Exclusions, sessi
   const filter = new ExclusionFilter(exclusions);
   // What came before the session first named its folder was done there too.
   for (const [, event] of candidatesAt(db, positions)) {
-    if (!isPlaced(event)) continue;
+    if (event.cwd === undefined) continue;
     await filter.moveTo(event);
     break;
   }

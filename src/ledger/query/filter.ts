@@ -8,12 +8,15 @@ import { Problem } from '../../protocol/problem.ts';
 import type { Ledger } from '../context.ts';
 import { type Area, type Places, placesIn } from '../store/listing.ts';
 import { findSession, type SessionRow } from '../store/sessions.ts';
+import { isSeenFrom } from './confined.ts';
 
 export interface Filter {
   /** From `placesOf`. */
   places: string | null;
   /** The same, if edits to those places from elsewhere count too. */
   edited: string | null;
+  /** The same again, if the caller may see nothing else. */
+  confinedTo: string | null;
   agent: string | null;
   since: number;
   until: number;
@@ -62,7 +65,7 @@ export function placesOf(ledger: Ledger, area: Area): string {
 }
 
 /** SQL for the events that may be seen by a caller who is limited to the places bound to `?1`, if any are. */
-export const IS_HERE = '(?1 IS NULL OR place IS NULL OR place IN (SELECT value FROM json_each(?1)))';
+export const IS_HERE = isSeenFrom('?1');
 
 export function isSeen(db: Database, position: number, places: string | undefined): boolean {
   return db.value(`SELECT 1 FROM listing WHERE position = ?2 AND ${IS_HERE}`, places ?? null, position) !== undefined;
@@ -79,6 +82,7 @@ export function filterOf(
   return {
     places: places ?? null,
     edited: isConfined ? null : (places ?? null),
+    confinedTo: isConfined ? (places ?? null) : null,
     agent: agent ?? null,
     since: since === undefined ? Number.MIN_SAFE_INTEGER : parseDate(since),
     until: until === undefined ? Number.MAX_SAFE_INTEGER : parseDate(until),

@@ -3,15 +3,16 @@ import { type Paging, paginateLedger } from '../../protocol/paging.ts';
 import type { List } from '../../protocol/results.ts';
 import type { Ledger } from '../context.ts';
 import { OWN_SESSION } from '../header.ts';
-import { IS_IN_PLACES, type SessionRow, toSession } from '../store/sessions.ts';
+import { IS_IN_PLACES, type SessionRow } from '../store/sessions.ts';
 import { sizeOf } from '../store/tree.ts';
+import { sessionSeenFrom } from './confined.ts';
 import type { Filter } from './filter.ts';
 
 const HAS_EDITED = 'sessions.key IN (SELECT session FROM listing WHERE edited IN (SELECT value FROM json_each(?)))';
 
 /** A session is in a span of time if any part of it is. The ledger's own is listed only when it is asked for. */
 export function sessions({ db }: Ledger, filter: Filter, paging: Paging): List<Session> {
-  const { places, edited, agent, since, until } = filter;
+  const { places, edited, confinedTo, agent, since, until } = filter;
   const isHere = edited ? `(${IS_IN_PLACES} OR ${HAS_EDITED})` : IS_IN_PLACES;
   return paginateLedger(sizeOf(db), paging, ({ size, offset, limit }) => {
     const matching = `FROM sessions WHERE first < ? AND ended >= ? AND started < ?
@@ -23,6 +24,7 @@ export function sessions({ db }: Ledger, filter: Filter, paging: Paging): List<S
       limit,
       offset,
     );
-    return { items: rows.map(toSession), total: db.value<number>(`SELECT count(*) ${matching}`, ...values) as number };
+    const items = rows.map((row) => sessionSeenFrom(db, row, confinedTo ?? undefined));
+    return { items, total: db.value<number>(`SELECT count(*) ${matching}`, ...values) as number };
   });
 }

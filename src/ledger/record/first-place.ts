@@ -2,19 +2,19 @@
 import { START } from '../../spool/checkpoint.ts';
 import type { Replay, Spool } from '../../spool/spool.ts';
 import type { Ledger } from '../context.ts';
-import { ExclusionFilter, isPlaced } from '../exclusion/filter.ts';
+import { ExclusionFilter } from '../exclusion/filter.ts';
 import type { Exclusions } from '../exclusions.ts';
 import type { Setting } from '../formats/format.ts';
 import type { SourceRow } from '../store/sources.ts';
 import { formatNamed, type Read, type Reading } from './reading.ts';
 import { reread } from './reread.ts';
 
-/** The first setting that names a folder or a remote, or failing that a project's hash. */
+/** The first setting that names a folder, or failing that a project's hash. */
 export function firstPlaceIn(reads: Iterable<Read>): Setting | undefined {
   let hashed: Setting | undefined;
   for (const read of reads) {
     for (const { setting } of 'drafts' in read ? read.drafts : []) {
-      if (isPlaced(setting)) return setting;
+      if (setting.cwd !== undefined) return setting;
       if (setting.projectHash) hashed ??= setting;
     }
   }

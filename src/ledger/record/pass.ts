@@ -179,7 +179,6 @@ class Pass {
 
   private async gather(): Promise<{ items: Item[]; bad: BadLine[]; excluded: number; isLast: boolean }> {
     const { filter, plan } = this;
-    // guard: excluded-opening
     if (this.source.offset === 0 && plan.firstPlace) await filter.moveTo(plan.firstPlace);
     const batch = { items: [] as Item[], bad: [] as BadLine[], excluded: 0, isLast: false };
     // A record with no time was written no later than its file was.
