@@ -29,7 +29,7 @@ export const PROBLEMS = {
   'ambiguous-id': 'Several ids start that way. They are listed.',
   'source-changed': 'A spool no longer starts with the bytes that were recorded. Nothing was taken from it.',
   'session-from-source': '`log` named a session that is read from a source.',
-  excluded: '`log` was called in a folder that `ledger.exclude` keeps out of the ledger.',
+  excluded: '`log` was called in a folder that `ledger.exclude` keeps out of the ledger, or its text names one.',
   'not-confirmed': 'An erasure was not confirmed.',
   'erase-incomplete': 'Content is erased, but its bytes could not be cleared from the files yet.',
   'cannot-write': 'The file that was named exists already, or cannot be written.',

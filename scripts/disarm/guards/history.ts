@@ -3,7 +3,7 @@ import type { Guard } from '../guard.ts';
 export const HISTORY: Guard[] = [
   {
     name: 'history-limit',
-    edits: [{ find: 'limitedTo: whereabouts.root', replace: 'limitedTo: undefined' }],
+    edits: [{ find: 'limitedTo: permitted?.historyOf', replace: 'limitedTo: undefined' }],
     test: { file: 'test/history.test.ts', title: "history is this repository's alone, in every worktree" },
     message: 'sessions that MCP can see',
   },

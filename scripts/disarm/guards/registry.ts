@@ -4,6 +4,7 @@ import { CHANNELS } from './channels.ts';
 import { CHECKS } from './checks.ts';
 import { CLAUDE_AND_PROMPTS } from './claude-and-prompts.ts';
 import { FORMATS } from './formats.ts';
+import { EXCLUSION } from './exclusion.ts';
 import { FRONT_ENDS } from './front-ends.ts';
 import { HISTORY } from './history.ts';
 import { INDEX_AND_CACHE } from './index-and-cache.ts';
@@ -22,6 +23,7 @@ export const GUARDS: Guard[] = [
   ...NAMESAKES,
   ...RECORDING,
   ...FORMATS,
+  ...EXCLUSION,
   ...SECRETS,
   ...PROOFS,
   ...SILENCE,

@@ -157,6 +157,8 @@ export class LedgerCall {
   /** Before a question. If nothing can be recorded, the question is still answered, and says so. */
   async catchUp(ledger: Ledger): Promise<void> {
     const deadline = performance.now() + this.waitMs;
+    const { notes } = this.remarks;
+    const earlierNotes = notes.length;
     try {
       this.requireSettings();
       await this.record(ledger, {
@@ -168,6 +170,9 @@ export class LedgerCall {
       if (!/^(bad-config|ledger-unavailable|build-replaced)$/.test(code)) throw error;
       this.found.freshness = { state: 'unknown', why: `new records were not read: ${message}` };
     }
+    // They name the sources and folders of any project.
+    const hidden = this.caller.limitedTo === undefined ? [] : notes.splice(earlierNotes);
+    if (hidden.length > 0) notes.push(`${counted(hidden.length, 'note')} on recording left out; see \`candor doctor\``);
   }
 
   /** For a command whose own outcome does not depend on how the sources stand. */

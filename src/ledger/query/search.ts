@@ -9,6 +9,7 @@ import { eventAt, positions } from '../store/events.ts';
 import { matchExpression, searchedText, termsOf } from '../store/search-index.ts';
 import { sizeOf } from '../store/tree.ts';
 import { toEvent } from '../view.ts';
+import { isSeenFrom } from './confined.ts';
 import type { Filter } from './filter.ts';
 import { noteUnsearchedSubagents } from './subagents.ts';
 
@@ -56,7 +57,8 @@ export function search(
       WHERE search MATCH ?1 AND slot < ?2 AND time >= ?3 AND time < ?4 AND (?5 IS NULL OR kind = ?5)
         AND (?6 IS NULL OR session IN (SELECT key FROM sessions WHERE agent = ?6))
         AND (?7 IS NULL OR place IN (SELECT value FROM json_each(?7))
-          OR edited IN (SELECT value FROM json_each(?8)))`;
+          OR edited IN (SELECT value FROM json_each(?8)))
+        AND ${isSeenFrom('?9')}`;
     const values = [
       matchExpression(terms),
       size,
@@ -66,10 +68,11 @@ export function search(
       filter.agent,
       filter.places,
       filter.edited,
+      filter.confinedTo,
     ];
     const found = positions(
       db,
-      `SELECT position ${matching} ORDER BY time DESC, slot DESC LIMIT ?9 OFFSET ?10`,
+      `SELECT position ${matching} ORDER BY time DESC, slot DESC LIMIT ?10 OFFSET ?11`,
       ...values,
       limit,
       offset,

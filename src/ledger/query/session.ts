@@ -4,10 +4,12 @@ import { paginateLedger, type Skipping } from '../../protocol/paging.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { Ledger } from '../context.ts';
 import { eventAt, findEvent, positions } from '../store/events.ts';
-import { findSession, type SessionRow, sessionNamed, sessionsStarting, toSession } from '../store/sessions.ts';
+import { findSession, type SessionRow, sessionNamed, sessionsStarting } from '../store/sessions.ts';
 import { sizeOf } from '../store/tree.ts';
 import { toEvent } from '../view.ts';
+import { sessionSeenFrom } from './confined.ts';
 import { IS_HERE, isSeen, noSuchSession } from './filter.ts';
+import { noteLeftOut } from './left-out.ts';
 import { noteSubagentsOf } from './subagents.ts';
 
 /** An id that is no session's may be an event's, and then gives that one event. With `places`, nothing else is seen. */
@@ -30,7 +32,7 @@ export function session(
          AND slot < (SELECT slot FROM listing WHERE position = ?3)`,
       ...[places ?? null, own.key, event.position],
     );
-    return { session: toSession(own), index, items: [event], total: 1 };
+    return { session: sessionSeenFrom(db, own, places), index, items: [event], total: 1 };
   }
   const [, ...hidden] = sessionsStarting(db, id, places);
   if (hidden[0])
@@ -55,5 +57,6 @@ export function session(
     );
     return { items: shown.map((position) => toEvent(eventAt(db, position))), total: count(IS_HERE) };
   });
-  return { session: toSession(row), ...page };
+  noteLeftOut(ledger, row);
+  return { session: sessionSeenFrom(db, row, places), ...page };
 }

@@ -47,6 +47,8 @@ export interface ExclusionState {
   leftOut?: number;
   /** Whether a prompt is among them. Agents make their titles of prompts. */
   hasLostPrompt?: boolean;
+  /** Whether an excluded folder was added to the agent's workspace. */
+  isInWorkspace?: boolean;
 }
 
 /** What a pass needs to go on from the source's offset. */
