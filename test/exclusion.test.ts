@@ -164,6 +164,8 @@ describe('the filter', () => {
       prose: inFolder(HOME, prompt('Our clients are happy, "clients" too.')),
       'searched word': inFolder(HOME, call({ pattern: 'clients', description: 'clients' })),
       'words of a command': inFolder(HOME, shell('grep -n clients a; echo clients; git commit -m "for clients"')),
+      'message of many lines': inFolder(HOME, shell('git commit -m "Fix\n\nfor our clients"')),
+      'paths that are passed over': inFolder(HOME, shell("find . -not -path '*/.git/*'")),
       'here-document': inFolder(HOME, shell("cat > a <<'EOF'\nour clients\nEOF")),
       'patch text': inFolder(HOME, call('*** Begin Patch\n*** Add File: a\n+our clients\n*** End Patch')),
       import: result("import { api } from '../clients/api';"),

@@ -4,7 +4,7 @@ import { unique } from '../platform/collections.ts';
 import { faultOfPath } from '../platform/errors.ts';
 import { canonical, relativeInside } from '../platform/paths.ts';
 import type { Ledger } from './context.ts';
-import { entriesIn, foldersBelow, RealPaths, worktreesOf } from './exclusion/disk.ts';
+import { entriesIn, foldersBelow, REMEMBERED_PATHS, RealPaths, worktreesOf } from './exclusion/disk.ts';
 import { comparable, hasDelimiter, isWindowsPath, toPosix } from './exclusion/spellings.ts';
 import { projectHashOf } from './formats/project-hash.ts';
 import { isSameRepository, type Located, normaliseRemote, type Repositories } from './repositories.ts';
@@ -45,6 +45,8 @@ export class Exclusions {
   readonly delimitedNames: string[];
   private readonly slugs: string[];
   private readonly realPaths = new RealPaths();
+  /** Most paths come again and again. */
+  private readonly cleared = new Set<string>();
   private below: Set<string> | undefined;
 
   /** `spellings` are the folders as they are listed and as they really are. */
@@ -82,7 +84,8 @@ export class Exclusions {
   }
 
   /** For the many absolute paths of a text. They are looked up only as far as they exist. */
-  async holdsAny(paths: Iterable<string>): Promise<boolean> {
+  async holdsAny(given: Iterable<string>): Promise<boolean> {
+    const paths = [...given].filter((path) => !this.cleared.has(path));
     const folders = new Set<string>();
     for (const path of paths) {
       if (this.isInFolder(path) || this.isKeptByAgent(path)) return true;
@@ -91,6 +94,8 @@ export class Exclusions {
       folders.add(folder);
     }
     if (this.wholeRepositories.length > 0) for (const folder of folders) if (await this.holdsPlace(folder)) return true;
+    if (this.cleared.size > REMEMBERED_PATHS) this.cleared.clear();
+    for (const path of paths) this.cleared.add(path);
     return false;
   }
 

@@ -1,11 +1,10 @@
 // What the disk adds to a written path: where its links lead, and which folders lie below it.
 import { type Dirent, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { LRUCache } from 'lru-cache';
 import { remember } from '../../platform/collections.ts';
 import { errorCode } from '../../platform/errors.ts';
 
-const REMEMBERED_PATHS = 50_000;
+export const REMEMBERED_PATHS = 50_000;
 const MOST_FOLDERS = 20_000;
 
 /** Most words with a slash are no path at all. One that the system cannot look up is judged by its spelling alone. */
@@ -25,10 +24,11 @@ interface Entry {
 
 /** It remembers what it has seen, so it serves one piece of work. */
 export class RealPaths {
-  private readonly entries = new LRUCache<string, Entry | false>({ max: REMEMBERED_PATHS });
+  private readonly entries = new Map<string, Entry | false>();
 
   /** An absolute path with its links resolved as far as it exists, and the last folder on it that does exist. */
   follow(path: string): { real: string; folder: string } {
+    if (this.entries.size > REMEMBERED_PATHS) this.entries.clear();
     const names = path.split('/').filter(Boolean);
     let folder = '/';
     for (const [at, name] of names.entries()) {

@@ -23,6 +23,8 @@ const CALL_IN_TEXT =
   /(?:<tool-use-id>|"(?:call_id|tool_use_id|toolUseId)":\s*"|"tool_use",\s*"id":\s*")([\w.:-]{1,256})/g;
 const REMOTE = /(?:\b[a-z+]{3,9}:\/\/|\bgit@)[^\s"'`\\)]{1,2000}/g;
 const LONGEST_PATH = 4096;
+/** A long script has more ways through it than are worth following. After this many `cd`s, each starts afresh. */
+const FOLLOWED_FOLDERS = 16;
 
 /** What exclusion looks at. A draft and a stored event both have it. */
 export interface Subject {
@@ -82,10 +84,10 @@ export class Mentions {
     if (kind === 'tool-call' && data.input)
       return [field(isObject(data.input) ? '' : 'script', data.input), field('', { ...data, input: undefined })];
     if (kind === 'edit') {
-      // Its `path` starts at the top of its repository, and the paths in its text at the file's own folder.
+      // Its `path` starts at the top of its repository, and the paths in its hunks at the file's own folder.
       const base = meaningsOf(`${toPosix(stringOf(data.absolutePath) ?? '')}/..`, this.cwd)[0];
       const fields = { ...data, path: undefined, movedFrom: undefined, repository: undefined };
-      return [{ key: '', value: [text, fields], base }];
+      return [{ key: '', value: Array.isArray(data.hunks) ? fields : [text, fields], base }];
     }
     const isShellCommand = data.type === 'command' && !/^\s*(?:<command-|\/)/.test(text);
     return [field(isShellCommand ? 'command' : '', text), field('', data)];
@@ -131,11 +133,11 @@ export class Mentions {
     const { stretches, folders, mayReturn, hidesFileNames } = readCommand(text);
     this.hidesFileNames ||= hidesFileNames;
     for (const [, id] of text.matchAll(TASK_IN_SCRIPT)) this.tasks.add(id as string);
-    let bases = [base, ...folders.flatMap((folder) => this.enter(folder, [base]))];
-    for (const { folder, text, words } of stretches) {
-      const entered = folder === undefined ? [] : this.enter(folder, bases);
-      // A long script has more ways through it than are worth following.
-      if (entered.length > 0) bases = mayReturn ? unique([base, ...entered, ...bases]).slice(0, 16) : entered;
+    let bases = unique([base, ...folders.flatMap((folder) => this.enter(folder, [base]))]).slice(0, FOLLOWED_FOLDERS);
+    for (const [at, { folder, text, words }] of stretches.entries()) {
+      const entered = folder === undefined ? [] : this.enter(folder, at > FOLLOWED_FOLDERS ? [base] : bases);
+      if (entered.length > 0)
+        bases = mayReturn ? unique([base, ...entered, ...bases]).slice(0, FOLLOWED_FOLDERS) : entered;
       this.readText(text, bases);
       for (const word of words) this.readOperand(word, bases);
     }

@@ -1,7 +1,7 @@
 // What a shell command, or a script that runs some, says about files. It is a reading by eye, not a shell's parser.
 import { decodeEscapes } from './spellings.ts';
 
-const WORD = /(?:"[^"\n]{0,4096}"|'[^'\n]{0,4096}'|\\.|[^\s"'\\;&|<>()`]){1,4096}/g;
+const WORD = /(?:"[^"]{0,4096}"|'[^'\n]{0,4096}'|\\.|[^\s"'\\;&|<>()`]){1,4096}/g;
 const CHANGE_OF_FOLDER = /(?<![\w./-])(?:cd|pushd|chdir|Set-Location)(?:[ \t]+-[-LP])?(?=[ \t;&|\n]|$)/;
 /** After these, an earlier folder may be the current one again. */
 const RETURNS = /\(\s*cd\b|\bpopd\b|\bcd -(?![-LP])|\btools\./;
@@ -10,8 +10,9 @@ const FOLDER_ARGUMENT = /\b(?:workdir|cwd|working_directory)["']?\s*[:=]\s*(["'`
 const INNER_COMMAND = /(?:\b(?:cmd|command)["']?\s*:|\s-l?c)\s*(["'`])((?:\\.|[^\\]){1,8192}?)\1/g;
 const HERE_DOCUMENT = /<<-?\s*["']?(\w+)["']?(.*)[\s\S]*?(?:\n\s*\1\b|$)/g;
 const PATCH_LINE = /^[-+ @].*/gm;
-/** Words that are printed or searched for, and not opened. */
-const NOT_FILES = /\b(?:echo|printf) [^;&|<>\n$`]*|\b(?:[ef]?grep|rg|ag)(?: +-\S+)* +(?:"[^"]*"|'[^']*'|[^\s;&|]+)/g;
+/** Words that are printed, searched for or passed over, and not opened. */
+const NOT_FILES =
+  /\b(?:echo|printf) [^;&|<>\n$`]*|(?:\b(?:[ef]?grep|rg|ag)(?: +-\S+)* +|(?:-not|!) +-(?:path|name) +|--exclude(?:-dir)?[= ])(?:"[^"]*"|'[^']*'|[^\s;&|]+)/g;
 const HIDES_FILE_NAMES =
   /\bgrep\b[^;&|\n]{0,200} -[a-zA-Z]*h|\brg\b[^;&|\n]{0,200} -[a-zA-Z]*I|--no-filename|(?:-exec|xargs)(?: +-\S+)* +cat\b/;
 

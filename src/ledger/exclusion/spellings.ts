@@ -6,7 +6,9 @@ import { unique } from '../../platform/collections.ts';
 /** What ends a path in running text. The last ranges are typographic marks, box drawing and CJK punctuation. */
 const DELIMITERS = '\\0- "\'`<>|&;,:=()[\\]{}*?#@!\\u00a0\\u00ab\\u00bb\\u2000-\\u27bf\\u3000-\\u303f\\uff01-\\uff1f';
 const DELIMITER = new RegExp(`[${DELIMITERS}]`, 'g');
-const PATH = new RegExp(`(?<![^${DELIMITERS}])[^${DELIMITERS}/]{0,255}/[^${DELIMITERS}]{0,4096}`, 'g');
+const REST_OF_PATH = new RegExp(`[^${DELIMITERS}]{0,4096}`, 'y');
+const IS_DELIMITER = new RegExp(`[${DELIMITERS}]`);
+const LONGEST_NAME = 255;
 
 /** A delimiter that belongs to a name is swapped for this mark and its code while the text is split. */
 const MARK = '\ue000';
@@ -25,7 +27,7 @@ const mark = (text: string): string =>
 const unmark = (text: string): string =>
   text.includes(MARK) ? text.replace(MARKED, (_, code) => String.fromCharCode(Number.parseInt(code, 16))) : text;
 
-export const hasDelimiter = (name: string): boolean => name.search(DELIMITER) >= 0;
+export const hasDelimiter = (name: string): boolean => IS_DELIMITER.test(name);
 export const isWindowsPath = (path: string): boolean => /^(?:[a-z]:[\\/]|\\\\)/i.test(path);
 
 /** A Windows path as WSL spells it, so that one set of rules serves both. Any other path stays as it is. */
@@ -87,6 +89,20 @@ export function wholePaths(text: string, isWindows: boolean): string[] {
   return readings.map((reading) => unmark(reading.trim()).replace(/^file:\/*(?=\/)|^@/i, ''));
 }
 
+/** It goes from slash to slash, which is several times as fast as a pattern that is tried at every word. */
+function wordsWithSlash(text: string): [word: string, index: number][] {
+  const words: [string, number][] = [];
+  for (let slash = text.indexOf('/'), end = 0; slash >= 0; slash = text.indexOf('/', end)) {
+    let start = slash;
+    while (start > Math.max(end, slash - LONGEST_NAME) && !hasDelimiter(text[start - 1] as string)) start--;
+    REST_OF_PATH.lastIndex = slash;
+    REST_OF_PATH.test(text);
+    end = REST_OF_PATH.lastIndex;
+    words.push([text.slice(start, end), start]);
+  }
+  return words;
+}
+
 /** Finds the words with a slash in running text. A word without one is prose, whatever folders there are. */
 export class PathScanner {
   private readonly names: RegExp | undefined;
@@ -108,9 +124,9 @@ export class PathScanner {
 
   *pathsIn(text: string): Generator<string> {
     if (!/[/\\%]/.test(text)) return;
-    for (const reading of readingsOf(text.replace(RELATIVE_IMPORT, ''), this.isWindows)) {
+    for (const reading of readingsOf(text.includes('./') ? text.replace(RELATIVE_IMPORT, '') : text, this.isWindows)) {
       const marked = this.names ? reading.replace(this.names, mark) : reading;
-      for (const { 0: word, index } of marked.matchAll(PATH)) {
+      for (const [word, index] of wordsWithSlash(marked)) {
         const isUrl = marked[index - 1] === ':' && /^\/\/[^/]/.test(word);
         if (isUrl) continue;
         // A flag or a diff's sign may stand in front, and a full stop behind.
