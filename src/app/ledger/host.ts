@@ -72,7 +72,10 @@ export class LedgerCall {
         timeoutMs: values['secrets.scanSeconds'] * 1000,
       },
       allow: values['secrets.allow'],
-      exclude: values['ledger.exclude'],
+      // Read again when it is needed, so that it holds for a transcript that was begun right after it was set.
+      get exclude() {
+        return unique([...values['ledger.exclude'], ...readConfig(host.home.configFile).values['ledger.exclude']]);
+      },
       retentionDays: values['ledger.retentionDays'] ?? undefined,
     };
   }
