@@ -91,7 +91,7 @@ const asExcluded = ({ offset, length, why, time }: BadLine): BadLine => ({ offse
 
 /** Takes the place of what a person asked. Without it, the edits that follow would be put down to the prompt before. */
 function standInFor({ session, id, parent, time, setting, range }: Draft): Draft {
-  const text = '[left out, because it names an excluded place]';
+  const text = '[left out of the ledger for naming an excluded place]';
   const said = { kind: 'system', text, data: { type: 'excluded', author: 'human' } } as const;
   // Its id is its own, so that the prompt can still be recorded once the exclusion is lifted.
   return { ...said, session, id: id && `${id}:excluded`, version: 'excluded', parent, time, setting, range };
