@@ -4,6 +4,7 @@ import { lstatSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { getNodeValue } from 'jsonc-parser';
+import { unique } from '../platform/collections.ts';
 import { errorMessage, isMissing } from '../platform/errors.ts';
 import { readRegularFile } from '../platform/files.ts';
 import { upwards } from '../platform/paths.ts';
@@ -189,6 +190,8 @@ export interface Fault {
   stopsPushing: boolean;
 }
 
+const STOPS_ALL = { stopsPruning: true, stopsRecording: true, stopsPushing: true };
+
 export function describeFault({ message, stopsPruning, stopsRecording, stopsPushing }: Fault): string {
   const stopped = [
     stopsPruning && 'the cache is not pruned',
@@ -211,22 +214,20 @@ function requireNoDanglingLink(path: string): void {
   }
 }
 
-function readSections(path: string): Record<string, unknown> {
+function readSections(path: string): { sections: Record<string, unknown>; repeated: string[] } {
   // Most users have none, and it is read for every question: an exception would cost more than the rest.
   if (!statSync(path, { throwIfNoEntry: false })) {
     requireNoDanglingLink(path);
-    return {};
+    return { sections: {}, repeated: [] };
   }
   const text = decodeText(readRegularFile(path, { maxBytes: LIMITS.requestBytes, followLink: true }).bytes);
   const tree = parseJsonc(text);
-  if (!tree) return {};
-  // guard: config-repeats
-  const [repeated] = repeatedKeys(tree);
-  if (repeated !== undefined) throw new Error(`"${clip(repeated, 80)}" is given twice, and only one would count`);
+  if (!tree) return { sections: {}, repeated: [] };
   // By way of the tree, since `parse` takes the key `__proto__` for a prototype, and so hides all that is under it.
   const json: unknown = getNodeValue(tree);
   if (!isRecord(json)) throw new Error('it does not hold an object');
-  return json;
+  // guard: config-repeats
+  return { sections: json, repeated: repeatedKeys(tree) };
 }
 
 export function readConfig(path: string): Config {
@@ -235,7 +236,10 @@ export function readConfig(path: string): Config {
   );
   const faults: Fault[] = [];
   try {
-    const given = Object.entries(readSections(path)).flatMap(([section, settings]) =>
+    const { sections, repeated } = readSections(path);
+    for (const key of unique(repeated))
+      faults.push({ message: `${path}: "${clip(key, 80)}" is given twice, and only one would count`, ...STOPS_ALL });
+    const given = Object.entries(sections).flatMap(([section, settings]) =>
       isRecord(settings)
         ? Object.entries(settings).map(([name, value]) => [`${section}.${name}`, value] as const)
         : [[section, settings] as const],
@@ -259,9 +263,7 @@ export function readConfig(path: string): Config {
     if (!isMissing(error))
       faults.push({
         message: `${path} cannot be read: ${errorMessage(error)}`,
-        stopsPruning: true,
-        stopsRecording: true,
-        stopsPushing: true,
+        ...STOPS_ALL,
       });
   }
   return { values: values as Config['values'], faults };
