@@ -42,7 +42,7 @@ test('each setting is in force or is named as broken', () => {
   return fuzz(800, mutatedJson(CONFIG), (text) => {
     const { values, faults } = read(text);
     const said = faults.map(({ message }) => message).join('\n');
-    const json = JSON.parse(text) ?? {};
+    const json = JSON.parse(text);
     if (said.includes('cannot be read')) return expect(!isSection(json) || text.length > 10_000, said).toBe(true);
     expect(isSection(json)).toBe(true);
     const given = Object.entries(json).flatMap(([section, inner]) =>

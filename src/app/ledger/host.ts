@@ -74,7 +74,8 @@ export class LedgerCall {
       allow: values['secrets.allow'],
       // Read again when it is needed, so that it holds for a transcript that was begun right after it was set.
       get exclude() {
-        return unique([...values['ledger.exclude'], ...readConfig(host.home.configFile).values['ledger.exclude']]);
+        const now = readConfig(host.home.configFile);
+        return (now.faults.some(({ stopsRecording }) => stopsRecording) ? values : now.values)['ledger.exclude'];
       },
       retentionDays: values['ledger.retentionDays'] ?? undefined,
     };

@@ -59,7 +59,8 @@ async function keepWatching(
   // The last look records too, so it must heed what the user has set since the watch began.
   const current = new LedgerCall(call.host, call.caller);
   current.requireSettings();
-  Object.assign(call.settings, current.settings);
+  const { exclude: _alwaysCurrent, ...settings } = current.settings;
+  Object.assign(call.settings, settings);
   const deadline = performance.now() + LAST_LOOK_MS;
   const shouldStop = (): boolean => performance.now() > deadline;
   const last = await call.use((ledger) =>
