@@ -1,7 +1,6 @@
 // A backup is a ledger with two more tables: the files beside it, and a checkpoint if one could be signed.
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { replaceFile } from '../platform/files.ts';
 import { bufferOf, type Database } from '../platform/sqlite.ts';
 import type { BackupResult } from '../protocol/ledger-results.ts';
 import { Problem } from '../protocol/problem.ts';
@@ -77,36 +76,34 @@ function bytesOf(companion: Companion, scratch: string): Buffer {
   }
 }
 
+/** Writes a verified backup to `staged`, a path where there is no file yet. */
 export function backUp(
   { db, folder, remarks, onProgress }: Ledger,
   companion: Companion | undefined,
-  path: string,
-): BackupResult {
+  staged: string,
+): Omit<BackupResult, 'path'> {
   const obstacle = obstacleToSigning(db, folder);
   if (obstacle) remarks.notes.push(`the backup is not signed: ${obstacle.message}`);
   const note = obstacle ? null : latestCheckpoint(db, folder).note;
-  const make = (staged: string): number => {
-    writeFileSync(staged, '', { mode: 0o600, flag: 'wx' });
-    db.run('VACUUM INTO ?', staged);
-    return withCopy(staged, (copy) => {
-      migrate(copy, staged);
-      // After an erasure that was cut short, its words are still in the search index.
-      scrub(copy);
-      copy.transaction(() => {
-        copy.exec(
-          `${DROP_TABLES}; CREATE TABLE backup (checkpoint TEXT); CREATE TABLE backup_files (name TEXT, bytes BLOB)`,
-        );
-        copy.run('INSERT INTO backup VALUES (?)', note);
-        for (const name of signingFilesIn(folder))
-          copy.run('INSERT INTO backup_files VALUES (?, ?)', name, readFileSync(join(folder, name)));
-        if (companion?.exists)
-          copy.run('INSERT INTO backup_files VALUES (?, ?)', companion.name, bytesOf(companion, `${staged}.part`));
-      });
-      return verifyBackup(copy, ledgerFile(folder), onProgress);
+  writeFileSync(staged, '', { mode: 0o600, flag: 'wx' });
+  db.run('VACUUM INTO ?', staged);
+  const events = withCopy(staged, (copy) => {
+    migrate(copy, staged);
+    // After an erasure that was cut short, its words are still in the search index.
+    scrub(copy);
+    copy.transaction(() => {
+      copy.exec(
+        `${DROP_TABLES}; CREATE TABLE backup (checkpoint TEXT); CREATE TABLE backup_files (name TEXT, bytes BLOB)`,
+      );
+      copy.run('INSERT INTO backup VALUES (?)', note);
+      for (const name of signingFilesIn(folder))
+        copy.run('INSERT INTO backup_files VALUES (?, ?)', name, readFileSync(join(folder, name)));
+      if (companion?.exists)
+        copy.run('INSERT INTO backup_files VALUES (?, ?)', companion.name, bytesOf(companion, `${staged}.part`));
     });
-  };
-  const events = replaceFile(path, make, { durable: true });
-  return { path, events, channels: companion?.exists === true, bytes: statSync(path).size };
+    return verifyBackup(copy, ledgerFile(folder), onProgress);
+  });
+  return { events, channels: companion?.exists === true, bytes: statSync(staged).size };
 }
 
 /** Verifies a copy of the backup called `name`, and makes a ledger of that copy. */

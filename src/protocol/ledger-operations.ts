@@ -12,6 +12,10 @@ const WHEN = 'a UTC date or time, or an age such as 7d';
 const SESSION = { type: 'string', positional: true, about: 'A session id, or a unique start of one.' } as const;
 const SOURCE = { type: 'string', positional: true, about: 'A source id, a unique start of one, or its path.' } as const;
 const KIND = { type: 'string', placeholder: 'KIND', choices: EVENT_KINDS, about: 'Only events of this kind.' } as const;
+const FORCE = {
+  type: 'boolean',
+  about: "Replace the file if it exists, unless it is Candor's own or a recorded source.",
+} as const;
 
 const FILTERS = {
   repo: {
@@ -213,7 +217,7 @@ export const LEDGER_OPERATIONS = {
     effect: 'write',
     parameters: {
       file: { type: 'string', positional: true, about: 'The file to write.' },
-      force: { type: 'boolean', about: 'Replace the file if it exists.' },
+      force: FORCE,
       only: {
         type: 'string',
         placeholder: 'STORE',
@@ -299,6 +303,7 @@ export const LEDGER_OPERATIONS = {
       id: SESSION,
       format: { type: 'string', choices: EXPORT_FORMATS, about: 'The default is markdown.' },
       out: { type: 'string', placeholder: 'FILE', about: 'Write to this file instead of standard output.' },
+      force: FORCE,
     },
     examples: ['export 3f2a --format html --out session.html', 'export 3f2a --format bundle --out session.txt'],
     render: render.exported,

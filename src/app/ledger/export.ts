@@ -4,7 +4,7 @@ import { LIMITS, mebibytes } from '../../protocol/limits.ts';
 import type { Input, Result } from '../../protocol/operations.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { LedgerCall } from './host.ts';
-import { writeParts, writingTo } from './user-files.ts';
+import { writeNamedFile, writeParts } from './user-files.ts';
 
 function joined(parts: Iterable<string>): { text: string } {
   let text = '';
@@ -21,15 +21,14 @@ function joined(parts: Iterable<string>): { text: string } {
 
 export function exportOne(
   call: LedgerCall,
-  { id, format = 'markdown', out }: Input<'export'>,
+  { id, format = 'markdown', out, force = false }: Input<'export'>,
 ): Promise<Result<'export'>> {
-  const toFile = (parts: Iterable<string>): { path: string } =>
-    writingTo(call, out as string, true, (path) => {
-      writeParts(path, parts);
-      return { path };
-    });
   return call.use(async (ledger) => {
     await call.catchUp(ledger);
-    return exportSession(ledger, id, format, out === undefined ? joined : toFile);
+    if (out === undefined) return exportSession(ledger, id, format, joined);
+    return exportSession(ledger, id, format, (parts) => {
+      const { path } = writeNamedFile(call, ledger.db, { given: out, force }, (staged) => writeParts(staged, parts));
+      return { path };
+    });
   });
 }
