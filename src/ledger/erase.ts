@@ -8,6 +8,7 @@ import { Problem } from '../protocol/problem.ts';
 import { counted } from '../protocol/render/words.ts';
 import type { Ledger } from './context.ts';
 import type { Header, Run } from './header.ts';
+import { releasingSpace } from './scrub.ts';
 import { Chain } from './store/chain.ts';
 import { findEvent, IS_HELD } from './store/events.ts';
 import { type Area, placesIn } from './store/listing.ts';
@@ -100,19 +101,23 @@ function runsOf(db: Database, session: string, doomed: number[]): Run[] {
   return runs;
 }
 
-/** `selection` is evaluated again inside the transaction, so that a rescan meanwhile cannot keep a copy. */
-export function erase({ db }: Ledger, selection: Selection, reason: 'request' | 'retention'): EraseResult {
-  return Chain.extend(db, (chain) => {
-    const { events, count, quarantined } = select(db, selection);
-    const notes = [...events].map(([session, doomed]) => {
-      const runs = runsOf(db, session, doomed);
-      for (const position of doomed) chain.destroy(session, position, 'erased');
-      const text = `Erased the content of ${counted(doomed.length, 'event')}, ${reason === 'request' ? 'on request' : 'past the retention'}.`;
-      return chain.note(session, text, { type: 'erasure', reason, events: doomed.length }, runs);
-    });
-    for (const key of quarantined) eraseQuarantine(db, key);
-    return { erased: count, events: notes };
+type Reason = 'request' | 'retention';
+
+/** Destroys the content, and adds to each of its sessions the event that accounts for that. */
+export function destroy(chain: Chain, { events, count, quarantined }: Doomed, reason: Reason): EraseResult {
+  const notes = [...events].map(([session, doomed]) => {
+    const runs = runsOf(chain.db, session, doomed);
+    for (const position of doomed) chain.destroy(session, position, 'erased');
+    const text = `Erased the content of ${counted(doomed.length, 'event')}, ${reason === 'request' ? 'on request' : 'past the retention'}.`;
+    return chain.note(session, text, { type: 'erasure', reason, events: doomed.length }, runs);
   });
+  for (const key of quarantined) eraseQuarantine(chain.db, key);
+  return { erased: count, events: notes };
+}
+
+/** `selection` is evaluated again inside the transaction, so that a rescan meanwhile cannot keep a copy. */
+export function erase({ db }: Ledger, selection: Selection, reason: Reason): EraseResult {
+  return releasingSpace(db, () => Chain.extend(db, (chain) => destroy(chain, select(db, selection), reason)));
 }
 
 /** The cut is at midnight UTC, so that the file is rewritten once a day and not at every call. */

@@ -1,8 +1,10 @@
 // Clears the bytes of destroyed content from the ledger's files. Each step leaves a mark, so any later call can finish.
 import { emptyWal } from '../platform/durable.ts';
 import { errorMessage } from '../platform/errors.ts';
+import { formatSize } from '../platform/sizes.ts';
 import { type Database, sqliteFailure } from '../platform/sqlite.ts';
 import { Problem } from '../protocol/problem.ts';
+import { shortageOfSpace } from './disk-space.ts';
 import { rewrite, write } from './store/file.ts';
 import { purgeWords } from './store/search-index.ts';
 
@@ -27,26 +29,42 @@ function incomplete(why: string, remedy: string): Problem {
   });
 }
 
+/**
+ * Runs a write that may fill the disk, and gives the space back if it fails. A failed write leaves its pages in the
+ * write-ahead log, and emptying the log needs room for whatever was committed there before. So it is emptied first too.
+ */
+export function releasingSpace<T>(db: Database, work: () => T): T {
+  emptyWal(db, 0);
+  try {
+    return work();
+  } catch (error) {
+    // guard: space-released
+    if (sqliteFailure(error) === 'unwritable') emptyWal(db, SHORT_WAIT_MS);
+    throw error;
+  }
+}
+
 /** `secure_delete` is not enough: a row that SQLite once moved between pages leaves copies in their unused space. */
 function rewriteFile(db: Database, mark: string): void {
-  try {
-    write(db, () => purgeWords(db));
-    // guard: scrub-rewrite
-    rewrite(db);
-  } catch (error) {
-    if (sqliteFailure(error) !== 'unwritable') throw error;
+  emptyWal(db, 0);
+  // Trying regardless would fill the disk under other programs, at each question until there is room.
+  const shortage = shortageOfSpace(db);
+  // guard: scrub-needs-space
+  if (shortage)
     throw incomplete(
-      `its bytes may still be in the file, which could not be rewritten: ${errorMessage(error)}`,
-      'Make room for a copy of the ledger, both beside it and in the temporary folder,',
+      `its bytes are still in the file. Rewriting that needs ${formatSize(shortage.neededBytes)} in ${shortage.folder}, where ${formatSize(shortage.freeBytes)} is free`,
+      'Make room there',
     );
-  }
+  releasingSpace(db, () => write(db, () => purgeWords(db)));
+  // guard: scrub-rewrite
+  releasingSpace(db, () => rewrite(db));
   write(db, () => {
     clear(db, 'scrub', mark);
     db.run("INSERT OR REPLACE INTO meta VALUES ('scrub wal', ?)", mark);
   });
 }
 
-export function scrub(db: Database): void {
+function clearFiles(db: Database): void {
   const inFile = markOf(db, 'scrub');
   if (inFile !== undefined) rewriteFile(db, inFile);
   const inWal = markOf(db, 'scrub wal');
@@ -57,4 +75,16 @@ export function scrub(db: Database): void {
       'Close that process',
     );
   write(db, () => clear(db, 'scrub wal', inWal));
+}
+
+export function scrub(db: Database): void {
+  try {
+    clearFiles(db);
+  } catch (error) {
+    if (sqliteFailure(error) !== 'unwritable') throw error;
+    throw incomplete(
+      `its bytes may still be in the file, which could not be rewritten: ${errorMessage(error)}`,
+      'Make room for a copy of the ledger, both beside it and in the temporary folder,',
+    );
+  }
 }

@@ -103,7 +103,7 @@ export const PROOFS: Guard[] = [
   },
   {
     name: 'scrub-rewrite',
-    edits: [{ find: '    rewrite(db);\n', replace: '' }],
+    edits: [{ find: 'releasingSpace(db, () => rewrite(db));', replace: '' }],
     test: {
       file: ERASE,
       title: 'no erased word survives rounds of appends and partial erasures of rows of mixed sizes',
