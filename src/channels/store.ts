@@ -111,6 +111,21 @@ export class ChannelStore {
     this.explaining(name, () => checkCopy(path, name));
   }
 
+  /** How many chats a checked copy would bind otherwise. Null if this store cannot be read. */
+  countChanges(path: string): number | null {
+    const bindingsOf = (db: Database): string[] =>
+      db
+        .all('SELECT channel, chat, max(revision), session, project FROM revisions GROUP BY channel, chat')
+        .map((row) => JSON.stringify(row));
+    const restored = new Set(this.explaining(path, () => withStore(path, bindingsOf)));
+    try {
+      return this.read(bindingsOf).filter((binding) => !restored.has(binding)).length;
+    } catch (error) {
+      if (error instanceof Problem) return null;
+      throw error;
+    }
+  }
+
   /** Puts a checked copy in the store's place, and what was there in the folder that `aside` makes. */
   replaceWith(path: string, aside: () => string): void {
     this.explaining(this.path, () =>

@@ -10,8 +10,10 @@ export function countUnscanned(db: Database, tables = ['listing', 'quarantine'])
   return tables.reduce((sum, table) => sum + count(table), 0);
 }
 
-export function countWithheld(db: Database): number {
-  return db.value<number>("SELECT count(*) FROM listing WHERE state = 'unscanned' AND place IS NULL") as number;
+export function countWithheld(db: Database, except: number[] = []): number {
+  const sql = `SELECT count(*) FROM listing WHERE state = 'unscanned' AND place IS NULL
+    AND position NOT IN (SELECT value FROM json_each(?))`;
+  return db.value<number>(sql, JSON.stringify(except)) as number;
 }
 
 export function troublesOf(db: Database, path: string): Gap[] {

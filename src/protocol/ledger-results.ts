@@ -88,8 +88,17 @@ export interface Session {
   machine?: string;
 }
 
+/** History that a forked or resumed session shares with another, and that is not among its own events. */
+export interface EarlierHistory {
+  /** The session that it belongs to. */
+  session: string;
+  /** Any state but `stored` is also a gap in the receipt. */
+  state: 'stored' | 'partly-erased' | 'erased' | 'unrecorded';
+}
+
 export interface SessionResult extends List<LedgerEvent> {
   session: Session;
+  history?: EarlierHistory[];
   /** For one event: how many of its session come before it. */
   index?: number;
   /** The files that it changed. Only on the first page of a whole session, or of its edits. */
@@ -135,6 +144,8 @@ export interface EraseResult {
   erased: number;
   /** The events that record the erasure, one in each session. */
   events: string[];
+  /** With `repo`: the events from elsewhere that name its files, such as reads and their results. They stay. */
+  remaining?: string[];
 }
 
 export interface BackupResult {
@@ -145,6 +156,14 @@ export interface BackupResult {
   bytes: number;
 }
 
+/** The events that a ledger had and a backup lacks. */
+export interface RolledBack {
+  events: number;
+  sessions: number;
+  /** Those of the events that came from `log`, so that no source has them. */
+  logged: number;
+}
+
 export interface RestoreResult {
   /** Null if the ledger was left as it is. */
   events: number | null;
@@ -152,6 +171,12 @@ export interface RestoreResult {
   channels: boolean;
   /** The folder that now holds what was there before, if anything was. */
   setAside: string | null;
+  /** If there was a ledger. Null if it could not be read, which is also a gap in the receipt. */
+  rolledBack?: RolledBack | null;
+  /** The backup's events that had been erased since, and were erased again. */
+  erasedAgain?: number;
+  /** If there was a channel store: the chats whose binding changed. Null if it could not be read. */
+  chatsRolledBack?: number | null;
 }
 
 export interface CheckpointResult {
@@ -211,6 +236,7 @@ export interface ExportResult {
   session: string;
   format: (typeof EXPORT_FORMATS)[number];
   events: number;
+  history?: EarlierHistory[];
   /** The file that was written, or else the export itself. */
   path?: string;
   text?: string;

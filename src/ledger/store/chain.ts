@@ -103,8 +103,7 @@ export class Chain {
   }
 
   /** Adds an event in the ledger's own words, which need no scan. */
-  note(session: string, text: string, data: JsonObject, erases?: Run[]): string {
-    const time = new Date().toISOString();
+  note(session: string, text: string, data: JsonObject, erases?: Run[], time = new Date().toISOString()): string {
     const states = { capture: 'complete', detection: 'clean', withholding: 'none' } as const;
     return this.add(
       { session, kind: 'system', time, origin: 'candor', agent: 'candor', source: null, ...states, erases },

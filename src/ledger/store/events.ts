@@ -12,6 +12,9 @@ export type Standing = 'scanned' | 'unscanned' | 'erased' | 'superseded';
 /** SQL for the events that have content. */
 export const IS_HELD = "state IN ('scanned', 'unscanned')";
 
+/** SQL for a field of an event's `data`, in a query that joins `contents`. */
+export const dataField = (path: string): string => `json_extract(CAST(body AS TEXT), '$.data.${path}')`;
+
 export interface EventRow {
   position: number;
   id: Uint8Array;

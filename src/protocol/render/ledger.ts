@@ -126,8 +126,25 @@ export function backedUp(result: BackupResult): string[] {
   return [`Wrote ${result.path}: ${held(result)}, verified, ${formatSize(result.bytes)}.`];
 }
 
+function rollback({ rolledBack, erasedAgain, chatsRolledBack }: RestoreResult): string[] {
+  const { events = 0, sessions = 0, logged = 0 } = rolledBack ?? {};
+  const lines = [
+    rolledBack === null &&
+      'The ledger that was there could not be read. What is rolled back is not known, and later erasures were NOT repeated.',
+    rolledBack && events === 0 && 'No event was rolled back.',
+    events > 0 &&
+      `Rolled back ${counted(events, 'later event')} in ${counted(sessions, 'session')}. \`candor record\` reads again what the sources still have.`,
+    logged > 0 && `No source has the ${counted(logged, 'event')} that came from \`log\`.`,
+    erasedAgain && `Erased again the content of ${counted(erasedAgain, 'event')}.`,
+    chatsRolledBack === null && 'The channel store that was there could not be read, so any chat may be rolled back.',
+    chatsRolledBack && `Rolled back the binding of ${counted(chatsRolledBack, 'chat')}.`,
+  ];
+  return lines.filter((line) => typeof line === 'string');
+}
+
 export function restored(result: RestoreResult): string[] {
-  return [`Restored ${held(result)}.${result.setAside ? ` What was there before is in ${result.setAside}.` : ''}`];
+  const aside = result.setAside ? ` What was there before is in ${result.setAside}.` : '';
+  return [`Restored ${held(result)}.${aside}`, ...rollback(result)];
 }
 
 export function checkpointed({ key, setAside }: CheckpointResult): string[] {
