@@ -139,7 +139,13 @@ export class CodexReader implements Reader {
     if (body.history_base) this.now.tally.isInherited = true;
     this.learn('header', record, range);
     const text = stringOf(objectOf(body.base_instructions).text) ?? stringOf(body.instructions) ?? '';
-    const details = { client: body.originator, version: body.cli_version, commit: objectOf(body.git).commit_hash };
+    const isSubagent = this.facts().author === 'agent' || undefined;
+    const details = {
+      client: body.originator,
+      version: body.cli_version,
+      commit: objectOf(body.git).commit_hash,
+      isSubagent,
+    };
     const version = digest(text);
     return { ...system('start', text, { details }), id: `${session}:start:${version}`, version };
   }
