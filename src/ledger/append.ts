@@ -11,6 +11,7 @@ import { timeText } from './header.ts';
 import { faultOfName } from './names.ts';
 import type { EntryPoint } from './report.ts';
 import { type Scanned, Screen } from './screen.ts';
+import { SharedHistoryWriter } from './shared-history.ts';
 import { Chain } from './store/chain.ts';
 import { eventAt } from './store/events.ts';
 import { addQuarantine, fillQuarantine, markOversized, moveQuarantine, wasQuarantined } from './store/quarantine.ts';
@@ -135,6 +136,7 @@ class Writer {
   private readonly ids = new Map<string, string>();
   private readonly sessions = new Map<string, string>();
   private readonly meetings: Meetings | undefined;
+  private readonly shared: SharedHistoryWriter | undefined;
 
   constructor(
     private readonly chain: Chain,
@@ -146,10 +148,12 @@ class Writer {
     this.origin = originOf(batch);
     this.scope = scopeOfBatch(batch);
     this.meetings = source && new Meetings(chain.db, source.key);
+    this.shared = source && new SharedHistoryWriter(chain);
   }
 
   finish(): void {
     this.meetings?.save();
+    this.shared?.finish();
   }
 
   add({ draft, time, range }: Item, fingerprint: string, scanned: Scanned<Said>): Appended {
@@ -161,12 +165,13 @@ class Writer {
     const isNew = !isTracked || this.arrivals.isNew(fingerprint);
     const sibling = isNew || draft.id === undefined ? undefined : findIdentity(db, identityIn(fingerprint));
     const known = !isNew && (sibling || draft.id === undefined) ? findRecord(db, fingerprint, occurrence) : undefined;
-    if (known !== undefined) return this.meetAgain(known, scanned);
-
-    const position = chain.nextPosition;
     const session = remember(this.sessions, draft.session, () =>
       faultOfName(draft.session) ? screen.fingerprints.alias(draft.session) : draft.session,
     );
+    if (known !== undefined) return this.meetAgain(known, scanned, session);
+
+    const position = chain.nextPosition;
+    this.shared?.onAdded(session, time);
     const { value, detection, withholding, findings, scanFailure } = screen.settle({ position }, scanned);
     const parent = this.parentOf(draft, session);
     const id = chain.add(
@@ -215,8 +220,9 @@ class Writer {
   }
 
   /** A record that was withheld is stored when it comes again and can be scanned. */
-  private meetAgain(position: number, scanned: Scanned<Said>): Appended {
+  private meetAgain(position: number, scanned: Scanned<Said>, session: string): Appended {
     const stored = eventAt(this.chain.db, position);
+    this.shared?.onKnown(session, stored);
     const { source: from, withholding } = stored.header;
     const outcome = from?.id === this.source?.id && from?.generation === this.source?.generation ? 'repeated' : 'known';
     const isWithheld = stored.state === 'unscanned' && withholding === 'withheld';
