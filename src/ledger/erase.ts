@@ -15,6 +15,7 @@ import { type Area, placesIn } from './store/listing.ts';
 import { eraseQuarantine } from './store/quarantine.ts';
 import { latestVersion } from './store/records.ts';
 import type { SessionRow } from './store/sessions.ts';
+import { withSubagents } from './subagents.ts';
 
 const PLACES = '(SELECT value FROM json_each(?3))';
 const CALL_ID = "(SELECT CAST(body AS TEXT) ->> '$.data.callId' FROM contents WHERE position = listing.position)";
@@ -29,6 +30,7 @@ const IS_IN_REPO = `place IN ${PLACES} OR edited IN ${PLACES} OR ${IS_OF_SUCH_ED
 /** Each condition that is given narrows the others. */
 export interface Selection {
   events?: string[];
+  /** With its subagents. */
   session?: SessionRow;
   repo?: Area;
   before?: number;
@@ -61,11 +63,15 @@ export function select(db: Database, { events, session, repo, before }: Selectio
      FROM listing JOIN sessions ON sessions.key = session JOIN events USING (position)
      WHERE ${IS_HELD} AND time < ?4
        AND (?1 IS NULL OR position IN (SELECT value FROM json_each(?1)))
-       AND (?2 IS NULL OR sessions.id = ?2 OR substr(sessions.id, 1, length(?2) + 1) = ?2 || '/' AND sessions.agent = 'claude')
+       AND (?2 IS NULL OR sessions.id IN (SELECT value FROM json_each(?2)))
        AND (?3 IS NULL OR ${IS_IN_REPO})
      ORDER BY position`,
     events ? JSON.stringify(events.map((id) => positionOf(db, id))) : null,
-    ...[session?.id ?? null, places ?? null, before ?? Number.MAX_SAFE_INTEGER],
+    ...[
+      session ? JSON.stringify(withSubagents(db, session.id)) : null,
+      places ?? null,
+      before ?? Number.MAX_SAFE_INTEGER,
+    ],
   );
   const doomed = new Map<string, number[]>();
   // The ledger's own notes hold nothing private, and say why other content has gone.
@@ -101,14 +107,15 @@ function runsOf(db: Database, session: string, doomed: number[]): Run[] {
   return runs;
 }
 
-type Reason = 'request' | 'retention';
+const REASONS = { request: 'on request', retention: 'past the retention', restore: 'again after a restore' };
+type Reason = keyof typeof REASONS;
 
 /** Destroys the content, and adds to each of its sessions the event that accounts for that. */
 export function destroy(chain: Chain, { events, count, quarantined }: Doomed, reason: Reason): EraseResult {
   const notes = [...events].map(([session, doomed]) => {
     const runs = runsOf(chain.db, session, doomed);
     for (const position of doomed) chain.destroy(session, position, 'erased');
-    const text = `Erased the content of ${counted(doomed.length, 'event')}, ${reason === 'request' ? 'on request' : 'past the retention'}.`;
+    const text = `Erased the content of ${counted(doomed.length, 'event')}, ${REASONS[reason]}.`;
     return chain.note(session, text, { type: 'erasure', reason, events: doomed.length }, runs);
   });
   for (const key of quarantined) eraseQuarantine(chain.db, key);

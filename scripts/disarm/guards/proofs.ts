@@ -97,7 +97,7 @@ export const PROOFS: Guard[] = [
   },
   {
     name: 'scrub',
-    edits: [{ find: '    scrub(db);\n    noteWhatRemains', replace: '    noteWhatRemains' }],
+    edits: [{ find: 'scrub(db);', replace: '' }],
     test: { file: ERASE, title: 'an event destroys its bytes, records that, and keeps every proof' },
     message: 'erased bytes are still in a file',
   },

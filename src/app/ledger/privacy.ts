@@ -1,15 +1,14 @@
 // The commands about what must not be kept: `secrets` and `erase`.
-import { existsSync } from 'node:fs';
 import type { Ledger } from '../../ledger/context.ts';
 import { type Doomed, erase as eraseSelection, type Selection, select } from '../../ledger/erase.ts';
-import { noteWhatIsMissed, requireSession, wholeRepository } from '../../ledger/query/filter.ts';
+import { leftovers, someOf } from '../../ledger/leftovers.ts';
+import { requireSession } from '../../ledger/query/earlier-history.ts';
+import { noteWhatIsMissed, wholeRepository } from '../../ledger/query/filter.ts';
 import { secrets as listSecrets } from '../../ledger/query/secrets.ts';
-import { otherCopies } from '../../ledger/recovery.ts';
 import { rescan } from '../../ledger/rescan.ts';
 import { scrub } from '../../ledger/scrub.ts';
 import { readFindings } from '../../ledger/store/findings.ts';
 import type { Area } from '../../ledger/store/listing.ts';
-import { countWithheld } from '../../ledger/troubles.ts';
 import { unique } from '../../platform/collections.ts';
 import { clip } from '../../platform/text.ts';
 import { parseDate } from '../../protocol/dates.ts';
@@ -52,23 +51,28 @@ async function doomedRepository(ledger: Ledger, given: string): Promise<Area> {
   return area;
 }
 
-async function confirmErasure({ caller }: LedgerCall, { count, events, quarantined }: Doomed): Promise<void> {
+async function confirmErasure(
+  { caller, remarks }: LedgerCall,
+  { session }: Selection,
+  { count, events, quarantined }: Doomed,
+): Promise<void> {
   const lines = quarantined.length > 0 ? ` and ${counted(quarantined.length, 'quarantined line')}` : '';
   const what = `the content of ${counted(count, 'event')} in ${counted(events.size, 'session')}${lines}`;
-  if (count + quarantined.length === 0 || (await caller.confirm?.(`Destroy ${what} for good?`))) return;
+  const subagents = session ? [...events.keys()].filter((id) => id !== session.id) : [];
+  const included =
+    subagents.length > 0
+      ? [`The erasure includes ${counted(subagents.length, 'subagent')}: ${someOf(subagents)}.`]
+      : [];
+  const question = [...remarks.notes.map((note) => `Note: ${note}.`), ...included];
+  if (
+    count + quarantined.length === 0 ||
+    (await caller.confirm?.([...question, `Destroy ${what} for good?`].join('\n')))
+  )
+    return;
   throw new Problem('not-confirmed', {
-    cause: `This would destroy ${what}. Nothing was erased.`,
+    cause: [`This would destroy ${what}.`, ...included, 'Nothing was erased.'].join(' '),
     remedy: 'Pass --yes to go ahead.',
   });
-}
-
-/** What an erasure may have been meant to reach, and did not. */
-function noteWhatRemains({ db, folder, remarks }: Ledger, { repo }: Selection): void {
-  const copies = existsSync(folder) ? otherCopies(folder) : [];
-  if (copies.length > 0) remarks.notes.push(`earlier ledgers are not touched: ${copies.join(', ')}`);
-  const withheld = repo ? countWithheld(db) : 0;
-  if (withheld > 0)
-    remarks.notes.push(`${counted(withheld, 'withheld event')} of no known folder left; erase again after a rescan`);
 }
 
 export function erase(
@@ -92,15 +96,12 @@ export function erase(
       repo: repo === undefined ? undefined : await doomedRepository(ledger, call.resolve(repo)),
       before: cut,
     };
-    if (!yes)
-      await confirmErasure(
-        call,
-        db.snapshot(() => select(db, selection)),
-      );
+    const doomed = db.snapshot(() => select(db, selection));
+    ledger.remarks.notes.push(...db.snapshot(() => leftovers(ledger, selection, doomed)));
+    if (!yes) await confirmErasure(call, selection, doomed);
     const result = eraseSelection(ledger, selection, 'request');
     // guard: scrub
     scrub(db);
-    noteWhatRemains(ledger, selection);
     return result;
   });
 }

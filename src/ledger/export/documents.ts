@@ -1,10 +1,13 @@
 // A session to read. Recorded text stays text: none of it can become markup, a link or a terminal command.
 import type { LedgerEvent } from '../../protocol/event.ts';
-import type { Session } from '../../protocol/ledger-results.ts';
+import type { EarlierHistory, Session } from '../../protocol/ledger-results.ts';
 import { bodyOf, labelOf, remarksOn } from '../../protocol/render/history.ts';
 import { counted, excerpt, inert, inertLines, shortId, shortTime } from '../../protocol/render/words.ts';
+import { describeHistory } from '../query/earlier-history.ts';
 
-export type Document = (session: Session, events: Iterable<LedgerEvent>) => Generator<string>;
+type ExportedSession = Session & { history: EarlierHistory[] | undefined };
+
+export type Document = (session: ExportedSession, events: Iterable<LedgerEvent>) => Generator<string>;
 
 function factsOf({
   id,
@@ -18,7 +21,8 @@ function factsOf({
   toolCalls,
   edits,
   tokens,
-}: Session): [string, string][] {
+  history = [],
+}: ExportedSession): [string, string][] {
   const counts = [
     counted(prompts, 'prompt'),
     counted(toolCalls, 'tool call'),
@@ -34,6 +38,7 @@ function factsOf({
     Parent: parent,
     Started: shortTime(startedAt),
     Holds: counts.join(', '),
+    'Left out': history.map(describeHistory).join('; '),
   };
   return Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value] as [string, string]] : []));
 }
@@ -106,6 +111,11 @@ export const html: Document = function* (session, events) {
   yield '</html>\n';
 };
 
-export const jsonl: Document = function* (_session, events) {
-  for (const event of events) yield `${inert(JSON.stringify(event))}\n`;
+/** Every line is an event, so the first one carries the session's `history`. */
+export const jsonl: Document = function* ({ history }, events) {
+  let isFirst = true;
+  for (const event of events) {
+    yield `${inert(JSON.stringify(isFirst ? { ...event, history } : event))}\n`;
+    isFirst = false;
+  }
 };

@@ -1,7 +1,7 @@
 import type { LedgerEvent } from '../../protocol/event.ts';
 import type { ExportResult } from '../../protocol/ledger-results.ts';
 import type { Ledger } from '../context.ts';
-import { requireSession } from '../query/filter.ts';
+import { reportHistory, requireSession } from '../query/earlier-history.ts';
 import { noteSubagentsOf } from '../query/subagents.ts';
 import { latestCheckpoint } from '../signing.ts';
 import { eventAt } from '../store/events.ts';
@@ -32,12 +32,16 @@ export function exportSession(
         const events = function* (): Generator<LedgerEvent> {
           for (const position of shown) yield toEvent(eventAt(db, position));
         };
-        return { session, format, events: shown.length, ...deliver(DOCUMENTS[format](toSession(row), events())) };
+        const history = reportHistory(ledger, row);
+        const parts = DOCUMENTS[format]({ ...toSession(row), history }, events());
+        return { session, format, events: shown.length, ...(history && { history }), ...deliver(parts) };
       }
       const events = bundledPositions(db, row);
       // The session went on after the signing, perhaps with an erasure that the bundle would need.
       if (!signed || events.some((position) => position >= signed.size)) return undefined;
-      return { session, format, events: events.length, key: signed.key, ...deliver(bundleOf(db, events, signed)) };
+      const history = reportHistory(ledger, row);
+      const delivered = deliver(bundleOf(db, events, signed));
+      return { session, format, events: events.length, ...(history && { history }), key: signed.key, ...delivered };
     });
     if (result) return result;
   }

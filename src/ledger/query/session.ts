@@ -8,7 +8,8 @@ import { findSession, type SessionRow, sessionNamed, sessionsStarting } from '..
 import { sizeOf } from '../store/tree.ts';
 import { toEvent } from '../view.ts';
 import { sessionSeenFrom } from './confined.ts';
-import { IS_HERE, isSeen, noSuchSession } from './filter.ts';
+import { missingSession, reportHistory } from './earlier-history.ts';
+import { IS_HERE, isSeen } from './filter.ts';
 import { noteLeftOut } from './left-out.ts';
 import { noteSubagentsOf } from './subagents.ts';
 
@@ -25,7 +26,7 @@ export function session(
   if (!row) {
     const position = findEvent(db, id);
     const event = position !== undefined && isSeen(db, position, places) ? toEvent(eventAt(db, position)) : undefined;
-    if (!event || findSession(db, event.session, places)?.id !== event.session) throw noSuchSession(id, places);
+    if (!event || findSession(db, event.session, places)?.id !== event.session) throw missingSession(db, id, places);
     const own = sessionNamed(db, event.session) as SessionRow;
     const index = db.value<number>(
       `SELECT count(*) FROM listing WHERE session = ?2 AND state <> 'superseded' AND ${IS_HERE}
@@ -58,5 +59,6 @@ export function session(
     return { items: shown.map((position) => toEvent(eventAt(db, position))), total: count(IS_HERE) };
   });
   noteLeftOut(ledger, row);
-  return { session: sessionSeenFrom(db, row, places), ...page };
+  const history = reportHistory(ledger, row);
+  return { session: sessionSeenFrom(db, row, places), ...(history && { history }), ...page };
 }
