@@ -7,7 +7,6 @@ import { EVENT_AGENTS } from '../../protocol/event.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { Ledger } from '../context.ts';
 import { type Area, type Places, placesIn } from '../store/listing.ts';
-import { findSession, type SessionRow } from '../store/sessions.ts';
 import { isSeenFrom } from './confined.ts';
 
 export interface Filter {
@@ -96,10 +95,4 @@ export function noSuchSession(id: string, places?: string): Problem {
       ? 'Leave out the id to list them.'
       : '`candor sessions` lists them, and `candor record` adds new ones.',
   });
-}
-
-export function requireSession({ db }: Ledger, id: string): SessionRow {
-  const session = findSession(db, id);
-  if (!session) throw noSuchSession(id);
-  return session;
 }
