@@ -21,6 +21,8 @@ export interface Companion {
   copyTo(path: string): void;
   /** Throws unless the copy from the backup called `name` is sound. */
   check(path: string, name: string): void;
+  /** How many of its chats a copy would change. Null if the store cannot be read. */
+  countChanges(path: string): number | null;
   /** `aside` makes the folder for what is there now. */
   replaceWith(path: string, aside: () => string): void;
 }
@@ -34,7 +36,7 @@ export interface Unpacked {
   companion: Uint8Array | undefined;
 }
 
-function withCopy<T>(path: string, work: (db: Database) => T): T {
+export function withCopy<T>(path: string, work: (db: Database) => T): T {
   const db = connect(path);
   try {
     return work(db);

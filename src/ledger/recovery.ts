@@ -9,19 +9,23 @@ import {
   readdirSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { moveStore } from '../platform/durable.ts';
 import { errorMessage } from '../platform/errors.ts';
 import { flush, writeAtomically } from '../platform/files.ts';
-import { sqliteFailure } from '../platform/sqlite.ts';
+import { Database, sqliteFailure } from '../platform/sqlite.ts';
 import type { CheckpointResult, RestoreResult } from '../protocol/ledger-results.ts';
 import { Problem } from '../protocol/problem.ts';
-import { type Companion, type Unpacked, unpack } from './backup.ts';
+import { counted } from '../protocol/render/words.ts';
+import { type Companion, type Unpacked, unpack, withCopy } from './backup.ts';
 import type { Ledger } from './context.ts';
 import { OWN_SESSION } from './header.ts';
 import type { LedgerFile } from './ledger-file.ts';
+import { type Comparison, compare, repeatErasures } from './rollback.ts';
 import {
   addOrigin,
   fileOf,
@@ -33,7 +37,7 @@ import {
   signingFilesIn,
 } from './signing.ts';
 import { Chain } from './store/chain.ts';
-import { damaged, ledgerFile } from './store/file.ts';
+import { BUSY_MS, damaged, ledgerFile, versionOf } from './store/file.ts';
 import { headOf } from './store/tree.ts';
 import { verifyLedger } from './verify.ts';
 
@@ -117,12 +121,67 @@ function stage(
   }
 }
 
-/** `only` leaves the other store as it is. */
+/** Read-only, so that a damaged ledger is set aside exactly as it is. A string is why it cannot be read. */
+function compareWithPresent(file: LedgerFile, backup: Database): Comparison | string {
+  // Opening an empty file would discard its write-ahead log.
+  if (!statSync(file.path, { throwIfNoEntry: false })?.size) return 'it is missing or empty';
+  let present: Database | undefined;
+  try {
+    const db = new Database(`${pathToFileURL(file.path)}?mode=ro`, { busyMs: BUSY_MS });
+    present = db;
+    return versionOf(db, file.path) === 0 ? 'it has lost its tables' : db.snapshot(() => compare(db, backup));
+  } catch (error) {
+    if (error instanceof Problem || sqliteFailure(error)) return errorMessage(error);
+    throw error;
+  } finally {
+    present?.close();
+  }
+}
+
+/** Changes only the staged copy, so that erased content is never back in place, even after a crash. */
+function reconcile(
+  file: LedgerFile,
+  staging: string,
+  undoErasures: boolean,
+  { remarks }: Reporting,
+): Pick<RestoreResult, 'rolledBack' | 'erasedAgain'> {
+  try {
+    return withCopy(ledgerFile(staging), (backup) => {
+      const comparison = compareWithPresent(file, backup);
+      if (typeof comparison === 'string') {
+        const why = `later erasures were not repeated, as the earlier ledger cannot be read: ${comparison}`;
+        remarks.gaps.push({ path: file.path, why });
+        return { rolledBack: null };
+      }
+      const { rolledBack, rescanned } = comparison;
+      if (rescanned > 0)
+        remarks.notes.push(
+          `a rescan had since replaced ${counted(rescanned, 'restored event')}; run \`candor secrets --rescan\``,
+        );
+      // guard: restore-repeats-erasures
+      const erasedAgain = undoErasures ? 0 : repeatErasures(backup, comparison, remarks.notes);
+      return { rolledBack, erasedAgain };
+    });
+  } catch (error) {
+    const { code, message, remedy } = file.explain(error, remarks, ledgerFile(staging));
+    throw new Problem(code === 'erase-incomplete' ? 'ledger-unavailable' : code, {
+      cause: `Nothing was restored, because later erasures could not be repeated. ${message}`,
+      remedy: code === 'erase-incomplete' ? 'Make room, and run the command again.' : remedy,
+    });
+  }
+}
+
+export interface RestoreOptions {
+  /** Leaves the other store as it is. */
+  only: 'ledger' | 'companion' | undefined;
+  undoErasures: boolean;
+}
+
 export async function restore(
   file: LedgerFile,
   companion: Companion,
   path: string,
-  only: 'ledger' | 'companion' | undefined,
+  { only, undoErasures }: RestoreOptions,
   reporting: Reporting,
 ): Promise<RestoreResult> {
   const { folder } = file;
@@ -141,6 +200,11 @@ export async function restore(
           cause: `${path} holds no ${companion.name}. Nothing was restored.`,
           remedy: 'Use a later backup.',
         });
+      const channels = only !== 'ledger' && backup.companion !== undefined;
+      const changes = {
+        ...(only !== 'companion' && file.exists && reconcile(file, staging, undoErasures, reporting)),
+        ...(channels && companion.exists && { chatsRolledBack: companion.countChanges(join(staging, companion.name)) }),
+      };
       if (only !== 'companion') {
         if (file.exists) setAside(file, asideFolder());
         restoreKeys(folder, staging, backup);
@@ -148,11 +212,10 @@ export async function restore(
         renameSync(ledgerFile(staging), file.path);
         flush(folder);
       }
-      const channels = only !== 'ledger' && backup.companion !== undefined;
       if (channels) companion.replaceWith(join(staging, companion.name), asideFolder);
       else if (!only && companion.exists)
         reporting.remarks.notes.push(`the backup has no ${companion.name}, so that stays as it is`);
-      return { events: only === 'companion' ? null : backup.events, channels, setAside: aside };
+      return { events: only === 'companion' ? null : backup.events, channels, setAside: aside, ...changes };
     } finally {
       rmSync(staging, { recursive: true, force: true });
     }

@@ -197,12 +197,16 @@ export const LEDGER_OPERATIONS = {
   erase: {
     summary: 'Destroy the content of events for good, and record that it was done.',
     details:
-      'Proofs stay valid. Several conditions narrow each other. The source files and your backups are not touched.',
+      'Proofs stay valid. Several conditions narrow each other. The source files and your backups are not touched, and the receipt names related content that stays.',
     scope: 'ledger',
     effect: 'write',
     parameters: {
       events: { type: 'list', positional: true, placeholder: 'EVENT', about: 'Event ids, or a unique start of each.' },
-      session: { type: 'string', placeholder: 'ID', about: 'The events of this session and its Claude subagents.' },
+      session: {
+        type: 'string',
+        placeholder: 'ID',
+        about: 'The events of this session and its subagents, but not its forks.',
+      },
       repo: { ...FILTERS.repo, about: 'What was done in this repository or to its files.' },
       before: { type: 'string', placeholder: 'DATE', about: `The events from before ${WHEN}.` },
       yes: { type: 'boolean', about: 'Do not ask.' },
@@ -230,6 +234,7 @@ export const LEDGER_OPERATIONS = {
   },
   restore: {
     summary: 'Verify a backup, set the present state aside, and put the backup in its place.',
+    details: 'It says what is rolled back, and erases again what was erased after the backup.',
     scope: 'ledger',
     effect: 'write',
     parameters: {
@@ -240,6 +245,7 @@ export const LEDGER_OPERATIONS = {
         choices: ['ledger', 'channels'],
         about: 'Leave the other store as it is.',
       },
+      undoErasures: { type: 'boolean', about: 'Bring back what was erased after the backup.' },
     },
     examples: ['restore candor.backup'],
     render: render.restored,

@@ -28,11 +28,20 @@ export function backup(call: LedgerCall, { file, force = false, only }: Input<'b
   );
 }
 
-export function restore(call: LedgerCall, { file: given, only }: Input<'restore'>): Promise<Result<'restore'>> {
+export function restore(
+  call: LedgerCall,
+  { file: given, only, undoErasures = false }: Input<'restore'>,
+): Promise<Result<'restore'>> {
   const path = readable(call, given);
   const restoring = withChannels(call, (channels) =>
     call.withFile((file) =>
-      restoreFrom(file, channels, path, only === 'channels' ? 'companion' : only, reportingOf(call)),
+      restoreFrom(
+        file,
+        channels,
+        path,
+        { only: only === 'channels' ? 'companion' : only, undoErasures },
+        reportingOf(call),
+      ),
     ),
   );
   // A damaged ledger must not turn the restoration of the channels into an error.
