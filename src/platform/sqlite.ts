@@ -20,9 +20,9 @@ export class Database {
   private readonly statements = new Map<string, StatementSyncInstance>();
   private readonly waiting = new Map<string, Waiting>();
 
-  constructor(path: string, { busyMs }: { busyMs: number }) {
+  constructor(path: string, { busyMs, readOnly = false }: { busyMs: number; readOnly?: boolean }) {
     this.busyMs = busyMs;
-    this.connection = new DatabaseSync(path, { timeout: busyMs });
+    this.connection = new DatabaseSync(path, { timeout: busyMs, readOnly });
   }
 
   exec(sql: string): void {
