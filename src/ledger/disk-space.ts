@@ -40,15 +40,34 @@ function shortageIn(folder: string, bytes: number): Shortage | undefined {
   return blocks > 0 && freeBytes < neededBytes ? { folder, neededBytes, freeBytes } : undefined;
 }
 
+const pathOf = (db: Database): string =>
+  db.value("SELECT file FROM pragma_database_list WHERE name = 'main'") as string;
+const bytesAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+
+/** What the file gains when the pages in its write-ahead log are moved there. */
+function growthOf(db: Database): number {
+  const bytes = db.value<number>('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size') ?? 0;
+  return Math.max(0, bytes - bytesAt(pathOf(db)));
+}
+
+export function hasRoomToEmptyWal(db: Database): boolean {
+  const [path, growth] = [pathOf(db), growthOf(db)];
+  // A ledger in memory has no path.
+  return !path || growth === 0 || shortageIn(dirname(path), growth) === undefined;
+}
+
 /**
  * A rewrite first makes a new search index within the file. Then it copies every page to a work file, as far as they
  * do not fit in the cache, and from there to the write-ahead log. A quota is not seen here.
  */
 export function shortageOfSpace(db: Database): Shortage | undefined {
   const number = (sql: string): number => db.value<number>(sql) ?? 0;
-  const folder = dirname(db.value<string>("SELECT file FROM pragma_database_list WHERE name = 'main'") as string);
+  const path = pathOf(db);
+  const folder = dirname(path);
   const copyBytes = (number('PRAGMA page_count') - number('PRAGMA freelist_count')) * number('PRAGMA page_size');
-  const besideBytes = copyBytes + number('SELECT sum(length(block)) FROM search_data');
+  const writtenBytes = copyBytes + number('SELECT sum(length(block)) FROM search_data');
+  // The log's present space is used again.
+  const besideBytes = growthOf(db) + Math.max(0, writtenBytes - bytesAt(`${path}-wal`));
   // The ledger sets the cache's size in kibibytes, which SQLite writes as a negative number.
   const workBytes = copyBytes + number('PRAGMA cache_size') * 1024;
   const temporary = workBytes > 0 ? temporaryFolder() : undefined;

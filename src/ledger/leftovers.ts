@@ -32,7 +32,6 @@ function inRelatedSessions({ db }: Ledger, { session, repo, events, before }: Se
   const holders = new Set(
     rows.flatMap((row) => finder.inheritedBy(row).flatMap((part) => (staying(part) > 0 ? [part.session] : []))),
   );
-  // guard: shared-history-left
   if (holders.size > 0)
     notes.push(
       `shared history stays, because it is stored under session ${someOf([...holders])}; \`candor erase --session\` with that id erases it`,
@@ -77,7 +76,6 @@ function inTeamStore({ db, folder }: Ledger, doomed: Doomed): string[] {
        AND ${IS_HELD} AND CAST(header AS TEXT) ->> '$.erases[0][0]' < ?1 LIMIT 1`,
     last.size,
   );
-  // guard: store-copy-left
   if (isPushed || unpushedErasures.length > 0)
     return [`the team's store ${last.store} keeps any copy that was pushed to it until the next \`candor push\``];
   // A push that failed may have stored a batch, or have replaced the record of a push to another store.

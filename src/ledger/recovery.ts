@@ -13,7 +13,6 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { moveStore } from '../platform/durable.ts';
 import { errorMessage } from '../platform/errors.ts';
 import { flush, writeAtomically } from '../platform/files.ts';
@@ -127,7 +126,7 @@ function compareWithPresent(file: LedgerFile, backup: Database): Comparison | st
   if (!statSync(file.path, { throwIfNoEntry: false })?.size) return 'it is missing or empty';
   let present: Database | undefined;
   try {
-    const db = new Database(`${pathToFileURL(file.path)}?mode=ro`, { busyMs: BUSY_MS });
+    const db = new Database(file.path, { busyMs: BUSY_MS, readOnly: true });
     present = db;
     return versionOf(db, file.path) === 0 ? 'it has lost its tables' : db.snapshot(() => compare(db, backup));
   } catch (error) {

@@ -79,7 +79,7 @@ export function compare(present: Database, backup: Database): Comparison {
   const keyOf = (db: Database): unknown => db.value("SELECT hex(value) FROM meta WHERE name = 'fingerprint key'");
   const rolledBack = present.first<RolledBack>(
     `SELECT count(*) AS events, count(DISTINCT nullif(header ->> '$.session', ?2)) AS sessions,
-       count(*) FILTER (header ->> '$.origin' NOT IN ('source', 'candor')) AS logged
+       count(*) FILTER (WHERE header ->> '$.origin' NOT IN ('source', 'candor')) AS logged
      FROM (SELECT CAST(header AS TEXT) AS header FROM events WHERE position >= ?1)`,
     ...[commonSize, OWN_SESSION],
   ) as RolledBack;

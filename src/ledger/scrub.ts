@@ -4,7 +4,7 @@ import { errorMessage } from '../platform/errors.ts';
 import { formatSize } from '../platform/sizes.ts';
 import { type Database, sqliteFailure } from '../platform/sqlite.ts';
 import { Problem } from '../protocol/problem.ts';
-import { shortageOfSpace } from './disk-space.ts';
+import { hasRoomToEmptyWal, shortageOfSpace } from './disk-space.ts';
 import { rewrite, write } from './store/file.ts';
 import { purgeWords } from './store/search-index.ts';
 
@@ -34,7 +34,7 @@ function incomplete(why: string, remedy: string): Problem {
  * write-ahead log, and emptying the log needs room for whatever was committed there before. So it is emptied first too.
  */
 export function releasingSpace<T>(db: Database, work: () => T): T {
-  emptyWal(db, 0);
+  if (hasRoomToEmptyWal(db)) emptyWal(db, 0);
   try {
     return work();
   } catch (error) {
@@ -46,10 +46,8 @@ export function releasingSpace<T>(db: Database, work: () => T): T {
 
 /** `secure_delete` is not enough: a row that SQLite once moved between pages leaves copies in their unused space. */
 function rewriteFile(db: Database, mark: string): void {
-  emptyWal(db, 0);
   // Trying regardless would fill the disk under other programs, at each question until there is room.
   const shortage = shortageOfSpace(db);
-  // guard: scrub-needs-space
   if (shortage)
     throw incomplete(
       `its bytes are still in the file. Rewriting that needs ${formatSize(shortage.neededBytes)} in ${shortage.folder}, where ${formatSize(shortage.freeBytes)} is free`,

@@ -140,7 +140,6 @@ export function reportHistory({ db, folder, remarks }: Ledger, row: SessionRow):
     .inheritedBy(row)
     .map((part): EarlierHistory => ({ session: part.session, state: stateOf(db, part) }));
   for (const each of history) {
-    // guard: history-gap
     if (each.state === 'stored') remarks.notes.push(describeHistory(each));
     else remarks.fileGaps.push({ path: ledgerFile(folder), why: describeHistory(each) });
   }
