@@ -3,11 +3,12 @@ import { once } from 'node:events';
 import { appendFileSync, copyFileSync, rmSync, statSync } from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test } from 'vitest';
+import { codexThread, forkedFrom, spawnedBy } from './support/families.ts';
 import { eventsOf, jsonLines, note, outcomeOf, prompts, textsOf, writeRecords } from './support/history.ts';
 import { command, filesHolding, grepHome, ledgerPath, sql } from './support/ledger.ts';
 import { CLI, Sandbox } from './support/sandbox.ts';
 import { randomText, SECRETS } from './support/secrets.ts';
-import { claudeChain, claudeEdit } from './support/transcripts.ts';
+import { claudeChain, claudeEdit, uuid7 } from './support/transcripts.ts';
 
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
 
@@ -192,6 +193,21 @@ describe('the question before an erasure', () => {
       error: { code: 'not-confirmed', cause: expect.stringContaining('1 event in 1 session') },
     });
     expect(await textsOf(ledger, 's')).toEqual(['kept']);
+  });
+
+  test('counts the subagents and names the forks, as the erasure then does', async () => {
+    const { box } = await recorded({
+      'main.jsonl': codexThread(0, {}, 'one'),
+      'child.jsonl': codexThread(10_000, spawnedBy(0), 'two'),
+      'fork.jsonl': codexThread(20_000, forkedFrom(0), 'three'),
+    });
+    const asked = await command(box, ['erase', '--session', uuid7(0)]);
+    expect(asked.error.cause).toContain(`4 events in 2 sessions. The erasure includes 1 subagent: ${uuid7(10_000)}.`);
+    expect(asked.receipt.notes).toEqual([expect.stringContaining(uuid7(20_000))]);
+    expect(await command(box, ['erase', '--session', uuid7(0), '--yes'])).toMatchObject({
+      result: { erased: 4 },
+      receipt: { notes: asked.receipt.notes },
+    });
   });
 
   test.skipIf(process.platform !== 'linux').each([
