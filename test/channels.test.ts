@@ -464,7 +464,7 @@ describe('a damaged store', () => {
     const session = async () => (await channels.get('slack', 'C1')).result.session;
 
     const { result } = await command(box, ['restore', 'saved', '--only', 'channels']);
-    expect(result).toMatchObject({ events: null, channels: true });
+    expect(result).toMatchObject({ events: null, channels: true, chatsRolledBack: 1 });
     expect(readdirSync(result.setAside)).toContain('channels.db');
     expect([await session(), (await ledger.verify()).result.events]).toEqual(['s1', 1]);
 

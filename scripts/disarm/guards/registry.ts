@@ -5,6 +5,7 @@ import { CHECKS } from './checks.ts';
 import { CLAUDE_AND_PROMPTS } from './claude-and-prompts.ts';
 import { FORMATS } from './formats.ts';
 import { EXCLUSION } from './exclusion.ts';
+import { ERASURE } from './erasure.ts';
 import { FRONT_ENDS } from './front-ends.ts';
 import { HISTORY } from './history.ts';
 import { INDEX_AND_CACHE } from './index-and-cache.ts';
@@ -28,6 +29,7 @@ export const GUARDS: Guard[] = [
   ...PROOFS,
   ...SILENCE,
   ...HISTORY,
+  ...ERASURE,
   ...WHY,
   ...CLAUDE_AND_PROMPTS,
   ...WEB,
