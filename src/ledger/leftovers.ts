@@ -1,12 +1,15 @@
 // What an erasure may have been meant to reach, and does not. It is worked out beforehand, from the content that is
 // about to go, so the question before an erasure and its receipt say the same.
 import { existsSync } from 'node:fs';
-import { counted } from '../protocol/render/words.ts';
+import { append } from '../platform/collections.ts';
+import { counted, shortId } from '../protocol/render/words.ts';
 import type { Ledger } from './context.ts';
-import type { Doomed, Selection } from './erase.ts';
+import { type Doomed, type Selection, select } from './erase.ts';
+import { excludedEvents } from './exclusion/stored.ts';
+import { exclusionsOf } from './exclusions.ts';
 import { eventsOf, HistoryFinder, type Inherited } from './query/earlier-history.ts';
 import { otherCopies } from './recovery.ts';
-import { IS_HELD, positions } from './store/events.ts';
+import { eventAt, IS_HELD, positions } from './store/events.ts';
 import { type SessionRow, sessionNamed, toSession } from './store/sessions.ts';
 import { isSubagent, sessionsByParent, withSubagents } from './subagents.ts';
 import { lastPush } from './team/last-push.ts';
@@ -84,17 +87,42 @@ function inTeamStore({ db, folder }: Ledger, doomed: Doomed): string[] {
     : [];
 }
 
-/** One note for each kind of thing that stays. */
-export function leftovers(ledger: Ledger, selection: Selection, doomed: Doomed): string[] {
+/** The ids, by session, of the events that an exclusion of the repository would take and its erasure does not. */
+async function namingRepository(ledger: Ledger, selection: Selection, doomed: Doomed): Promise<Map<string, string[]>> {
+  const { db } = ledger;
+  const naming = new Map<string, string[]>();
+  if (!selection.repo || selection.events) return naming;
+  const exclusions = await exclusionsOf(ledger, [selection.repo.given]);
+  for (const [session, held] of select(db, { ...selection, repo: undefined }).events) {
+    const going = new Set(doomed.events.get(session));
+    const staying = held.filter((position) => !going.has(position));
+    if (staying.length === 0) continue;
+    const named = await excludedEvents(db, exclusions, session);
+    for (const position of staying) if (named.has(position)) append(naming, session, eventAt(db, position).id);
+  }
+  return naming;
+}
+
+export interface Leftovers {
+  /** One for each kind of thing that stays. */
+  notes: string[];
+  /** The ids of the events from elsewhere that name the repository's files. */
+  remaining: string[];
+}
+
+export async function leftovers(ledger: Ledger, selection: Selection, doomed: Doomed): Promise<Leftovers> {
   const { db, folder } = ledger;
+  const notes = db.snapshot(() => [...inRelatedSessions(ledger, selection, doomed), ...inTeamStore(ledger, doomed)]);
+  const naming = await namingRepository(ledger, selection, doomed);
+  const remaining = [...naming.values()].flat();
+  if (remaining.length > 0)
+    notes.push(
+      `${counted(remaining.length, 'event')} from elsewhere left, which read or name its files, in session ${someOf([...naming.keys()])}; \`candor erase\` takes their ids (${someOf(remaining.map(shortId))}), and --json lists all`,
+    );
   const copies = existsSync(folder) ? otherCopies(folder) : [];
+  if (copies.length > 0) notes.push(`earlier ledgers are not touched: ${copies.join(', ')}`);
   const withheld = selection.repo ? countWithheld(db, [...doomed.events.values()].flat()) : 0;
-  return [
-    ...inRelatedSessions(ledger, selection, doomed),
-    ...inTeamStore(ledger, doomed),
-    ...(copies.length > 0 ? [`earlier ledgers are not touched: ${copies.join(', ')}`] : []),
-    ...(withheld > 0
-      ? [`${counted(withheld, 'withheld event')} of no known folder left; erase again after a rescan`]
-      : []),
-  ];
+  if (withheld > 0)
+    notes.push(`${counted(withheld, 'withheld event')} of no known folder left; erase again after a rescan`);
+  return { notes, remaining };
 }

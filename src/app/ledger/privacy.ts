@@ -97,11 +97,12 @@ export function erase(
       before: cut,
     };
     const doomed = db.snapshot(() => select(db, selection));
-    ledger.remarks.notes.push(...db.snapshot(() => leftovers(ledger, selection, doomed)));
+    const { notes, remaining } = await leftovers(ledger, selection, doomed);
+    ledger.remarks.notes.push(...notes);
     if (!yes) await confirmErasure(call, selection, doomed);
     const result = eraseSelection(ledger, selection, 'request');
     // guard: scrub
     scrub(db);
-    return result;
+    return remaining.length > 0 ? { ...result, remaining } : result;
   });
 }
