@@ -93,7 +93,11 @@ async function namingRepository(ledger: Ledger, selection: Selection, doomed: Do
   const naming = new Map<string, string[]>();
   if (!selection.repo || selection.events) return naming;
   const exclusions = await exclusionsOf(ledger, [selection.repo.given]);
-  for (const [session, held] of select(db, { ...selection, repo: undefined }).events) {
+  const candidates = select(db, { ...selection, repo: undefined });
+  let done = 0;
+  for (const [session, held] of candidates.events) {
+    ledger.onProgress({ done, total: candidates.count, of: 'events' });
+    done += held.length;
     const going = new Set(doomed.events.get(session));
     const staying = held.filter((position) => !going.has(position));
     if (staying.length === 0) continue;
