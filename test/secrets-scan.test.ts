@@ -222,7 +222,7 @@ describe('a subject', () => {
   test('has one finding for each secret, under the most specific rule', async () => {
     const { secret: npm } = SECRETS.npm;
     const scan = await scanOne({ password: github, text: `Authorization: token ${github}\nTOKEN="${npm},${github}"` });
-    expect(scan.findings).toEqual([
+    expect(scan.findings).toMatchObject([
       { rule: 'github-token', secret: github, preview: 'ghp_… (40 characters)' },
       { rule: 'npm-token', secret: npm, preview: 'npm_… (40 characters)' },
     ]);
@@ -314,6 +314,13 @@ describe('a subject', () => {
       'password="',
       'Authorization: ',
       'Bearer ',
+      'key ',
+      'mysql -u ',
+      'login(',
+      'a:1234:a:',
+      'a:b@',
+      'token,a\n',
+      'kind: Secret\ndata:\n',
       'curl -u a:',
       '[redacted:',
       `${fakePrivateKey().lines[0]}\n`,
@@ -382,14 +389,14 @@ test('every kind of secret is redacted by the built package too', async () => {
 });
 
 test("the one-pass search for keywords agrees with each rule's own pattern", () => {
-  for (const { keywords } of [...BUILT_IN_RULES, ...SECRETLINT_RULES]) {
+  for (const { keywords } of [...BUILT_IN_RULES, ...SECRETLINT_RULES].filter((rule) => rule.keywords)) {
     const [pattern, finder] = [new RegExp(keywords, 'i'), new Keywords([keywords])];
-    const holding = fc.stringMatching(new RegExp(`^(?:${keywords})$`));
+    const holding = fc.stringMatching(new RegExp(`^(?:${keywords.replaceAll('\\b', '')})$`));
     const text = fc
       .tuple(fc.string({ unit: 'binary' }), holding, fc.nat(3), fc.boolean())
       .map(([lead, word, cut, isUpper]) => lead + (isUpper ? word.toUpperCase() : word).slice(cut === 3 ? 1 : 0));
     fc.assert(
-      fc.property(text, (each) => (finder.foundIn(each) === 1) === pattern.test(each)),
+      fc.property(text, (each) => (finder.foundIn(each).size === 1) === pattern.test(each)),
       { seed: 1, numRuns: 200 },
     );
   }
@@ -399,5 +406,6 @@ test("the one-pass search for keywords agrees with each rule's own pattern", () 
 test('a keyword is found across the pieces in which a long text is read', () => {
   const finder = new Keywords(['secret']);
   for (const filling of ['.', '語'])
-    for (let at = 2 ** 14 - 8; at < 2 ** 14 + 2; at++) expect(finder.foundIn(`${filling.repeat(at)}secret`)).toBe(1);
+    for (let at = 2 ** 14 - 8; at < 2 ** 14 + 2; at++)
+      expect(finder.foundIn(`${filling.repeat(at)}secret`).get('secret')).toEqual([at]);
 });

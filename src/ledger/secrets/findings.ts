@@ -1,7 +1,17 @@
 // Turns hits, of which several may claim the same text, into one finding for each secret.
+import type { Likelihood } from '../../protocol/ledger-results.ts';
 import type { Hit } from './detector.ts';
 import { RULE_KINDS, type Span } from './rules/rule.ts';
 import type { Finding } from './scan.ts';
+import { isDistinctive } from './strength.ts';
+
+/** A finding as it is stored. Those of earlier versions have no `likelihood` and no `line`. */
+export interface StoredFinding
+  extends Pick<Finding, 'rule' | 'preview'>,
+    Partial<Pick<Finding, 'likelihood' | 'line'>> {
+  /** A keyed hash of the secret. */
+  id: string;
+}
 
 /** Hits that overlap, and the span they cover together. */
 export interface Cluster extends Span {
@@ -40,7 +50,27 @@ export function winnersOf({ start, end, hits }: Cluster): Hit[] {
   });
 }
 
-export function findingOf({ rule, secret, prefix = '', owner }: Hit, holdsSecret: (text: string) => boolean): Finding {
+function likelihoodOfHit({ rule: { kind }, secret, isDoubtful }: Hit): Likelihood {
+  if (kind !== 'protocol' && kind !== 'name' && kind !== 'known') return 'high';
+  return !isDoubtful && isDistinctive(secret) ? 'high' : 'low';
+}
+
+export function findingOf(hit: Hit, line: string, holdsSecret: (text: string) => boolean): Finding {
+  const { rule, secret, prefix = '', owner } = hit;
   const shown = owner && PLAIN_OWNER.test(owner) && !holdsSecret(owner) && !secret.includes(owner);
-  return { rule: rule.name, preview: `${shown ? `${owner}: ` : ''}${prefix}… (${secret.length} characters)`, secret };
+  const preview = hit.preview ?? `${shown ? `${owner}: ` : ''}${prefix}… (${secret.length} characters)`;
+  return { rule: rule.name, preview, secret, likelihood: likelihoodOfHit(hit), line };
+}
+
+export function parsePreview(preview: string): { owner: string | undefined; length: number } {
+  const [, owner, length = 0] = /^(?:([\w.-]+): )?.*\((\d+) characters\)$/s.exec(preview) ?? [];
+  return { owner, length: Number(length) };
+}
+
+/** For a finding that was stored without one, only its rule, its name and its length are left to judge by. */
+export function likelihoodOf({ likelihood, rule, preview }: StoredFinding): Likelihood {
+  if (likelihood) return likelihood;
+  const { owner, length } = parsePreview(preview);
+  if (rule === 'named-secret') return length >= 14 && !/^(?:PASS|auth|token)$/.test(owner ?? '') ? 'high' : 'low';
+  return rule === 'url-password' && length < 10 ? 'low' : 'high';
 }

@@ -1,6 +1,7 @@
 // Finds every place where known secrets stand, in time that does not grow with their number.
 import { append, remember } from '../../platform/collections.ts';
 import type { Span } from './rules/rule.ts';
+import { isDistinctive } from './strength.ts';
 
 export interface Occurrence extends Span {
   needle: string;
@@ -8,8 +9,6 @@ export interface Occurrence extends Span {
 
 /** Up to here, a native search for each is faster than one pass in JavaScript. */
 const FEW = 32;
-/** A shorter secret, such as the cookie value `en`, would be found inside ordinary words. */
-const MIN_LENGTH_INSIDE_WORDS = 6;
 const BASE = 1_000_003;
 /** Keeps a hash among V8's small integers. */
 const MASK = 0x3fffffff;
@@ -64,9 +63,12 @@ function searchAll(needles: string[]): (text: string) => Occurrence[] {
 /** No needle may be empty. */
 export function searchFor(needles: string[]): (text: string) => Occurrence[] {
   const search = needles.length <= FEW ? (text: string) => searchEach(needles, text) : searchAll(needles);
-  return (text) =>
-    search(text).filter(
-      ({ start, end }) =>
-        end - start >= MIN_LENGTH_INSIDE_WORDS || !/[A-Za-z0-9]/.test(text.charAt(start - 1) + text.charAt(end)),
-    );
+  // A password such as `branch`, or the cookie value `en`, would be found inside ordinary words.
+  const weak = new Set(
+    needles.filter((needle) => needle.length < 6 || (/^[A-Za-z]+$/.test(needle) && !isDistinctive(needle))),
+  );
+  const isWhole = (text: string, { start, end }: Span): boolean =>
+    !/[A-Za-z0-9]/.test(text.charAt(end)) &&
+    /(?:^|[^A-Za-z0-9]|(?<![A-Za-z0-9])-[pP])$/.test(text.slice(Math.max(0, start - 3), start));
+  return (text) => search(text).filter((found) => !weak.has(found.needle) || isWhole(text, found));
 }

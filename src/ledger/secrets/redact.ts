@@ -1,13 +1,15 @@
 // Redacts one subject: what the rules find in any of its strings is replaced in all of them.
+import { remember } from '../../platform/collections.ts';
 import type { Json } from '../../protocol/event.ts';
+import { lineAround, tagOfLine } from './context.ts';
 import type { Detector, Hit } from './detector.ts';
 import { type Cluster, clustersOf, findingOf, rankOf, winnersOf } from './findings.ts';
 import { replaceStrings, type Strings, stringsOf } from './json-strings.ts';
 import { markerFor, outsideMarkers } from './markers.ts';
 import { searchFor } from './occurrences.ts';
 import { moveToOriginal, readingsOf } from './readings.ts';
-import { matchAt } from './rules/rule.ts';
-import type { Finding, Scan, Subject } from './scan.ts';
+import { matchAt, type Span } from './rules/rule.ts';
+import type { Finding, GivenSecret, Scan, Subject } from './scan.ts';
 
 /** A replacement can complete a match, so the result is scanned again. It is nearly always clean the second time. */
 const MAX_PASSES = 8;
@@ -25,11 +27,16 @@ function offer(best: Map<string, Hit>, text: string, hit: Hit): void {
   if (text !== '' && (!known || rankOf(hit) < rankOf(known))) best.set(text, hit);
 }
 
-function withMarkers(text: string, clusters: Cluster[]): string {
-  const pieces = clusters.map(
-    ({ start, hits }, at) => text.slice(clusters[at - 1]?.end ?? 0, start) + markerFor(hits[0].rule.name),
-  );
-  return pieces.join('') + text.slice(clusters.at(-1)?.end);
+/** The redacted text, and where the marker of each cluster stands in it. */
+function withMarkers(text: string, clusters: Cluster[]): { redacted: string; markers: Span[] } {
+  let redacted = '';
+  const markers = clusters.map(({ start, hits }, at) => {
+    redacted += text.slice(clusters[at - 1]?.end ?? 0, start);
+    const { length } = redacted;
+    redacted += markerFor(hits[0].rule.name);
+    return { start: length, end: redacted.length };
+  });
+  return { redacted: redacted + text.slice(clusters.at(-1)?.end), markers };
 }
 
 function redactOnce(detector: Detector, value: Json, strings: Strings, placed: Hit[]): Pass | undefined {
@@ -59,6 +66,7 @@ function redactOnce(detector: Detector, value: Json, strings: Strings, placed: H
   const search = searchFor([...needles.keys()]);
   const replacements = new Map<string, string>();
   const secrets = new Map<string, Hit>();
+  const lines = new Map<string, string>();
   for (const text of new Set(strings.texts)) {
     const copies = readingsOf(text).flatMap((reading) => {
       const found = search(reading.text).map(({ start, end, needle }) => ({
@@ -70,23 +78,36 @@ function redactOnce(detector: Detector, value: Json, strings: Strings, placed: H
       return found;
     });
     const clusters = clustersOf([...(direct.get(text) ?? []), ...outsideMarkers(text, copies, names)]);
-    if (clusters.length > 0) replacements.set(text, withMarkers(text, clusters));
-    for (const hit of clusters.flatMap(winnersOf)) offer(secrets, hit.secret, hit);
+    if (clusters.length === 0) continue;
+    const { redacted, markers } = withMarkers(text, clusters);
+    replacements.set(text, redacted);
+    for (const [at, cluster] of clusters.entries())
+      for (const hit of winnersOf(cluster)) {
+        offer(secrets, hit.secret, hit);
+        remember(lines, hit.secret, () => tagOfLine(lineAround(redacted, markers[at] as Span)));
+      }
   }
   if (replacements.size === 0) return undefined;
 
   const fields = new Set([...replacements.keys()].filter((text) => FIELD_NAME.test(text) && !direct.has(text)));
   return {
     value: replaceStrings(value, replacements, fields),
-    findings: [...secrets.values()].map((hit) => findingOf(hit, (text) => search(text).length > 0)),
+    findings: [...secrets.values()].map((hit) =>
+      findingOf(hit, lines.get(hit.secret) as string, (text) => search(text).length > 0),
+    ),
   };
+}
+
+/** The `ignore` patterns apply to a known secret, or a false finding could never be stopped. */
+function hitOf(detector: Detector, { rule: name, value, earlier }: GivenSecret): Hit | undefined {
+  if (!earlier) return { ...matchAt(0, value), rule: { name, kind: 'place' } };
+  const match = matchAt(0, value, { context: earlier.owner ? `${earlier.owner}=${value}` : value });
+  return detector.isIgnored(match) ? undefined : { ...match, rule: { name, kind: 'known' }, preview: earlier.preview };
 }
 
 /** `strings` are those of the subject's value. Throws what a rule throws. */
 export function redact<Value extends Json>(detector: Detector, subject: Subject<Value>, strings: Strings): Scan<Value> {
-  const placed = (subject.secrets ?? []).map(
-    ({ rule, value }): Hit => ({ ...matchAt(0, value), rule: { name: rule, kind: 'place' } }),
-  );
+  const placed = (subject.secrets ?? []).flatMap((secret) => hitOf(detector, secret) ?? []);
   const findings = new Map<string, Finding>();
   let value: Json = subject.value;
   for (let count = 0; count < MAX_PASSES; count++) {

@@ -1,5 +1,6 @@
 // What a secret scan gives the ledger.
 import type { Json } from '../../protocol/event.ts';
+import type { Likelihood } from '../../protocol/ledger-results.ts';
 
 export interface Finding {
   rule: string;
@@ -7,6 +8,17 @@ export interface Finding {
   preview: string;
   /** The secret itself, for a keyed fingerprint. It must not be stored. */
   secret: string;
+  likelihood: Likelihood;
+  /** Tells which line of the redacted value it stood in: see `context.ts`. */
+  line: string;
+}
+
+/** Text that is secret whatever the rules say of it. */
+export interface GivenSecret {
+  rule: string;
+  value: string;
+  /** How it was first found, if it is known by its fingerprint. */
+  earlier?: { preview: string; owner: string | undefined };
 }
 
 export type Scan<Value> =
@@ -18,8 +30,8 @@ export type Scan<Value> =
 export interface Subject<Value> {
   /** Every string in it is scanned, keys included. It is not changed. */
   value: Value;
-  /** Text that is secret by its place, to be redacted wherever it stands in the value. */
-  secrets?: { rule: string; value: string }[];
+  /** Text that is secret by its place or was found before, to be redacted wherever it stands in the value. */
+  secrets?: GivenSecret[];
 }
 
 export interface ScanSettings {

@@ -41,6 +41,24 @@ export function readFindings(db: Database): FindingRow[] {
   return db.all<FindingRow>(hasFindingsTable(db) ? stored : HELD_FINDINGS);
 }
 
+/** The last row that was read. A row's number is used again once it is deleted, so the secret's id goes with it. */
+export interface FindingsCursor {
+  row: number;
+  id: string;
+}
+
+/** The findings that were added after `cursor`, or all of them if the table has changed there. */
+export function findingsSince(
+  db: Database,
+  cursor: FindingsCursor | undefined,
+): { findings: StoredFinding[]; cursor: FindingsCursor | undefined } {
+  if (!hasFindingsTable(db)) return { findings: readFindings(db), cursor: undefined };
+  const sql = 'SELECT rowid AS row, secret AS id, rule, preview FROM secret_findings WHERE rowid >= ? ORDER BY rowid';
+  const findings = db.all<StoredFinding & FindingsCursor>(sql, cursor?.row ?? 0);
+  if (cursor && findings[0]?.id !== cursor.id) return findingsSince(db, undefined);
+  return { findings, cursor: findings.at(-1) };
+}
+
 export function rebuildFindings(db: Database): void {
   db.exec(`DROP TABLE IF EXISTS secret_findings; ${FINDINGS_TABLE} INSERT INTO secret_findings ${HELD_FINDINGS}`);
 }

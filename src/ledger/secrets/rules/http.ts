@@ -1,11 +1,13 @@
 // Credentials in the places that URLs and HTTP give them.
+import { isGenerated } from './nearby.ts';
 import { isPlaceholder, isWordy } from './placeholders.ts';
+import { looksRandom } from './randomness.ts';
 import { collect, type Match, matchAt, matchEnding, type Rule } from './rule.ts';
 
 // The password runs to the last `@` of the authority, since people leave `@` and `/` unescaped.
 const URL_PASSWORD =
   /:\/\/([^\s:/?#"'`<>\\]{0,256}):([^\s/"`<>]{1,1024}|[\w+=-]{1,64}\/[\w+=/-]{0,64}[\w+=-])@([\w.-]{1,253}|\[|\$|\{)/g;
-const URL_TOKEN = /https?:\/\/([\w-]{20,256})(?::|:x-oauth-basic)?@([\w.-]{1,253})/g;
+const URL_TOKEN = /https?:\/\/([\w-]{12,256})(?::|:x-oauth-basic)?@([\w.-]{1,253})/g;
 const CURL_USER = /\s(?:-u ?|--(?:proxy-)?user[ =])["']?([^\s:"']{1,128}):([^\s"'`\\]{1,256})/g;
 
 const CREDENTIALS = String.raw`(?:(Bearer|Basic|Token|Bot|Api-?Key|Key|Negotiate|NTLM|OAuth|SSWS)[ \t]{1,8})?([\w.~+/:|-]{6}[\w.~+/:|-]*={0,2})`;
@@ -36,7 +38,7 @@ export const URL_PASSWORD_RULE: Rule = {
       return matchAt(start, password, { context, owner: host, parts: [percentDecoded(password)] });
     }),
     ...collect(URL_TOKEN, text, ({ index, 0: context, 1: token = '', 2: host }) =>
-      isPlaceholder(token) || isWordy(token)
+      isPlaceholder(token) || isWordy(token) || (token.length < 20 && !looksRandom(token))
         ? undefined
         : matchAt(index + context.indexOf('//') + 2, token, { context, owner: host }),
     ),
@@ -47,6 +49,42 @@ export const URL_PASSWORD_RULE: Rule = {
       return isCurl && isPassword(user, password) ? matchEnding(match, password) : undefined;
     }),
   ],
+};
+
+/** `user:password@host` with no scheme, as Go's MySQL driver and `scp` have it, and Oracle's `user/password@host`. */
+const CONNECTION =
+  /@(?<=(?:^|[\s"'`=(]|jdbc:oracle:\w{3,4}:)(?!jdbc:)([\w.-]{1,64})([:/])([^\s"'`:/\\][^\s"'`\\]{3,128})@)((?:tcp6?|unix|cloudsql)\(|\/\/?\w|\(|[A-Za-z\d][\w.-]{0,253})/g;
+
+export const CONNECTION_RULE: Rule = {
+  name: 'url-password',
+  kind: 'protocol',
+  find: (text) =>
+    collect(CONNECTION, text, ({ index, 1: user = '', 2: separator, 3: password = '', 4: host = '' }) => {
+      const isDriver = /\w\($/.test(host) && separator === ':';
+      if (separator === '/' && /[./]/.test(user + password)) return undefined;
+      // An image's tag comes before its digest, and a package's name before its version.
+      if (
+        isDriver
+          ? !isPassword(user, password)
+          : !isGenerated(password) || /^(?:sha\d+|v?\d+\.\d+\.\d+(?:-.*)?)$/.test(host)
+      )
+        return undefined;
+      return matchAt(index - password.length, password, { context: `${user}${separator}${password}@${host}` });
+    }),
+};
+
+const SIGNED_URL = /(?:[?&;]|&amp;)(sig|(?:X-\w{3,4}-)?Signature|code|hmac)=([\w%+/=.~-]{12,2048})/gi;
+
+/** Whoever has a signed URL has what it points to. */
+export const SIGNED_URL_RULE: Rule = {
+  name: 'url-signature',
+  kind: 'protocol',
+  keywords: 'sig=|signature=|code=|hmac=',
+  find: (text) =>
+    collect(SIGNED_URL, text, (match) => {
+      const [, owner, value = ''] = match;
+      return isGenerated(percentDecoded(value)) ? matchEnding(match, value, { owner }) : undefined;
+    }),
 };
 
 /** The user and password in Basic credentials. */
@@ -68,7 +106,8 @@ function credentialsIn(match: RegExpExecArray, isHeader: boolean): Match | undef
   if (pair) return at({ parts: isPassword(...pair) ? [pair[1]] : [] });
   if (isWordy(secret) || (isBasic && !isHeader)) return undefined;
   if (isHeader && scheme) return at({});
-  return secret.length >= 16 && /\d/.test(secret) && secret !== 'AWS4-HMAC-SHA256' ? at({}) : undefined;
+  const isToken = (secret.length >= 16 && /\d/.test(secret)) || looksRandom(secret);
+  return isToken && secret !== 'AWS4-HMAC-SHA256' ? at({}) : undefined;
 }
 
 export const AUTHORIZATION_RULE: Rule = {

@@ -1,4 +1,5 @@
 // Text that stands where a secret would, and is none.
+import { JUDGED_LENGTH, looksRandom, wordsOf } from './randomness.ts';
 
 /** Words that describe a credential. A value made of nothing else is an illustration. */
 const FILLER = new Set(
@@ -18,14 +19,6 @@ const PASSWORD_HASH =
   /^(?:\$(?:2[abxy]|[156y]|argon2\w*|scrypt|apr1)\$|(?:pbkdf2|argon2|bcrypt|scrypt|md5|sha\d)\w*[$:]|sha\d{3}-)/;
 const HASH_OR_UUID = /^(?:[\da-f]{7,128}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i;
 const WORDS = /^[^A-Za-z\d]{0,2}(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})(?:[ _./:-]{1,2}|(?<=[a-z])(?=[A-Z])|\d{0,2}$))+$/;
-
-/** No value needs more of itself looked at, and the bound keeps every test here quick. */
-const JUDGED_LENGTH = 256;
-
-/** The words of an identifier in any case style, in lower case and without digits. */
-export function wordsOf(identifier: string): string[] {
-  return (identifier.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
-}
 
 /** For what follows a vendor's prefix. It is strict, because a random token can hold any short word. */
 export function isSampleToken(body: string): boolean {
@@ -50,7 +43,7 @@ export function isHashOrUuid(value: string): boolean {
 /** Whether it reads as an identifier or a phrase, as opposed to something generated. */
 export function isWordy(value: string): boolean {
   // Random letters change case every other character.
-  return value.length <= 80 && WORDS.test(value) && wordsOf(value).length * 3 <= value.length;
+  return value.length <= 80 && WORDS.test(value) && wordsOf(value).length * 3 <= value.length && !looksRandom(value);
 }
 
 /** Whether it mixes all kinds of characters as a password generator does, so that its brackets say nothing. */

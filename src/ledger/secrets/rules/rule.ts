@@ -16,10 +16,12 @@ export interface Match extends Span {
   owner?: string;
   /** Other text that would give the secret away, wherever it stands. */
   parts?: string[];
+  /** Little but its own shape says that it is a secret. */
+  isDoubtful?: boolean;
 }
 
 /** From the most specific. Of two rules that claim the same text, the earlier kind names the finding. */
-export const RULE_KINDS = ['key', 'vendor', 'user', 'place', 'protocol', 'name'] as const;
+export const RULE_KINDS = ['key', 'vendor', 'user', 'place', 'protocol', 'name', 'known'] as const;
 
 export interface Rule {
   name: string;
@@ -29,7 +31,8 @@ export interface Rule {
    * plain characters. Without it, all text is tried.
    */
   keywords?: string;
-  find(text: string): Match[];
+  /** `starts` are the offsets of its keywords in the text, in order. */
+  find(text: string, starts: number[]): Match[];
   /** Judges a string by the name of the property that holds it. */
   findInProperty?(name: string, value: string): Match | undefined;
 }
@@ -44,6 +47,34 @@ export function collect<T>(pattern: RegExp, text: string, read: (match: RegExpEx
     if (result !== undefined) results.push(result);
   }
   return results;
+}
+
+/**
+ * Like `collect`, for a sticky pattern that starts with a keyword, which spares it a pass over the text. `read` may
+ * raise the pattern's `lastIndex` to skip what it has read.
+ */
+export function collectAt<T>(
+  pattern: RegExp,
+  text: string,
+  starts: number[],
+  read: (match: RegExpExecArray) => T | undefined,
+): T[] {
+  const results: T[] = [];
+  let done = 0;
+  for (const start of starts) {
+    const match = start < done ? null : readAt(pattern, text, start);
+    if (!match) continue;
+    const result = read(match);
+    if (result !== undefined) results.push(result);
+    done = pattern.lastIndex;
+  }
+  return results;
+}
+
+/** The match of a sticky pattern at `at`. */
+export function readAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
 }
 
 export function matchAt(start: number, secret: string, details: Partial<Match> = {}): Match {

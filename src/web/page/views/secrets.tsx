@@ -9,7 +9,8 @@ import { linkTo } from '../route.ts';
 
 const PLACES_NAMED = 10;
 
-function Place({ finding: { event, session, kind, time, source, machine } }: { finding: SecretFinding }): JSX.Element {
+function Place({ finding }: { finding: SecretFinding }): JSX.Element {
+  const { event, session, kind, time, source, machine, context } = finding;
   return (
     <li>
       {event && session ? (
@@ -20,6 +21,11 @@ function Place({ finding: { event, session, kind, time, source, machine } }: { f
         shown(`a quarantined line of ${source?.id}`)
       )}{' '}
       <time>{dayAndTime(time)}</time>
+      {context !== null && (
+        <div>
+          <code>{shown(context)}</code>
+        </div>
+      )}
     </li>
   );
 }
@@ -43,7 +49,7 @@ function Secrets({ result: { items, unscanned, allowed, withheld = 0 } }: { resu
       )}
       {leaks.size === 0 ? (
         <Empty title={unscanned + withheld > 0 ? 'None in what could be checked' : 'No secrets found'}>
-          They are found by rules, which miss a password in prose.
+          They are found by their shape and the words near them, which a plain word in prose does not have.
         </Empty>
       ) : (
         <p class="quiet">Each is redacted here, but is still in its transcript and may have been sent to a model.</p>
@@ -52,6 +58,7 @@ function Secrets({ result: { items, unscanned, allowed, withheld = 0 } }: { resu
         <section key={id} class="card leak">
           <h2>
             {shown(places[0]?.rule ?? '')} <code>{shown(places[0]?.preview ?? '')}</code>
+            {places[0]?.likelihood === 'low' && <span class="quiet"> may be no real secret</span>}
           </h2>
           <ul>
             {places.slice(0, PLACES_NAMED).map((finding) => (
