@@ -1,5 +1,6 @@
 // The erasable part of an event.
 import type { JsonObject, Usage } from '../protocol/event.ts';
+import type { StoredFinding } from './secrets/findings.ts';
 
 /** All that comes from outside, and so all that is scanned. */
 export type Said = {
@@ -14,12 +15,7 @@ export type Said = {
   captureWhy?: string;
 };
 
-export interface StoredFinding {
-  /** A keyed hash of the secret. */
-  id: string;
-  rule: string;
-  preview: string;
-}
+export type { StoredFinding };
 
 /** What Candor itself knows about an event. */
 export interface Notes {

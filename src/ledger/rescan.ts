@@ -25,7 +25,7 @@ const BATCH_EVENTS = 500;
 const BATCH_CHARACTERS = 4 << 20;
 
 class Rescan {
-  private readonly screen: Screen;
+  readonly screen: Screen;
   private batch: (Subject<Said> & { position: number })[] = [];
   private characters = 0;
   /** What has no text here: positions of events and keys of quarantined lines, by source and fingerprint. */
@@ -142,8 +142,16 @@ function noteTextless({ db, remarks }: Ledger): void {
 export async function rescan(ledger: Ledger): Promise<number> {
   write(ledger.db, () => rebuildFindings(ledger.db));
   const scan = new Rescan(ledger);
+  const known = scan.screen.countKnown();
   await scan.stored();
   await scan.fromSources();
+  // guard: rescan-known-secrets
+  if (scan.screen.countKnown() > known) {
+    // A secret that was first found in a late event may stand in an earlier one. Failures are counted already.
+    const { failedScans } = ledger.remarks;
+    await scan.stored();
+    ledger.remarks.failedScans = failedScans ?? ledger.remarks.failedScans;
+  }
   noteTextless(ledger);
   return scan.superseded;
 }

@@ -225,7 +225,8 @@ class Verifier {
     const state = this.audit.fateOf(header) ?? (detection === 'failed' ? 'unscanned' : 'scanned');
     if (!row.isListedAs({ session, slot, state, isSearched: Number(Boolean(content)), ...listedAs(header, content) }))
       return 'is listed with a session, order, kind, time, place or scan outcome other than its own';
-    const findings = (detection === 'found' && content?.findings) || [];
+    const held = (detection === 'found' && content?.findings) || [];
+    const findings = held.map(({ id, rule, preview }) => ({ id, rule, preview }));
     const listed = this.findings.get(position);
     return (listed ? isDeepStrictEqual(listed, findings) : findings.length === 0) ? undefined : OTHER_FINDINGS;
   }

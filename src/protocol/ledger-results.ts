@@ -109,6 +109,9 @@ export interface Hit extends LedgerEvent {
   snippet: string;
 }
 
+/** How likely a finding is to be a real credential. */
+export type Likelihood = 'high' | 'low';
+
 export interface SecretFinding {
   /** The same wherever this secret leaked. `secrets --allow` takes it. */
   id: string;
@@ -117,6 +120,10 @@ export interface SecretFinding {
   session: string | null;
   rule: string;
   preview: string;
+  /** The redacted line that it stood in, cut to 100 characters on either side. Null if that text was not kept. */
+  context: string | null;
+  /** The same for every finding of one secret. */
+  likelihood: Likelihood;
   time: string;
   kind?: EventKind;
   origin?: Origin;

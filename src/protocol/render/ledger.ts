@@ -73,17 +73,18 @@ export function quarantine({ items, released, added = 0 }: QuarantineResult): st
   ];
 }
 
-function leakLine({ event, session, time, kind, source, machine }: SecretFinding): string {
+function leakLines({ event, session, time, kind, source, machine, context }: SecretFinding): string[] {
   const where = event
     ? `${kind} ${shortId(event)} of session ${session}${onMachine(machine)}`
     : `a quarantined line of ${source?.id}, at byte ${source?.offset}`;
-  return `    ${shortTime(time)}  ${where}`;
+  return [`    ${shortTime(time)}  ${where}`, ...(context === null ? [] : [`      ${context}`])];
 }
 
 export function secrets(result: SecretsResult): string[] {
   const { items, total, unscanned, oversized, allowed, superseded, withheld } = result;
   const leaks = new Map<string, SecretFinding[]>();
-  for (const item of items) append(leaks, `${item.id}  ${item.rule}  ${item.preview}`, item);
+  for (const item of items)
+    append(leaks, `${item.id}  ${item.rule}  ${item.preview}  ${item.likelihood} likelihood`, item);
   const none = withheld
     ? 'No findings in what can be read'
     : unscanned > 0
@@ -91,7 +92,7 @@ export function secrets(result: SecretsResult): string[] {
       : 'No findings';
   return [
     ...(superseded === undefined ? [] : [`Scanned again; ${counted(superseded, 'event')} replaced.`]),
-    ...[...leaks].flatMap(([secret, places]) => [secret, ...places.map(leakLine)]),
+    ...[...leaks].flatMap(([secret, places]) => [secret, ...places.flatMap(leakLines)]),
     `${total > 0 ? counted(total, 'finding') : none}${allowed > 0 ? `, besides ${allowed} allowed` : ''}.`,
     ...(total > 0
       ? ['They are redacted here, but not in the sources. Rotate each, then `candor secrets --allow ID`.']
