@@ -10,7 +10,7 @@ const filled = (form, value) => form.replace('%s', () => value);
 const unfilled = (text) => text?.replace(/\[redacted:[a-z-]+\]/, '%s');
 const VALUE = randomText('value', 20);
 
-test.each(Object.keys(FORMS))('98%% of random values go from %s, and nothing else does', async (group) => {
+test.each(Object.keys(FORMS))('49 in 50 random values go from %s, and nothing else does', async (group) => {
   const cases = FORMS[group].flatMap((form) =>
     Object.values(ALPHABETS).flatMap((alphabet) =>
       [14, 17, 24, 32, 40].map((length) => ({ form, value: randomText(form + alphabet + length, length, alphabet) })),

@@ -163,6 +163,7 @@ export const PLAIN = lines(`
 === RUN   TestParseLimit_Returns404WhenEmpty⏎--- PASS: TestParseLimit_Returns404WhenEmpty (0.00s)
 --- PASS: TestResolveSHA256Args/both_flags (0.00s)
 PASS: test_utf8_to_b64x2
+--- PASS: TestB64x2Utf8x3 (0.00s)
 log = append(log, r.Method+" auth="+r.Header.Get("Authorization"))
 print("password=" + user.password + "&next=" + url)
 token: "color.brand.500"
@@ -199,6 +200,9 @@ Cache not found for input keys: golangci-lint.cache-Linux-2942-${sha}
 uses: actions/create-github-app-token@${sha}
 {"signature":"${id}dPw+${id}${id}"}
 arn:aws:secretsmanager:us-west-2:123456789012:secret:shop-${id.slice(18)}
+secret "db-creds-8h2k5m7t9b" created
+pass: "render-pass-2d"
+privateKey: "Ed25519PrivateKey"
 HEX_PAT = "[0-9A-Fa-f]{1,4}"
 'bearer': S3SigV4Auth⏎'key': KvJumpToKeySymbol
 SECRET_KEY = 'aws_secret_key'

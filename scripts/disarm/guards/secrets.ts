@@ -1,6 +1,7 @@
 import type { Guard } from '../guard.ts';
 
 const file = 'test/ledger-secrets.test.ts';
+const KNOWN = 'test/secrets-known.test.ts';
 
 /** How each entry point's test says that the secret arrives. */
 const ARRIVALS = {
@@ -51,5 +52,41 @@ export const SECRETS: Guard[] = [
     edits: [{ find: "scan.state === 'found' ? scan.value : given", replace: 'given' }],
     test: { file, title: 'when it stands in a prompt' },
     message: 'the secret is in a',
+  },
+  {
+    name: 'batch-secrets-known',
+    edits: [{ find: 'known.add(this.stored(finding))', replace: 'this.stored(finding)' }],
+    test: { file: KNOWN, title: 'goes from all of its batch' },
+    message: 'the batch keeps it',
+  },
+  {
+    name: 'stored-secrets-known',
+    edits: [{ find: 'of findings) memory', replace: 'of findings.slice(0, 0)) memory' }],
+    test: { file: KNOWN, title: 'goes from what another process logs' },
+    message: 'it is stored again',
+  },
+  {
+    name: 'rescan-known-secrets',
+    edits: [{ find: 'scan.screen.countKnown() > known', replace: 'known < 0' }],
+    test: { file: KNOWN, title: 'goes from earlier events in one rescan' },
+    message: 'an earlier event keeps it',
+  },
+  {
+    name: 'weak-secret-not-followed',
+    edits: [{ find: ' || !isDistinctive(value)', replace: '' }],
+    test: { file: KNOWN, title: 'leaves ordinary text alone if it is weak' },
+    message: 'a weak value was followed',
+  },
+  {
+    name: 'likeliest-first',
+    edits: [{ find: 'rank(a) - rank(b) || ', replace: '' }],
+    test: { file: KNOWN, title: 'has its own redacted line' },
+    message: 'the order',
+  },
+  {
+    name: 'test-verdict',
+    edits: [{ find: "name === 'PASS'", replace: 'false' }],
+    test: { file: 'test/secrets-forms.test.ts', title: 'ordinary text is left as it is' },
+    message: 'ordinary text was changed',
   },
 ];

@@ -23,12 +23,9 @@ export function likeliestFirst<Finding extends StoredFinding>(findings: Finding[
   const rules = new Map(findings.toReversed().map(({ id, rule }) => [id, rule]));
   const ruleOf = ({ id }: Finding): string => rules.get(id) as string;
   const rank = ({ id }: Finding): number => (likely.has(id) ? 0 : 1);
-  return (
-    findings
-      .map((finding): Rated<Finding> => ({ ...finding, likelihood: likely.has(finding.id) ? 'high' : 'low' }))
-      // guard: likeliest-first
-      .sort((a, b) => rank(a) - rank(b) || compareText(ruleOf(a), ruleOf(b)) || compareText(a.id, b.id))
-  );
+  const rated = findings.map((each): Rated<Finding> => ({ ...each, likelihood: rank(each) === 0 ? 'high' : 'low' }));
+  // guard: likeliest-first
+  return rated.sort((a, b) => rank(a) - rank(b) || compareText(ruleOf(a), ruleOf(b)) || compareText(a.id, b.id));
 }
 
 export function contextsIn(content: Content | undefined): Map<string, string> {

@@ -2,9 +2,8 @@
 import { isScrambled, isWordy } from './placeholders.ts';
 import { JUDGED_LENGTH, looksRandom, randomness } from './randomness.ts';
 import { collect, collectAt, type Match, matchAt, type Rule, readAt } from './rule.ts';
-import { claimOf, isInsideArn, isSecretValue, NAME_KEYWORDS } from './secret-names.ts';
+import { claimOf, isInsideArn, isSecretValue, MAX_NAME_LENGTH, NAME_KEYWORDS, nameStart } from './secret-names.ts';
 
-const MAX_NAME_LENGTH = 80;
 /** How much of a long word that is no secret is searched again for a name. All of it would take quadratic time. */
 const MAX_REREAD = 256;
 
@@ -18,7 +17,6 @@ const ASSIGNMENT = new RegExp(
   'iy',
 );
 const FLAG = /(--(?<![\w-]--)[a-z][a-z-]{2,40}) (["']?)([^\s"'`\\-][^\s"'`\\]{5,1024})\2/g;
-const NAME_CHARACTER = /[\w-]/;
 const QUOTED = /[bru]?("""|'''|["'`])((?:(?!\1)[^\\\r\n]|\\.){1,65536})\1/y;
 /** A string that the end of the output cut short. */
 const CUT_OFF = /(["'])([\w+/=!@#%^&*-]{8,4096})(?=$|…|\.{3}\s)/y;
@@ -30,12 +28,6 @@ const TYPE =
   /^(?:[A-Za-z]*(?:[Ss][Hh][Aa]|[Aa][Ee][Ss]|[Rr][Ss][Aa]|[HRE]S|[Ee]d|[Ii]nt|[Bb]ase|[Uu][Tt][Ff])\d{1,5}[A-Za-z]*)$/;
 /** In YAML and INI files a password needs no quotes, and ends its line. */
 const CHOSEN_PASSWORD = /^[A-Za-z]{4,}\d{1,8}[!@#$%*?]{0,2}$/;
-
-function nameStart(text: string, keywordAt: number): number {
-  let start = keywordAt;
-  while (keywordAt - start < MAX_NAME_LENGTH && NAME_CHARACTER.test(text.charAt(start - 1))) start--;
-  return start;
-}
 
 /** Whether a word is no identifier: it is random, or has digits where `password2` and `Uint8Array` do not. */
 function looksGenerated(word: string): boolean {
@@ -64,11 +56,8 @@ function assignedAt(text: string, head: RegExpExecArray): Match | undefined {
   const start = nameStart(text, index);
   const name = text.slice(start, index + nameEnd.length);
   const claim = claimOf(name);
-  // `PASS:` is a test's verdict.
-  // guard: test-verdict
-  if (!claim || (name === 'PASS' && operator.startsWith(':'))) return undefined;
+  if (!claim || isInsideArn(text, start)) return undefined;
 
-  if (isInsideArn(text, start)) return undefined;
   const valueAt = index + whole.length;
   // `grep -n` puts a line's number after a file's name.
   if (operator === ':' && /^\d{1,6}:/.test(text.slice(valueAt, valueAt + 7))) return undefined;
@@ -78,6 +67,9 @@ function assignedAt(text: string, head: RegExpExecArray): Match | undefined {
   if (word) ASSIGNMENT.lastIndex += Math.max(0, word.length - MAX_REREAD);
   const value = quoted ? quoted[2] : word && literalIn(word, name, operator, isQuery);
   if (!value || !isSecretValue(name, claim, value)) return undefined;
+  // `PASS:` is a test's verdict, and the test's name follows it.
+  // guard: test-verdict
+  if (name === 'PASS' && operator.startsWith(':') && (/^test/i.test(value) || !looksRandom(value, 9))) return undefined;
   // In `flag ? "password" : "username"` the colon assigns nothing.
   if (/\? ["']$/.test(text.slice(Math.max(0, start - 3), start))) return undefined;
 

@@ -1,5 +1,5 @@
 // Passwords that only their place marks: after a known command's flag, or among the arguments of a call that logs in.
-import { isGenerated } from './nearby.ts';
+import { isGenerated } from './generated.ts';
 import { isHashOrUuid, isPlaceholder } from './placeholders.ts';
 import { collect, collectAt, type Match, matchAt, type Rule, readAt } from './rule.ts';
 import { isLocation } from './secret-names.ts';

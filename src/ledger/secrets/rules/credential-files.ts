@@ -1,6 +1,6 @@
 // Files and tables in which a value's position says that it is a secret. A line may follow a line number, a diff's
 // sign or a file's name, as tools print them.
-import { isGenerated } from './nearby.ts';
+import { isGenerated } from './generated.ts';
 import { isPlaceholder } from './placeholders.ts';
 import { collect, collectAt, type Match, matchAt, matchEnding, type Rule, readAt } from './rule.ts';
 import { claimOf, NAME_KEYWORDS } from './secret-names.ts';

@@ -1,5 +1,5 @@
 // Credentials in the places that URLs and HTTP give them.
-import { isGenerated } from './nearby.ts';
+import { isGenerated } from './generated.ts';
 import { isPlaceholder, isWordy } from './placeholders.ts';
 import { looksRandom } from './randomness.ts';
 import { collect, type Match, matchAt, matchEnding, type Rule } from './rule.ts';
@@ -53,7 +53,7 @@ export const URL_PASSWORD_RULE: Rule = {
 
 /** `user:password@host` with no scheme, as Go's MySQL driver and `scp` have it, and Oracle's `user/password@host`. */
 const CONNECTION =
-  /@(?<=(?:^|[\s"'`=(]|jdbc:oracle:\w{3,4}:)(?!jdbc:)([\w.-]{1,64})([:/])([^\s"'`:/\\][^\s"'`\\]{3,128})@)((?:tcp6?|unix|cloudsql)\(|\/\/?\w|\(|[A-Za-z\d][\w.-]{0,253})/g;
+  /@(?<=(?:^|[\s→"'`=(]|jdbc:oracle:\w{3,4}:)(?!jdbc:)([\w.-]{1,64})([:/])([^\s"'`:/\\][^\s"'`\\]{3,128})@)((?:tcp6?|unix|cloudsql)\(|\/\/?\w|\(|[A-Za-z\d][\w.-]{0,253})/g;
 
 export const CONNECTION_RULE: Rule = {
   name: 'url-password',

@@ -1,40 +1,30 @@
 // A random-looking value near a telling word, whatever stands between them: a setter's bracket, an XML tag, a table's
 // bar, a default's `:-` or a few words of prose. No syntax is parsed, so the value's shape has to carry the finding.
-import { remember } from '../../../platform/collections.ts';
 import { isDistinctive } from '../strength.ts';
+import { isGenerated } from './generated.ts';
 import { isHashOrUuid, isPlaceholder, isScrambled } from './placeholders.ts';
-import { looksRandom, wordsOf } from './randomness.ts';
+import { looksRandom } from './randomness.ts';
 import { collect, collectAt, type Match, matchAt, type Rule, readAt } from './rule.ts';
-import {
-  ATTRIBUTE,
-  type Claim,
-  isInsideArn,
-  isLocation,
-  isSecretValue,
-  looseClaimOf,
-  NAME_KEYWORDS,
-} from './secret-names.ts';
+import { isSecretValue, NAME_KEYWORDS } from './secret-names.ts';
+import { type Name, nameAt } from './telling-names.ts';
+import { type Tie, tieOf } from './ties.ts';
 
 /** How far from its name a value may start. */
 const REACH = 140;
-const MAX_NAME_LENGTH = 80;
-const REMEMBERED_NAMES = 5000;
-const MAX_LINES_BETWEEN = 4;
 /** The margin of randomness, in bits, for a value that nothing but nearness ties to the name. */
 const LOOSE_MARGIN_BITS = 9;
 
 const KEYWORD = new RegExp(NAME_KEYWORDS, 'iy');
-const REST_OF_NAME = /[\w\u00c0-\u04ff-]{0,80}/y;
-const WORD_BEFORE = /(?<=([A-Za-z]{2,20}[ .]))/y;
 /** A marker has taken the name's value. An escape or a colour code is undone in another reading of the text. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: NUL parts the entries of an environment, and ESC starts a colour.
 const BARRIER = /\[redacted:|\\(?![\r\n])|[\x00\x1b]/;
 
 /** What generated values are made of. `=` only pads, and `&` may start a query's next parameter. */
 const VALUE =
-  /(?:(?<!\w)[&@])?[\w+/~!#$%^*?.-]{1,16384}(?:(?:&(?![\w-]{1,24}=)|@(?![\w-]{1,63}[.(:/]))[\w+/~!#$%^*?.-]{0,256}){0,16}(?:={1,2}(?![\w"']\w))?/g;
+  /(?<![\w+/~!#$%^*?.-])(?=[\w+/~!#$%^*?.&@-]{8})[&@]?[\w+/~!#$%^*?.-]{1,16384}(?:(?:&(?![\w-]{1,24}=)|@(?![\w-]{1,63}[.(:/]))[\w+/~!#$%^*?.-]{0,256}){0,16}(?:={1,2}(?![\w"']\w))?/g;
 /** All up to a space or a quote, for a password that holds brackets and separators too. */
 const WHOLE_WORD = /[^\s"'`\\<>|]{10,128}(?=$|[\s"'`<|])/y;
+const WHOLE_VALUE = new RegExp(VALUE.source, 'y');
 const QUOTED = /(?<=(["'`]))([^\s"'`\\]{8,256})\1/y;
 const IN_SQL = /^( ')([^\s']{6,64})'/;
 const IN_XML = /^(>)([^\s<]{6,64})<\//;
@@ -42,103 +32,10 @@ const ANNOUNCED =
   /^((?: is| was|:|["']?,|\()? ?["'`]|(?: is:?| was|:| \|) )(\w[\w!@#$%^&*-]{7,63})(?=["'`]|[.,]?(?:\s|$))/;
 const NEXT_IN_LIST = /["'],\s{0,40}["']/y;
 
-/** Words that only lead from a name to its value. */
-const LINK =
-  /^(?:is|was|are|be|to|as|now|still|set|the|a|new|here|it|s|value|val|v|default|defaults|or|else|unwrap|fallback|string|str|text|plain|force|secure|type|const|final|static|byte|bytes|b|u|r|l|from|literal|of|body|data|cdata|td|th|dd|dt|code|span|strong|pre|key|entry|content|by|with|using|use|equals|getenv|env|ist|es|est|sensitive|true|sh|bash|n)$/;
-const ENDS_IN_LINK =
-  /(?:\b(?:is|was|to|use|try|value|default|body|plaintext)|[:=→>|—–]|\s-)[\s"'`*(]{0,12}$|[\s(]["'`]$/i;
-/** A line number, as file viewers and `grep -n` print it, with the file's name if there is one. */
-const LINE_NUMBER = /\n(?:[\w./-]{1,100}[:-](?=\d+[:-]))? {0,8}\d{1,7}[→\t:|-]/g;
-const OTHER_NAME = /(?<![\w@]|@')(["']?)([A-Za-z_][\w-]{0,40})["']? ?([:=])[\s"'[]{0,12}$/;
-/** What stands before a value that names something, and opens nothing. */
-const IDENTIFYING = /^(?:request|trace|span|session|job|run|task|pod|container|build|branch|revision|rev|signature|h)$/;
-const PUBLIC_VALUE =
-  /^(?:(?:toolu|srvtoolu|msg|req|resp|call|fc|rs|run|file|chatcmpl|cus|sub|price|prod|pi|ch|evt|acct|org|usr|user|proj|pk|sha\d+|i|vpc|sg|ami)[_-]|AAAA[BCE]|ssh-|0x[\da-fA-F]{1,40}$|age1|[Uu]\+?[\da-f]{8}$|\$[A-Za-z_]+$)|^[a-z\d-]+-[a-z\d]{8,10}-[a-z\d]{5}$/;
-/** Words and then a digest, as caches and builds are named. */
-const LABELLED_HASH = /^(?:[A-Za-z]{3,20}\d{0,2}[_.-]){2}[\w.-]*?(?<=[_.-])[\da-f]{7,}$/;
-/** A class of characters, an alphabet, or the key that checks a signed note. */
-const NOTATION = /a-z.?A-Z|A-Z.?a-z|a-fA-F|[aA]-[zZfF]0-9|abcdefghijklm|ABCDEFGHIJKLM|\+[\da-f]{8}\+A/;
-const FILE_OR_CODE =
-  /\.[a-z]{1,5}\d?$|^\.{0,2}\/\/?[a-z]{2}[a-z.-]*\/|^~\/|(?:^|\/)[a-z_.-]{3,}\/(?:.*\/)?[a-z_.-]{3,}(?:\/|$)|^\w{0,12}(?:\.\w{1,12}){2}|^[A-Za-z_$]+\.[A-Za-z_$]+$/;
 /** What makes the value before a name its value: a pipe, a comment, the other attribute of a tag, or a sentence. */
 const LEADS_BACK =
   /^(?:(?:\\n)?["']? *(?:\| *[a-z][^|;\n]*|>>? *\S*)|["'`]?[,;]? +(?:#|\/\/|--|<-) [\w ]{0,30}|["'] +(?:name|key|id|type)=["']|["'`*]{0,3} +(?:(?:as|is|for) (?:the|your|my|our|a|its|their) (?:[\w-]+ ){0,3}|as |\((?:[\w-]+ ){0,3}))$/;
-const VALUE_BEFORE = /(?<=^|[\s"'`(])[\w+/~!@#$%^&*?.-]{8,}={0,2}/g;
-
-/** How a value is tied to a name: by punctuation and linking words alone, by a link after other words, or by nothing. */
-type Tie = 'direct' | 'linked' | 'loose';
-
-interface Name {
-  start: number;
-  end: number;
-  text: string;
-  claim: Claim;
-  /** `key` alone is mostly a map's or a list's. */
-  isBareKey: boolean;
-}
-
-/** A text has few names, and each many times. */
-const claims = new Map<string, Claim | null>();
-
-function nameAt(text: string, keyword: RegExpExecArray): Name | undefined {
-  const inside = keyword.index + Math.max(0, keyword[0].search(/[^ .-]/));
-  const end = inside + (readAt(REST_OF_NAME, text, inside)?.[0].length ?? 0);
-  KEYWORD.lastIndex = Math.max(KEYWORD.lastIndex - 1, end, keyword.index + 1);
-  let start = inside;
-  while (inside - start < MAX_NAME_LENGTH && /[\w-]/.test(text.charAt(start - 1))) start--;
-  const before = text.slice(Math.max(0, start - 22), start);
-  // A marker, a test's verdict or name, and a part of a path name no value.
-  if (/\[redacted:$/.test(before) || /^\.[a-z]|^\/\w/.test(text.slice(end, end + 2))) return undefined;
-  if (isInsideArn(text, start)) return undefined;
-  const name = text.slice(start, end);
-  // Base64 holds every short word somewhere.
-  if (
-    name.length >= 16
-      ? looksRandom(name, LOOSE_MARGIN_BITS)
-      : /[A-Za-z\d+/]{12}[+/]$/.test(before) && looksRandom(before)
-  )
-    return undefined;
-  if (/^(?:PASS$|[Tt]est[A-Z_])/.test(name) && text[end] !== '=') return undefined;
-  if (/^[^ -~]|^contrase/i.test(keyword[0])) return { start, end, text: name, claim: 'password', isBareKey: false };
-
-  const wordBefore = readAt(WORD_BEFORE, text, start)?.[1] ?? '';
-  if (claims.size >= REMEMBERED_NAMES) claims.clear();
-  const claim =
-    remember(claims, wordBefore + name, () => looseClaimOf(wordBefore + name) ?? null) ??
-    (/^-*key$/i.test(name) && !wordBefore ? 'hint' : undefined);
-  // The attribute that tells the items of a list apart.
-  if (name === 'key' && /<\w+ $/.test(before)) return undefined;
-  const isInCode = /^key$/i.test(name) && name !== 'KEY' && (!wordBefore || /^ ?=/.test(text.slice(end, end + 2)));
-  return claim && { start, end, text: name, claim, isBareKey: claim === 'hint' && isInCode && !/[?&]$/.test(before) };
-}
-
-function tieOf(gap: string): Tie | undefined {
-  // The parts of an address are the business of the rules for URLs.
-  if (/(?::\/\/|\barn:)\S*$|https?:$/.test(gap)) return undefined;
-  const between = gap.replace(LINE_NUMBER, '\n').replace(/\\\r?\n/g, ' ');
-  const lines = between.split('\n');
-  if (lines.length > MAX_LINES_BETWEEN + 1) return undefined;
-  const words = wordsOf(between);
-  if (words.slice(-2).some((word) => word !== 'type' && (ATTRIBUTE.test(word) || IDENTIFYING.test(word))))
-    if (!/\b(?:for|of) (?:the )?(?:\w+ )?user(?: \S+)?(?::| is) *\W{0,3}$/.test(between)) return undefined;
-  if (lines.length > 1) {
-    const isAnnounced =
-      /^[^\n]*[:=(>{][\s>|*`"'+-]*\n|^["'],\s+["']$/.test(between) || /\n.*(?:value|default)/i.test(between);
-    const lastWords = wordsOf(lines.at(-1) as string);
-    if (/^\W{0,3}\n\W{0,8}$/.test(between) && !isAnnounced) return 'loose';
-    if (!isAnnounced || !lastWords.every((word) => LINK.test(word))) return undefined;
-    if (lines.length > 2 && lastWords.length === 0 && wordsOf(lines.slice(1).join()).some((word) => !LINK.test(word)))
-      return undefined;
-  }
-  if (words.length <= 6 && words.every((word) => LINK.test(word))) return 'direct';
-  const [whole, quote, other = '', sign] = OTHER_NAME.exec(between) ?? [];
-  const isAnothers = whole && (quote || sign === '=' || /[:=]/.test(between.slice(0, -whole.length)));
-  if (isAnothers && !wordsOf(other).every((word) => LINK.test(word))) return undefined;
-  // A sentence or a statement has ended.
-  if (/[a-z)][.;!?] +[A-Za-z]/.test(between) && !/\b(?:[Ii]t(?:'s| is)|[Uu]se|[Tt]ry)\W*$/.test(between))
-    return undefined;
-  return ENDS_IN_LINK.test(between) ? 'linked' : 'loose';
-}
+const VALUE_BEFORE = /(?<=^|[\s→"'`(])[\w+/~!@#$%^&*?.-]{8,}={0,2}/g;
 
 /** Commits, digests and ids stand near any word. They count only where the name is sure and the tie is close. */
 function admitsHash({ claim, text }: Name, tie: Tie, value: string): boolean {
@@ -159,17 +56,7 @@ function isValueFor(name: Name, tie: Tie, value: string): boolean {
   return value.length >= 12 && looksRandom(value, tie === 'loose' ? LOOSE_MARGIN_BITS : 4);
 }
 
-/** Whether it is shaped like a secret, whatever stands near it. */
-export function isGenerated(value: string): boolean {
-  if (!looksRandom(value)) return false;
-  const head = value.slice(0, 256);
-  if ([PUBLIC_VALUE, LABELLED_HASH, NOTATION, FILE_OR_CODE].some((pattern) => pattern.test(head))) return false;
-  if (isLocation(head) || isPlaceholder(head)) return false;
-  // Constants and options are full of abbreviations.
-  return !/^(?:[A-Z\d]{1,12}(?:_[A-Z\d]{1,12})+|[a-z\d]{1,12}(?:_[a-z\d]{1,12})+)$/.test(head);
-}
-
-/** All of a quoted value. Any other is without the punctuation of a sentence, of Markdown's emphasis, or of a default's `:-`. */
+/** All of a quoted value. Any other loses the punctuation of a sentence, of Markdown, or of a default's `:-`. */
 function trimmed(text: string, start: number, found: string): [start: number, value: string] {
   const quoted = readAt(QUOTED, text, start)?.[2];
   if (quoted && (quoted === found || (quoted.length > found.length && !/[=/]/.test(quoted) && isScrambled(quoted))))
@@ -191,13 +78,14 @@ function scrambledAfter(text: string, name: Name, window: string): Match | undef
   const start = name.end + (lead?.length ?? 0);
   const word = lead && name.claim !== 'hint' ? readAt(WHOLE_WORD, text, start)?.[0] : undefined;
   if (!word || !/[()[\]{}:;,=@].*[A-Za-z\d]/.test(word) || !/\d/.test(word) || BARRIER.test(word)) return undefined;
-  if (/[A-Za-z_]{4}[.(:=[]|[()[\]{};,]{2}|^\w{1,2}[.([]/.test(word) || !isScrambled(word)) return undefined;
+  if (/[A-Za-z_]{4}[.(:=[]|[()[\]{};,]{2}|^\w{1,2}(?:\.\w|[([]\w*[)\],.])/.test(word) || !isScrambled(word))
+    return undefined;
   return looksRandom(word, LOOSE_MARGIN_BITS) && !isPlaceholder(word)
     ? matchFor(text, name, start, word, 'direct')
     : undefined;
 }
 
-/** A password that a person chose has no shape, so it counts only in SQL's and XML's own place for one, or if it is mixed. */
+/** A password that a person chose counts in the place that SQL or XML has for one, and elsewhere if it is mixed. */
 function chosenAfter(text: string, name: Name, window: string): Match | undefined {
   if (name.claim !== 'password') return undefined;
   const placed =
@@ -214,7 +102,6 @@ function valuesAfter(text: string, name: Name): Match[] {
   if (scrambled) return [scrambled];
   VALUE.lastIndex = 0;
   for (let found = VALUE.exec(window); found; found = VALUE.exec(window)) {
-    if (found[0].length < 8) continue;
     const at = name.end + found.index;
     const isCut = found.index + found[0].length >= window.length - 2;
     const [start, value] = trimmed(text, at, isCut ? wholeValueAt(text, at) : found[0]);
@@ -229,7 +116,6 @@ function valuesAfter(text: string, name: Name): Match[] {
   return chosen ? [chosen] : [];
 }
 
-const WHOLE_VALUE = new RegExp(VALUE.source, 'y');
 const wholeValueAt = (text: string, start: number): string => readAt(WHOLE_VALUE, text, start)?.[0] ?? '';
 
 /** The first value, and the like ones that follow it in a list of strings. */
@@ -271,7 +157,7 @@ export const NEARBY_RULE: Rule = {
       if (!name) return undefined;
       const after = valuesAfter(text, name);
       // A value that holds a telling word names no other.
-      KEYWORD.lastIndex = Math.max(KEYWORD.lastIndex, after.at(-1)?.end ?? 0);
+      KEYWORD.lastIndex = Math.max(KEYWORD.lastIndex, after.at(-1)?.end ?? name.end);
       return after.length > 0 ? after : valueBefore(text, name);
     }).flat(),
 };

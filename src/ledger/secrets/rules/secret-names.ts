@@ -11,6 +11,8 @@ export const NAME_KEYWORDS = String.raw`pass|pwd|pswd|psk|secret|token|key|cred(
  */
 export type Claim = 'password' | 'secret' | 'token' | 'hint';
 
+export const MAX_NAME_LENGTH = 80;
+
 const anyOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join('|')})$`);
 
 const NAME_KEYWORD = new RegExp(`${NAME_KEYWORDS}|pw`, 'i');
@@ -46,11 +48,17 @@ const LOCATION = /^(?:[a-z][a-z+]{1,15}:\/\/|arn:|~?\.{0,2}\/[a-z_.-]+(?:\/|$)|\
 const CODE =
   /^[\s,;:)\]}]|^[+.].*[+.(]$|\s$|^\(\?|^\/\^|^\\?["']?\$[a-z_]+\\?["']$|^[\w.]+\[-?\d*\]\.|\\[dsw][+*{]|\[\^?(?:a-z|A-Z|0-9)|^(?:process\.env|os\.environ|env\()/;
 /** Words and numbers with something between them, as in `color.brand.500` and `oauth2-pkce`. */
-const SLUG = /^(?:[A-Za-z]{1,24}\d{0,3}|\d{1,4})(?:[_.:/|-]{1,2}(?:[A-Za-z]{1,24}\d{0,3}|\d{1,8})){1,12}$/;
+const SLUG = /^(?:[A-Za-z]{1,24}\d{0,3}|\d{1,4})(?:[_.:/|-]{1,2}(?:[A-Za-z]{1,24}\d{0,3}|\d{1,8}[a-z]{0,2})){1,12}$/;
 /** The key of a translation or a setting, the name of a field, or the word for one. */
 const LABEL =
   /^[a-z]\w*(?:\.[a-z]\w*){2,}$|^[A-Za-z_.#-]*(?:[Pp]assword[_.-]?(?:[Ff]ield|[Ii]nput|[Ll]abel|[Hh]ash|[Ee]rror)|\.password)$|^(?:current-password|Passwort|Kennwort|Contraseña|Mot de passe|Wachtwoord|Пароль)$/;
 const NAME_OF_SECRET = /[_./-](?:credentials?|creds|secrets|tls|certs?|config|auth|name|ref)$|\/.*\//;
+
+export function nameStart(text: string, keywordAt: number): number {
+  let start = keywordAt;
+  while (keywordAt - start < MAX_NAME_LENGTH && /[\w-]/.test(text.charAt(start - 1))) start--;
+  return start;
+}
 
 function claimOfWords([last = '', before = '']: string[], isUpperCase: boolean): Claim | undefined {
   if (PASSWORD.test(last)) return ACTION.test(before) ? 'token' : 'password';
@@ -116,7 +124,7 @@ export function isLocation(value: string): boolean {
 /** `SECRET_KEY = 'aws_secret_key'` gives the name of a setting. */
 function repeatsName(name: string, value: string): boolean {
   const [own, words] = [wordsOf(name).slice(-2), wordsOf(value)];
-  return own.length === 2 && /^[A-Za-z_]+$/.test(value) && own.every((word) => words.includes(word));
+  return own.length === 2 && /^[A-Za-z_]\w*[A-Za-z]$/.test(value) && own.every((word) => words.includes(word));
 }
 
 export function isSecretValue(name: string, claim: Claim, value: string): boolean {
