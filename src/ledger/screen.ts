@@ -78,7 +78,7 @@ export class Screen {
     const scans = await scanner(subjects);
     const findingsOf = (scan: Scan<Value>): Finding[] => (scan.state === 'found' ? scan.findings : []);
     // guard: batch-secrets-known
-    for (const finding of scans.flatMap(findingsOf)) known.add(this.stored(finding));
+    for (const finding of scans.flatMap(findingsOf)) known.add(this.stored(finding), finding.secret);
 
     const scanned = subjects.map(({ value }, at) => ({ given: value, scan: scans[at] as Scan<Value> }));
     for (const [at, each] of scanned.entries()) {

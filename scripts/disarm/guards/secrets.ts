@@ -55,7 +55,7 @@ export const SECRETS: Guard[] = [
   },
   {
     name: 'batch-secrets-known',
-    edits: [{ find: 'known.add(this.stored(finding))', replace: 'this.stored(finding)' }],
+    edits: [{ find: 'known.add(this.stored(finding), finding.secret)', replace: 'this.stored(finding)' }],
     test: { file: KNOWN, title: 'goes from all of its batch' },
     message: 'the batch keeps it',
   },
@@ -73,7 +73,7 @@ export const SECRETS: Guard[] = [
   },
   {
     name: 'weak-secret-not-followed',
-    edits: [{ find: ' || !isDistinctive(value)', replace: '' }],
+    edits: [{ find: 'isDistinctive(value)', replace: 'value' }],
     test: { file: KNOWN, title: 'leaves ordinary text alone if it is weak' },
     message: 'a weak value was followed',
   },

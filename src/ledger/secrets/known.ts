@@ -16,15 +16,64 @@ const MIN_LENGTH = 8;
 const MAX_LENGTH = 256;
 const REMEMBERED_WORDS = 50_000;
 
-const WORD = /[^\s"'`\\]{8}[^\s"'`\\]*/g;
-/** What every distinctive value has. */
-const PROMISING = /\d|[A-Za-z]{12}|[A-Z][a-z]?[A-Z][a-z]|[a-z][A-Z]{2}/;
+const SPACE = 0;
+const SYMBOL = 1;
+const DIGIT = 2;
+const SMALL = 4;
+const CAPITAL = 8;
+/** Of each byte. Quotes and backslashes part words as spaces do. */
+const KINDS = Uint8Array.from({ length: 256 }, (_, code) => {
+  const character = String.fromCharCode(code);
+  if (/\d/.test(character)) return DIGIT;
+  if (/[A-Za-z]/.test(character)) return code < 97 ? CAPITAL : SMALL;
+  return code <= 32 || /["'`\\]/.test(character) ? SPACE : SYMBOL;
+});
+
 /** A value may be glued to a short flag, as in `-pVALUE`, or to a percent escape. */
 const GLUE = /(?<![A-Za-z\d])-[A-Za-z]|%[\dA-Fa-f]{2}/g;
 
-function isAlphanumeric(text: string, at: number): boolean {
-  const code = text.charCodeAt(at);
-  return (code >= 48 && code <= 57) || ((code | 32) >= 97 && (code | 32) <= 122);
+/** The escapes and colour codes that can change a value's own characters, or run into them. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with ESC.
+const DISGUISED = /\\(?:[u/]|x1[bB]|033|e\[)|\x1b/;
+
+const isAlphanumeric = (text: string, at: number): boolean =>
+  at >= 0 && at < text.length && (KINDS[text.charCodeAt(at)] ?? SYMBOL) >= DIGIT;
+
+/**
+ * The words that could hold a distinctive value: those with a letter and a digit, twelve letters in a row, or many
+ * capitals. All recorded text goes through here, so it reads the low byte of each character, as `keywords.ts` does.
+ */
+function promisingWords(text: string, minLength: number): string[] {
+  const bytes = Buffer.from(text, 'latin1');
+  const words: string[] = [];
+  for (let start = 0; start + minLength <= bytes.length; ) {
+    // Most words are too short, and reading backwards from where one would have to reach skips them.
+    let end = start + minLength - 1;
+    while (end >= start && KINDS[bytes[end] as number] !== SPACE) end--;
+    if (end >= start) {
+      start = end + 1;
+      continue;
+    }
+    let kinds = 0;
+    let letters = 0;
+    let mostLetters = 0;
+    let capitals = 0;
+    for (end = start; end < bytes.length; end++) {
+      const kind = KINDS[bytes[end] as number] as number;
+      if (kind === SPACE) break;
+      kinds |= kind;
+      letters = kind >= SMALL ? letters + 1 : 0;
+      if (letters > mostLetters) mostLetters = letters;
+      if (kind === CAPITAL) capitals++;
+    }
+    if (kinds >= SMALL && (kinds & DIGIT || mostLetters >= 12 || (capitals >= 3 && kinds & SMALL))) {
+      words.push(text.slice(start, end));
+      // The first letter may be that of an escape such as `\n`.
+      if (text[start - 1] === '\\') words.push(text.slice(start + 1, end));
+    }
+    start = end + 1;
+  }
+  return words;
 }
 
 /** The offsets that are not inside a run of letters and digits. */
@@ -37,7 +86,9 @@ function edgesOf(word: string): number[] {
 
 export class KnownSecrets {
   private readonly byId = new Map<string, StoredFinding>();
+  private readonly weak = new Set<string>();
   private readonly lengths = new Set<number>();
+  private minLength = MAX_LENGTH;
   /** Words that hold no known secret. Most words of a transcript come many times. */
   private readonly clean = new Set<string>();
 
@@ -47,11 +98,15 @@ export class KnownSecrets {
     return this.byId.size;
   }
 
-  add(finding: StoredFinding): void {
+  /** With the value at hand, a weak one is never looked for. */
+  add(finding: StoredFinding, value?: string): void {
+    if (value !== undefined && !isDistinctive(value)) this.weak.add(finding.id);
+    if (this.weak.has(finding.id)) return;
     const { length } = parsePreview(finding.preview);
     if (this.byId.has(finding.id) || length < MIN_LENGTH || length > MAX_LENGTH) return;
     this.byId.set(finding.id, finding);
     this.lengths.add(length);
+    this.minLength = Math.min(this.minLength, length);
     this.clean.clear();
   }
 
@@ -59,16 +114,15 @@ export class KnownSecrets {
   foundIn(value: Json): GivenSecret[] {
     if (this.byId.size === 0) return [];
     const found = new Map<string, GivenSecret>();
-    for (const text of stringsOf(value).texts) {
-      if (text.length < MIN_LENGTH) continue;
-      for (const reading of readingsOf(text))
-        collect(WORD, reading.text, ({ 0: word }) => {
-          if (!PROMISING.test(word) || this.clean.has(word)) return;
-          const secrets = this.inWord(word);
-          for (const secret of secrets) found.set(secret.value, secret);
-          if (this.clean.size >= REMEMBERED_WORDS) this.clean.clear();
-          if (secrets.length === 0 && word.length <= MAX_LENGTH) this.clean.add(word);
-        });
+    for (const text of new Set(stringsOf(value).texts.filter(({ length }) => length >= this.minLength))) {
+      const readings = DISGUISED.test(text) ? readingsOf(text) : [{ text }];
+      for (const word of readings.flatMap((reading) => promisingWords(reading.text, this.minLength))) {
+        if (this.clean.has(word)) continue;
+        const secrets = this.inWord(word);
+        for (const secret of secrets) found.set(secret.value, secret);
+        if (this.clean.size >= REMEMBERED_WORDS) this.clean.clear();
+        if (secrets.length === 0 && word.length <= MAX_LENGTH) this.clean.add(word);
+      }
     }
     return [...found.values()];
   }
@@ -89,9 +143,9 @@ export class KnownSecrets {
   }
 
   private recognise(value: string): GivenSecret | undefined {
-    const finding = PROMISING.test(value) ? this.byId.get(this.fingerprint(value)) : undefined;
     // guard: weak-secret-not-followed
-    if (!finding || !isDistinctive(value)) return undefined;
+    const finding = isDistinctive(value) ? this.byId.get(this.fingerprint(value)) : undefined;
+    if (!finding) return undefined;
     const { owner } = parsePreview(finding.preview);
     // Earlier versions took the name after a test's `PASS:` for a password.
     if (owner === 'PASS' && !looksRandom(value, 12)) return undefined;

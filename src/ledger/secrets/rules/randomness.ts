@@ -130,10 +130,10 @@ export function randomness(text: string): number {
   if (/^[A-Za-z\d]+$/.test(head)) return oddsOf(head);
   if (EQUAL_GROUPS.test(head)) return oddsOf(head.replaceAll('-', '')) - ONE_CASE_BITS;
   // A readable prefix does not make the rest readable.
-  return Math.max(oddsOf(head), ...(head.match(/[A-Za-z\d]{14,}/g) ?? []).map(oddsOf));
+  return Math.max(oddsOf(head), ...(head.match(/(?<![A-Za-z\d])[A-Za-z\d]{14,}/g) ?? []).map(oddsOf));
 }
 
 /** Short text is too often an abbreviation, and the more so without a digit. */
 export function looksRandom(text: string, marginBits = 2): boolean {
-  return text.length >= (/\d/.test(text) ? 8 : 12) && randomness(text) > marginBits;
+  return (text.length >= 12 || (text.length >= 8 && /\d/.test(text))) && randomness(text) > marginBits;
 }

@@ -91,7 +91,7 @@ const MARKED_INSIDE: [name: string, keywords: string, pattern: RegExp][] = [
   ['airtable-token', String.raw`pat\w{14}\.`, /(?<!\w)pat\w{14}\.[0-9a-f]{64}/g],
   ['azure-secret', '[78]Q~', /(?<![\w~.-])[\w~.-]{3}[78]Q~[\w~.-]{31,34}(?![\w~.-])/g],
   ['azure-secret', 'JQQJ99', /(?<![A-Za-z0-9])[A-Za-z0-9]{52}JQQJ99[A-Za-z0-9]{18,30}/g],
-  ['mailchimp-key', '-us', /(?<![\w-])[0-9a-f]{32}-us\d{1,2}(?![\w-])/g],
+  ['mailchimp-key', String.raw`-us\d`, /(?<![\w-])[0-9a-f]{32}-us\d{1,2}(?![\w-])/g],
   ['telegram-token', ':AA', /(?<![\d:])\d{8,10}:AA[\w-]{32,34}(?![\w-])/g],
   ['terraform-token', String.raw`\.atlasv1\.`, /(?<![A-Za-z0-9])[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{40}[\w=-]*/g],
 ];
