@@ -71,6 +71,6 @@ export function parsePreview(preview: string): { owner: string | undefined; leng
 export function likelihoodOf({ likelihood, rule, preview }: StoredFinding): Likelihood {
   if (likelihood) return likelihood;
   const { owner, length } = parsePreview(preview);
-  if (rule === 'named-secret') return length >= 14 && !/^(?:PASS|auth|token)$/.test(owner ?? '') ? 'high' : 'low';
+  if (rule === 'named-secret') return length >= 12 && !/^(?:PASS|auth|token)$/.test(owner ?? '') ? 'high' : 'low';
   return rule === 'url-password' && length < 10 ? 'low' : 'high';
 }

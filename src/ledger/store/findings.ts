@@ -10,6 +10,9 @@ export interface FindingRow extends StoredFinding {
   quarantine: number | null;
 }
 
+/** The part of a finding that the table holds. */
+export const asListed = ({ id, rule, preview }: StoredFinding): StoredFinding => ({ id, rule, preview });
+
 /** One statement, so that a failure leaves none of them. */
 export function saveFindings(db: Database, { position, quarantine }: Owner, findings: StoredFinding[]): void {
   db.run(
