@@ -11,7 +11,7 @@ import type { TreeHead } from './proof/checkpoint.ts';
 import { Frontier, leafHash } from './proof/merkle.ts';
 import { eventAt, parseStored, positions } from './store/events.ts';
 import { damaged } from './store/file.ts';
-import { readFindings } from './store/findings.ts';
+import { asListed, readFindings } from './store/findings.ts';
 import { type ListedRow, listedRows } from './store/listed-rows.ts';
 import { listedAs } from './store/listing.ts';
 import { bodyIn, type QuarantineRow, quarantineAt } from './store/quarantine.ts';
@@ -34,7 +34,7 @@ const tamperedAt = ({ id, position }: Pick<ListedRow, 'id' | 'position'>, fault:
 /** Null if the line's body is no longer JSON. */
 function findingsOfLine(line: QuarantineRow): StoredFinding[] | null {
   try {
-    return (line.state === 'scanned' && bodyIn(line)?.findings) || [];
+    return ((line.state === 'scanned' && bodyIn(line)?.findings) || []).map(asListed);
   } catch (error) {
     if (error instanceof SyntaxError) return null;
     throw error;
@@ -225,8 +225,7 @@ class Verifier {
     const state = this.audit.fateOf(header) ?? (detection === 'failed' ? 'unscanned' : 'scanned');
     if (!row.isListedAs({ session, slot, state, isSearched: Number(Boolean(content)), ...listedAs(header, content) }))
       return 'is listed with a session, order, kind, time, place or scan outcome other than its own';
-    const held = (detection === 'found' && content?.findings) || [];
-    const findings = held.map(({ id, rule, preview }) => ({ id, rule, preview }));
+    const findings = ((detection === 'found' && content?.findings) || []).map(asListed);
     const listed = this.findings.get(position);
     return (listed ? isDeepStrictEqual(listed, findings) : findings.length === 0) ? undefined : OTHER_FINDINGS;
   }

@@ -83,8 +83,9 @@ function leakLines({ event, session, time, kind, source, machine, context }: Sec
 export function secrets(result: SecretsResult): string[] {
   const { items, total, unscanned, oversized, allowed, superseded, withheld } = result;
   const leaks = new Map<string, SecretFinding[]>();
-  for (const item of items)
-    append(leaks, `${item.id}  ${item.rule}  ${item.preview}  ${item.likelihood} likelihood`, item);
+  for (const item of items) append(leaks, item.id, item);
+  const heading = ({ id, rule, preview, likelihood }: SecretFinding): string =>
+    `${id}  ${rule}  ${preview}  ${likelihood} likelihood`;
   const none = withheld
     ? 'No findings in what can be read'
     : unscanned > 0
@@ -92,7 +93,7 @@ export function secrets(result: SecretsResult): string[] {
       : 'No findings';
   return [
     ...(superseded === undefined ? [] : [`Scanned again; ${counted(superseded, 'event')} replaced.`]),
-    ...[...leaks].flatMap(([secret, places]) => [secret, ...places.flatMap(leakLines)]),
+    ...[...leaks.values()].flatMap((places) => [heading(places[0] as SecretFinding), ...places.flatMap(leakLines)]),
     `${total > 0 ? counted(total, 'finding') : none}${allowed > 0 ? `, besides ${allowed} allowed` : ''}.`,
     ...(total > 0
       ? ['They are redacted here, but not in the sources. Rotate each, then `candor secrets --allow ID`.']
