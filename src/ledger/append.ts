@@ -12,7 +12,7 @@ import { faultOfName } from './names.ts';
 import type { EntryPoint } from './report.ts';
 import { type Scanned, Screen } from './screen.ts';
 import { SharedHistoryWriter } from './shared-history.ts';
-import { Chain } from './store/chain.ts';
+import { Chain, type Fields } from './store/chain.ts';
 import { eventAt } from './store/events.ts';
 import { addQuarantine, fillQuarantine, markOversized, moveQuarantine, wasQuarantined } from './store/quarantine.ts';
 import { Arrivals, findIdentity, findRecord, Meetings } from './store/records.ts';
@@ -67,6 +67,35 @@ const scopeOfBatch = (batch: Batch): string => scopeOf(originOf(batch) === 'sour
 
 export function fingerprintOfLine({ fingerprints }: Screen, { why, text, length }: Omit<BadLine, 'time'>): string {
   return fingerprints.line(text || `${length} ${why}`);
+}
+
+/** A header is permanent, so an id that may not stand in one gets an alias. */
+export const sessionNameOf = ({ fingerprints }: Screen, id: string): string =>
+  faultOfName(id) ? fingerprints.alias(id) : id;
+
+/** The header fields of a new event. */
+export function fieldsOf(
+  { draft, time }: Item,
+  {
+    session,
+    origin,
+    agent,
+    detection,
+    withholding,
+  }: Pick<Fields, 'session' | 'origin' | 'agent' | 'detection' | 'withholding'>,
+  from: { source: SourceRow; range: Range; fingerprint: string } | undefined,
+): Fields {
+  const source = from
+    ? {
+        id: from.source.id,
+        generation: from.source.generation,
+        offset: from.range.offset,
+        length: from.range.length,
+        fingerprint: from.fingerprint,
+      }
+    : null;
+  const capture = draft.capture?.state ?? 'complete';
+  return { session, kind: draft.kind, time: timeText(time), origin, agent, source, capture, detection, withholding };
 }
 
 export async function append(ledger: Ledger, batch: Batch): Promise<BatchOutcome> {
@@ -156,7 +185,8 @@ class Writer {
     this.shared?.finish();
   }
 
-  add({ draft, time, range }: Item, fingerprint: string, scanned: Scanned<Said>): Appended {
+  add(item: Item, fingerprint: string, scanned: Scanned<Said>): Appended {
+    const { draft, time, range } = item;
     const { chain, screen, source } = this;
     const { db } = chain;
     // Without an id, equal records of a source are told apart by their count, and equal calls of `log` are all new.
@@ -165,36 +195,16 @@ class Writer {
     const isNew = !isTracked || this.arrivals.isNew(fingerprint);
     const sibling = isNew || draft.id === undefined ? undefined : findIdentity(db, identityIn(fingerprint));
     const known = !isNew && (sibling || draft.id === undefined) ? findRecord(db, fingerprint, occurrence) : undefined;
-    const session = remember(this.sessions, draft.session, () =>
-      faultOfName(draft.session) ? screen.fingerprints.alias(draft.session) : draft.session,
-    );
+    const session = remember(this.sessions, draft.session, () => sessionNameOf(screen, draft.session));
     if (known !== undefined) return this.meetAgain(known, scanned, session);
 
     const position = chain.nextPosition;
     this.shared?.onAdded(session, time);
     const { value, detection, withholding, findings, scanFailure } = screen.settle({ position }, scanned);
     const parent = this.parentOf(draft, session);
+    const from = source && range && { source, range, fingerprint };
     const id = chain.add(
-      {
-        session,
-        kind: draft.kind,
-        time: timeText(time),
-        origin: this.origin,
-        agent: this.batch.agent,
-        source:
-          source && range
-            ? {
-                id: source.id,
-                generation: source.generation,
-                offset: range.offset,
-                length: range.length,
-                fingerprint,
-              }
-            : null,
-        capture: draft.capture?.state ?? 'complete',
-        detection,
-        withholding,
-      },
+      fieldsOf(item, { session, origin: this.origin, agent: this.batch.agent, detection, withholding }, from),
       contentOf(value, { parent, usage: draft.usage, conflictsWith: sibling, findings, scanFailure }),
     );
     if (isTracked) this.arrivals.save(fingerprint, occurrence, position);

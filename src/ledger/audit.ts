@@ -10,10 +10,10 @@ const INHERITED = ['kind', 'time', 'origin', 'agent', 'source', 'capture'] as co
 export function parseHeader(bytes: Buffer): Header | undefined {
   try {
     const header: Partial<Header> | null = JSON.parse(bytes.toString());
-    const { session, position, erases = [], supersedes = 0 } = header ?? {};
+    const { session, position, erases = [], supersedes = 0, precedes = 0 } = header ?? {};
     const hasRuns = Array.isArray(erases) && erases.every((run) => Array.isArray(run) && run.length === 2);
     const isWhole = typeof session === 'string' && hasRuns;
-    return isWhole && [position, supersedes, ...erases.flat()].every(Number.isSafeInteger)
+    return isWhole && [position, supersedes, precedes, ...erases.flat()].every(Number.isSafeInteger)
       ? (header as Header)
       : undefined;
   } catch (error) {
@@ -22,9 +22,13 @@ export function parseHeader(bytes: Buffer): Header | undefined {
   }
 }
 
+const isIn = (runs: Map<string, Run[]>, { session, position }: Header): boolean =>
+  runs.get(session)?.some(([from, to]) => from <= position && position <= to) ?? false;
+
 export class Audit {
   private readonly last = new Map<string, string>();
   private readonly erased = new Map<string, Run[]>();
+  private readonly retracted = new Map<string, Run[]>();
   /** By the position that each replaces. */
   private readonly successors = new Map<number, Header>();
   /** The positions of those whose predecessor has been met, and is the same event. */
@@ -32,15 +36,22 @@ export class Audit {
 
   /** Every header that accounts for destroyed content must be declared before any event is checked. */
   declare(header: Header): void {
-    const { session, erases = [], supersedes } = header;
-    for (const run of erases) append(this.erased, session, run);
+    const { session, erases = [], retracts, supersedes } = header;
+    for (const run of erases) append(retracts ? this.retracted : this.erased, session, run);
     if (supersedes !== undefined) this.successors.set(supersedes, header);
   }
 
   /** Why an event should have no content, if it should have none. */
-  fateOf({ session, position }: Header): 'superseded' | 'erased' | undefined {
-    if (this.successors.get(position)?.session === session) return 'superseded';
-    return this.erased.get(session)?.some(([from, to]) => from <= position && position <= to) ? 'erased' : undefined;
+  fateOf(header: Header): 'superseded' | 'erased' | undefined {
+    const { session, position } = header;
+    if (this.successors.get(position)?.session === session || isIn(this.retracted, header)) return 'superseded';
+    return isIn(this.erased, header) ? 'erased' : undefined;
+  }
+
+  /** The fate of the event's latest version. That is `superseded` only if it was retracted. */
+  finalFateOf(header: Header): 'superseded' | 'erased' | undefined {
+    const successor = this.successors.get(header.position);
+    return successor && successor.position > header.position ? this.finalFateOf(successor) : this.fateOf(header);
   }
 
   lastIn(session: string): string | null {

@@ -107,7 +107,12 @@ function runsOf(db: Database, session: string, doomed: number[]): Run[] {
   return runs;
 }
 
-const REASONS = { request: 'on request', retention: 'past the retention', restore: 'again after a restore' };
+const REASONS = {
+  request: 'on request',
+  retention: 'past the retention',
+  restore: 'again after a restore',
+  exclusion: 'as "ledger.exclude" keeps them out',
+};
 type Reason = keyof typeof REASONS;
 
 /** Destroys the content, and adds to each of its sessions the event that accounts for that. */
@@ -116,7 +121,7 @@ export function destroy(chain: Chain, { events, count, quarantined }: Doomed, re
     const runs = runsOf(chain.db, session, doomed);
     for (const position of doomed) chain.destroy(session, position, 'erased');
     const text = `Erased the content of ${counted(doomed.length, 'event')}, ${REASONS[reason]}.`;
-    return chain.note(session, text, { type: 'erasure', reason, events: doomed.length }, runs);
+    return chain.note(session, text, { type: 'erasure', reason, events: doomed.length }, { erases: runs });
   });
   for (const key of quarantined) eraseQuarantine(chain.db, key);
   return { erased: count, events: notes };

@@ -31,6 +31,10 @@ export interface Header {
   content: string;
   /** The content of this session's events at these positions was destroyed. */
   erases?: Run[];
+  /** With `erases`: those events came of a misreading of their source, and are no longer shown. */
+  retracts?: true;
+  /** It was added late, and is shown before this session's event at that position. */
+  precedes?: number;
   /** It replaces this session's event at that position, whose content was destroyed. */
   supersedes?: number;
 }
@@ -40,7 +44,7 @@ export interface Header {
  * keys are in order, numbers are whole, and only the two ids can hold a character that needs an escape.
  */
 export function encodeHeader(header: Header): Buffer {
-  const { erases, previous, source: from, supersedes } = header;
+  const { erases, precedes, previous, retracts, source: from, supersedes } = header;
   const source =
     from &&
     `{"fingerprint":"${from.fingerprint}","generation":${from.generation},"id":${JSON.stringify(from.id)},"length":${from.length},"offset":${from.offset}}`;
@@ -49,7 +53,10 @@ export function encodeHeader(header: Header): Buffer {
       `"detection":"${header.detection}",` +
       (erases ? `"erases":${JSON.stringify(erases)},` : '') +
       `"kind":"${header.kind}","origin":"${header.origin}","position":${header.position},` +
-      `"previous":${previous && `"${previous}"`},"session":${JSON.stringify(header.session)},"source":${source},` +
+      (precedes === undefined ? '' : `"precedes":${precedes},`) +
+      `"previous":${previous && `"${previous}"`},` +
+      (retracts ? '"retracts":true,' : '') +
+      `"session":${JSON.stringify(header.session)},"source":${source},` +
       (supersedes === undefined ? '' : `"supersedes":${supersedes},`) +
       `"time":"${header.time}","v":${header.v},"withholding":"${header.withholding}"}`,
   );

@@ -36,7 +36,7 @@ export async function logEvent(ledger: Ledger, { session, kind, text, key, origi
       remedy: `${isInside ? 'Log from another folder' : 'Leave that place out of the text'}, or change config.json.`,
     });
   }
-  const { said } = await situate(ledger.repositories, draft);
+  const said = await situate(ledger.repositories, draft);
   const begin = (): undefined => {
     // A subagent's id is its parent's, a slash and more.
     const owners = session.split('/').map((_, at, parts) => sessionNamed(ledger.db, parts.slice(0, at + 1).join('/')));

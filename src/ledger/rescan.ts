@@ -18,13 +18,14 @@ import { write } from './store/file.ts';
 import { dropFindings, rebuildFindings } from './store/findings.ts';
 import { bodyIn, fillQuarantine, quarantineAt, quarantinedLines } from './store/quarantine.ts';
 import { type SourceRow, sourceNamed } from './store/sources.ts';
+import { sizeOf } from './store/tree.ts';
 import { supersede } from './supersede.ts';
 
 const EVENTS_NAMED = 10;
 const BATCH_EVENTS = 500;
 const BATCH_CHARACTERS = 4 << 20;
 
-class Rescan {
+export class Rescan {
   readonly screen: Screen;
   private batch: (Subject<Said> & { position: number })[] = [];
   private characters = 0;
@@ -37,16 +38,27 @@ class Rescan {
   }
 
   async stored(): Promise<void> {
+    await this.events(0, sizeOf(this.ledger.db));
+    await this.lines();
+  }
+
+  /** Those from one position on, and before another. */
+  async events(from: number, to: number): Promise<void> {
     const { db, onProgress } = this.ledger;
-    const held = positions(db, `SELECT position FROM listing WHERE ${IS_HELD} ORDER BY position`);
-    for (const [done, position] of held.entries()) {
+    const total = sizeOf(db);
+    const sql = `SELECT position FROM listing WHERE position >= ? AND position < ? AND ${IS_HELD} ORDER BY position`;
+    for (const position of positions(db, sql, from, to)) {
       const { header, content } = eventAt(db, position);
       const said = content && header.origin !== 'candor' && saidIn(content);
       if (said) await this.queue(position, { value: said });
       else if (content && header.source) this.want(header.source.id, header.source.fingerprint, position);
-      onProgress({ done, total: held.length, of: 'events' });
+      onProgress({ done: position, total, of: 'events' });
     }
     await this.flush();
+  }
+
+  async lines(): Promise<void> {
+    const { db } = this.ledger;
     for (const { key, id, fingerprint, state } of quarantinedLines(db)) {
       const { text } = bodyIn(quarantineAt(db, key) ?? { body: null });
       if (text !== undefined) await this.line(key, text);
@@ -71,7 +83,7 @@ class Rescan {
         for (const draft of read.drafts) {
           if (await filter.judge(candidateOf(draft))) continue;
           for (const position of take(screen.fingerprints.record(scopeOf(source.format as string), draft))) {
-            const { said } = await situate(ledger.repositories, draft);
+            const said = await situate(ledger.repositories, draft);
             await this.queue(position, { value: said, secrets: draft.secrets });
           }
         }

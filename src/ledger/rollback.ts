@@ -62,14 +62,18 @@ function erasedEvents(db: Database): ErasedEvent[] {
      FROM (${tables.map(({ name }) => `SELECT * FROM ${name}`).join(' UNION ALL ')})
      WHERE position IN (SELECT slot FROM listing WHERE state = 'erased')`,
   );
-  const recordAt = new Map(records.map((record) => [record.position, record]));
+  const recordsAt = new Map<number, typeof records>();
+  for (const record of records) append(recordsAt, record.position, record);
   const rows = db.all<Row>(
     `SELECT listing.position, header FROM listing JOIN events ON events.position = slot
      WHERE state = 'erased' ORDER BY slot`,
   );
   return rows.flatMap((row) => {
     const header = headerOf(row);
-    const { fingerprint = null, occurrence = 1 } = recordAt.get(header.position) ?? {};
+    // An upgrade adds the fingerprints of what else it would have made of an erased record.
+    const isOwn = (record: { fingerprint: string }): boolean =>
+      !header.source || record.fingerprint === header.source.fingerprint;
+    const { fingerprint = null, occurrence = 1 } = recordsAt.get(header.position)?.find(isOwn) ?? {};
     return audit.fateOf({ ...header, position: row.position }) ? [{ header, fingerprint, occurrence }] : [];
   });
 }

@@ -95,6 +95,6 @@ export class SharedHistoryWriter {
     const text = `Session ${session} shares ${counted(positions.size, 'event')} with session ${from}, which holds them.`;
     const data: SharedHistory = { type: TYPE, session, from, runs: toRuns([...positions]) };
     // guard: shared-history-note
-    chain.note(target, text, data, undefined, time);
+    chain.note(target, text, data, { time });
   }
 }

@@ -6,10 +6,6 @@ import type { Said } from './content.ts';
 import type { Draft } from './formats/format.ts';
 import type { Located, Repositories } from './repositories.ts';
 
-export interface Situated {
-  said: Said;
-}
-
 async function locateFile(
   repositories: Repositories,
   path: string,
@@ -23,7 +19,7 @@ async function locateFile(
 
 const pathOf = ({ top, folder }: Located, given: string): string => (top && relativeInside(top, folder)) || given;
 
-export async function situate(repositories: Repositories, draft: Draft): Promise<Situated> {
+export async function situate(repositories: Repositories, draft: Draft): Promise<Said> {
   const { kind, text, model, setting, capture } = draft;
   const { cwd, projectHash, branch, remote, parentSession } = setting;
   const here = cwd === undefined && remote === undefined ? undefined : await repositories.locate(cwd ?? '', remote);
@@ -38,16 +34,14 @@ export async function situate(repositories: Repositories, draft: Draft): Promise
   }
   const captureWhy = capture && 'why' in capture ? capture.why : undefined;
   return {
-    said: {
-      text,
-      data,
-      model,
-      cwd,
-      projectHash,
-      branch,
-      repository: here?.id && { ...here.id },
-      parentSession,
-      captureWhy,
-    },
+    text,
+    data,
+    model,
+    cwd,
+    projectHash,
+    branch,
+    repository: here?.id && { ...here.id },
+    parentSession,
+    captureWhy,
   };
 }

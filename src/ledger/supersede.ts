@@ -1,27 +1,34 @@
-// Nothing stored is updated. A better scan of an event is a new event, which replaces the old one's content.
-import type { Said } from './content.ts';
+// Nothing stored is updated. A better scan or reading of an event is a new event, which replaces the old one's content.
+import type { Notes, Said } from './content.ts';
 import type { Scanned, Screen } from './screen.ts';
 import type { Chain } from './store/chain.ts';
 import type { Stored } from './store/events.ts';
 
-/** Returns the new event's position, or undefined if the scan failed or adds nothing, and the old event stands. */
-export function supersede(
+/** Returns the new event's id. `changes` replace the old one's notes, whose findings are redacted in `scanned` already. */
+export function addVersion(
   chain: Chain,
   screen: Screen,
-  { header, content, state }: Stored,
+  { header, content }: Stored,
   scanned: Scanned<Said>,
-): number | undefined {
-  const { scan } = scanned;
-  if (scan.state === 'failed') screen.fail({ position: header.position }, scan.error);
-  if (!content || scan.state === 'failed' || (scan.state === 'clean' && state === 'scanned')) return undefined;
-
+  changes: Partial<Notes> = {},
+): string {
+  const { parent = null, usage, conflictsWith, findings: earlier } = { ...content, ...changes };
   const position = chain.nextPosition;
-  const { value, detection, withholding, ...findings } = screen.settle({ position }, scanned, content.findings);
+  const { value, detection, withholding, ...findings } = screen.settle({ position }, scanned, earlier);
   const { session, kind, time, origin, agent, source, capture } = header;
-  const { parent, usage, conflictsWith } = content;
-  chain.add(
+  return chain.add(
     { session, kind, time, origin, agent, source, capture, detection, withholding, supersedes: header.position },
     { ...value, parent, usage, conflictsWith, ...findings },
   );
+}
+
+/** Returns the new event's position, or undefined if the scan failed or adds nothing, and the old event stands. */
+export function supersede(chain: Chain, screen: Screen, stored: Stored, scanned: Scanned<Said>): number | undefined {
+  const { header, content, state } = stored;
+  const { scan } = scanned;
+  if (scan.state === 'failed') screen.fail({ position: header.position }, scan.error);
+  if (!content || scan.state === 'failed' || (scan.state === 'clean' && state === 'scanned')) return undefined;
+  const position = chain.nextPosition;
+  addVersion(chain, screen, stored, scanned);
   return position;
 }

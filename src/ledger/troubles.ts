@@ -3,6 +3,7 @@ import type { Database } from '../platform/sqlite.ts';
 import type { Gap } from '../protocol/receipt.ts';
 import { counted } from '../protocol/render/words.ts';
 import { hasFindingsTable } from './store/findings.ts';
+import { describeUpgrade } from './upgrade/status.ts';
 
 export function countUnscanned(db: Database, tables = ['listing', 'quarantine']): number {
   const count = (table: string): number =>
@@ -22,7 +23,10 @@ export function troublesOf(db: Database, path: string): Gap[] {
     `SELECT path, count(*) AS count FROM quarantine JOIN sources ON sources.key = source
      WHERE quarantine.state <> 'erased' AND is_followed GROUP BY source ORDER BY path`,
   );
+  // guard: upgrade-gap
+  const upgrade = describeUpgrade(db);
   return [
+    ...(upgrade ? [{ path, why: upgrade }] : []),
     ...(hasFindingsTable(db) ? [] : [{ path, why: 'its table of findings is missing; run `candor secrets --rescan`' }]),
     ...(unscanned > 0
       ? [{ path, why: `${counted(unscanned, 'secret scan')} failed; run \`candor secrets --rescan\`` }]

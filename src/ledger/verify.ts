@@ -196,7 +196,7 @@ class Verifier {
       return 'completes a part of the tree that is not what was recorded';
     const content = body ? parseStored<Content>(body, id, position) : undefined;
     if (!body) this.erased++;
-    expected.add(header);
+    expected.add(header, this.audit.finalFateOf(header));
     this.words.add(content && { kind: header.kind, origin: header.origin, text: content.text, data: content.data });
     if (header.source && !this.sources.has(header.source.id)) return 'is from a source that is no longer listed';
     this.meetOwner(header);
@@ -213,17 +213,27 @@ class Verifier {
   }
 
   private meetSummary(header: Header, content: Content | undefined): void {
-    if (header.supersedes !== undefined) this.summaries.set(header.session, null);
+    const isReordered = header.supersedes !== undefined || header.precedes !== undefined || header.retracts;
+    if (isReordered) this.summaries.set(header.session, null);
     const summary = remember(this.summaries, header.session, emptySummary);
     if (summary) addToSummary(summary, header, content);
   }
 
   private faultOfIndexes(row: ListedRow, header: Header, content: Content | undefined): string | undefined {
-    const { position, session, detection, supersedes } = header;
+    const { position, session, detection, supersedes, precedes = null } = header;
     const slot = supersedes === undefined ? position : (this.slots.get(supersedes) ?? supersedes);
     if (supersedes !== undefined) this.slots.set(position, slot);
     const state = this.audit.fateOf(header) ?? (detection === 'failed' ? 'unscanned' : 'scanned');
-    if (!row.isListedAs({ session, slot, state, isSearched: Number(Boolean(content)), ...listedAs(header, content) }))
+    if (
+      !row.isListedAs({
+        session,
+        slot,
+        precedes,
+        state,
+        isSearched: Number(Boolean(content)),
+        ...listedAs(header, content),
+      })
+    )
       return 'is listed with a session, order, kind, time, place or scan outcome other than its own';
     const findings = ((detection === 'found' && content?.findings) || []).map(asListed);
     const listed = this.findings.get(position);

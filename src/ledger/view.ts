@@ -23,7 +23,7 @@ function withholdingOf(
   absence: string,
 ): Withholding {
   if (standing === 'erased') return { state: 'erased', why: 'its content was destroyed' };
-  if (standing === 'superseded') return { state: 'erased', why: 'a rescan replaced it with a later event' };
+  if (standing === 'superseded') return { state: 'erased', why: 'a rescan or a new reading of its source replaced it' };
   if (!content) return { state: 'withheld', why: absence };
   if (state === 'none') return { state };
   if (state === 'withheld') return { state, why: 'it could not be scanned, so its text was not kept' };

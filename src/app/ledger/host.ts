@@ -9,6 +9,7 @@ import { scrub } from '../../ledger/scrub.ts';
 import { followedFolders } from '../../ledger/store/sources.ts';
 import { headOf } from '../../ledger/store/tree.ts';
 import { troublesOf } from '../../ledger/troubles.ts';
+import { canUpgrade, needsRescan } from '../../ledger/upgrade/status.ts';
 import { replacingBuild } from '../../platform/build.ts';
 import { unique } from '../../platform/collections.ts';
 import { errorCode } from '../../platform/errors.ts';
@@ -144,13 +145,20 @@ export class LedgerCall {
     });
   }
 
-  /** Records, and then erases what is past the retention. */
+  /** Records, upgrades what an earlier version recorded, and then erases what is past the retention. */
   async record(ledger: Ledger, scope: Scope): Promise<CaughtUp> {
-    const caughtUp = await catchUp(ledger, scope);
-    this.found.freshness = caughtUp.freshness;
+    const { db } = ledger;
+    const { shouldStop = () => false } = scope;
+    const recordNew = (): Promise<CaughtUp> => catchUp(ledger, scope);
+    const upgrade = canUpgrade(db) ? await import('../../ledger/upgrade/upgrade.ts') : undefined;
+    const caughtUp = await (upgrade?.recordWhileUpgrading(ledger, shouldStop, recordNew) ?? recordNew());
+    const why = 'what an earlier version recorded is not upgraded yet';
+    const isBehind = upgrade && caughtUp.freshness.state === 'current' && canUpgrade(db);
+    this.found.freshness = isBehind ? { state: 'behind', checkedBy: 'sweep', pending: 1, why } : caughtUp.freshness;
     applyRetention(ledger);
     try {
-      scrub(ledger.db);
+      // A scrub rewrites the whole file, so an upgrade's comes once, at its end.
+      if (!(upgrade && needsRescan(db))) scrub(db);
     } catch (error) {
       if (!(error instanceof Problem && error.code === 'erase-incomplete')) throw error;
       this.remarks.notes.push(error.message);

@@ -9,6 +9,7 @@ import { rescan } from '../../ledger/rescan.ts';
 import { scrub } from '../../ledger/scrub.ts';
 import { readFindings } from '../../ledger/store/findings.ts';
 import type { Area } from '../../ledger/store/listing.ts';
+import { needsRescan } from '../../ledger/upgrade/status.ts';
 import { unique } from '../../platform/collections.ts';
 import { clip } from '../../platform/text.ts';
 import { parseDate } from '../../protocol/dates.ts';
@@ -39,7 +40,11 @@ export function secrets(
       saveSetting(call.host.home.configFile, 'secrets.allow', settings.allow);
     }
     const result = call.read(ledger, () => listSecrets(ledger, paging));
-    return { ...result, superseded, passed: check ? result.total + result.unscanned === 0 : undefined };
+    return {
+      ...result,
+      superseded,
+      passed: check ? result.total + result.unscanned === 0 && !needsRescan(db) : undefined,
+    };
   });
 }
 

@@ -13,7 +13,11 @@ export async function recorderService(home: Home): Promise<Service> {
   // What recording loads on demand is loaded now, since an upgrade takes the files away. A static import would not do:
   // the bundle has a file of its own for each dynamic one.
   // guard: recorder-loaded-whole
-  await Promise.all([import('../../ledger/record/passes.ts'), import('./families.ts')]);
+  await Promise.all([
+    import('../../ledger/record/passes.ts'),
+    import('../../ledger/upgrade/upgrade.ts'),
+    import('./families.ts'),
+  ]);
   const host = new LedgerHost(home);
   const stop = new AbortController();
   const say = (line: string): void => console.error(inert(`${new Date().toISOString()} ${line}`));

@@ -1,11 +1,14 @@
 // The `push` command, which the recorder runs too.
 import { existsSync } from 'node:fs';
+import type { Ledger } from '../../ledger/context.ts';
+import { followedFolders } from '../../ledger/store/sources.ts';
 import { Connection } from '../../ledger/team/connection.ts';
 import { lastPush, lossSince, notePush, onRoute } from '../../ledger/team/last-push.ts';
 import { ledgerNameOf, machinesIn } from '../../ledger/team/machines.ts';
 import { migrate } from '../../ledger/team/migrate.ts';
 import { type PushRequest, push as pushLedger } from '../../ledger/team/push.ts';
 import { type Allowed, Sharing } from '../../ledger/team/sharing.ts';
+import { describeUpgrade, needsRescan } from '../../ledger/upgrade/status.ts';
 import { faultOfId } from '../../protocol/ids.ts';
 import type { PushResult } from '../../protocol/ledger-results.ts';
 import type { Input } from '../../protocol/operations.ts';
@@ -28,6 +31,18 @@ function allowedBy(call: LedgerCall, { repo = [], allRepos = false }: Input<'pus
   return { repos: [...values['store.repos'], ...named], isEverything: allRepos || values['store.allRepos'] };
 }
 
+/** What today's rules would redact or exclude must not reach the store, however long the upgrade takes. */
+async function finishUpgrade(call: LedgerCall, ledger: Ledger, signal: AbortSignal | undefined): Promise<void> {
+  if (!needsRescan(ledger.db)) return;
+  call.requireSettings();
+  await call.record(ledger, { folders: followedFolders(ledger.db), shouldStop: () => signal?.aborted === true });
+  if (needsRescan(ledger.db))
+    throw new Problem('ledger-unavailable', {
+      cause: `Nothing was pushed: ${describeUpgrade(ledger.db)}.`,
+      remedy: 'Run `candor record` where the ledger can be written, and push again.',
+    });
+}
+
 /** Sends what the ledger holds now. `signal` cuts it short, which loses nothing. */
 export async function pushRecorded(call: LedgerCall, input: Input<'push'>, signal?: AbortSignal): Promise<PushResult> {
   const { url, machine, schemaOnly } = input;
@@ -44,6 +59,8 @@ export async function pushRecorded(call: LedgerCall, input: Input<'push'>, signa
     return { pushed: 0, contents: 0, withheld: 0, store: address.name, machine: null, size: 0 };
   }
 
+  // guard: upgrade-before-push
+  await call.use((ledger) => finishUpgrade(call, ledger, signal));
   // A folder that may not be named is refused before anything is sent.
   await call.use((ledger) => Sharing.of(ledger, allowed));
   const route = { store: address.name, ledger: await call.use(({ db }) => ledgerNameOf(db)) };

@@ -7,6 +7,7 @@ import {
   columnsOf,
   emptySummary,
   IS_IN_PLACES,
+  SESSION_ORDER,
   type SessionRow,
   type Summary,
   toSession,
@@ -47,7 +48,8 @@ export function sessionSeenFrom(db: Database, row: SessionRow, places: string | 
 
 function summaryFrom(db: Database, { key }: SessionRow, places: string): Summary {
   const summary = emptySummary();
-  const sql = `SELECT position FROM listing WHERE session = ?2 AND state <> 'superseded' AND ${isSeenFrom('?1')} ORDER BY slot`;
+  const sql = `SELECT position FROM listing WHERE session = ?2 AND state <> 'superseded' AND ${isSeenFrom('?1')}
+    ORDER BY ${SESSION_ORDER}`;
   for (const position of positions(db, sql, places, key)) {
     const { header, content } = eventAt(db, position);
     addToSummary(summary, header, content);

@@ -4,7 +4,7 @@ import { paginateLedger, type Skipping } from '../../protocol/paging.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { Ledger } from '../context.ts';
 import { eventAt, findEvent, positions } from '../store/events.ts';
-import { findSession, type SessionRow, sessionNamed, sessionsStarting } from '../store/sessions.ts';
+import { findSession, SESSION_ORDER, type SessionRow, sessionNamed, sessionsStarting } from '../store/sessions.ts';
 import { sizeOf } from '../store/tree.ts';
 import { toEvent } from '../view.ts';
 import { sessionSeenFrom } from './confined.ts';
@@ -30,7 +30,7 @@ export function session(
     const own = sessionNamed(db, event.session) as SessionRow;
     const index = db.value<number>(
       `SELECT count(*) FROM listing WHERE session = ?2 AND state <> 'superseded' AND ${IS_HERE}
-         AND slot < (SELECT slot FROM listing WHERE position = ?3)`,
+         AND (${SESSION_ORDER}) < (SELECT ${SESSION_ORDER} FROM listing WHERE position = ?3)`,
       ...[places ?? null, own.key, event.position],
     );
     return { session: sessionSeenFrom(db, own, places), index, items: [event], total: 1 };
@@ -51,7 +51,7 @@ export function session(
     if (elsewhere > 0) remarks.notes.push(`${counted(elsewhere, 'event')} from outside this repository left out`);
     const shown = positions(
       db,
-      `SELECT position ${events} AND ${IS_HERE} ORDER BY slot LIMIT ?5 OFFSET ?6`,
+      `SELECT position ${events} AND ${IS_HERE} ORDER BY ${SESSION_ORDER} LIMIT ?5 OFFSET ?6`,
       ...values,
       limit,
       offset,

@@ -16,13 +16,18 @@ export function noteGeneration(chain: Chain, { key, id, generation }: SourceRow,
   });
 }
 
+/** Has the next catch-up read the file from its start, as a new generation. */
+export function restart(chain: Chain, old: SourceRow, because: string): SourceRow {
+  const why = 'it is to be read again from its start';
+  const next = { generation: old.generation + 1, revision: old.revision + 1, offset: 0, stamp: null, is_followed: 1 };
+  const source = saveSource(chain.db, { ...old, ...next, state: 'behind', why, is_gap: 1 });
+  noteGeneration(chain, source, because);
+  return source;
+}
+
 export function rebaseline({ db }: Ledger, name: string, path: string): Source {
   return Chain.extend(db, (chain) => {
     const old = findSource(db, name, path);
-    const why = 'it is to be read again from its start';
-    const next = { generation: old.generation + 1, revision: old.revision + 1, offset: 0, stamp: null, is_followed: 1 };
-    const source = saveSource(db, { ...old, ...next, state: 'behind', why, is_gap: 1 });
-    noteGeneration(chain, source, `it was re-baselined after ${old.offset} bytes`);
-    return toSource(source);
+    return toSource(restart(chain, old, `it was re-baselined after ${old.offset} bytes`));
   });
 }

@@ -6,24 +6,23 @@ import { type Database, sqliteFailure } from '../../platform/sqlite.ts';
 import type { RecordTotals } from '../../protocol/ledger-results.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { Spool } from '../../spool/spool.ts';
-import { append, type BadLine, type Batch, type BatchOutcome, type Item } from '../append.ts';
+import { append, type Batch, type BatchOutcome } from '../append.ts';
 import type { Ledger } from '../context.ts';
-import { candidateOf, ExclusionFilter } from '../exclusion/filter.ts';
-import { takeBackCall } from '../exclusion/kept.ts';
+import { ExclusionFilter } from '../exclusion/filter.ts';
 import type { Exclusions } from '../exclusions.ts';
-import type { Draft, Setting } from '../formats/format.ts';
+import type { Setting } from '../formats/format.ts';
 import { reportFailure } from '../report.ts';
-import { situate } from '../situate.ts';
 import type { Chain } from '../store/chain.ts';
 import { write } from '../store/file.ts';
 import { leaveCopy, type SourceRow, saveReplay, saveSource, sourceAt, sourceNamed } from '../store/sources.ts';
 import type { BatchSize } from './batch-size.ts';
 import type { Target } from './discover.ts';
 import { firstPlaceIn, readsFromStart } from './first-place.ts';
+import { Gatherer } from './gather.ts';
 import { noteGeneration } from './generations.ts';
 import { identify, type Plan, type Ready } from './identify.ts';
 import { dropPlaceholder, isPlaceholder, newSource } from './placeholders.ts';
-import { Reading, timeOf } from './reading.ts';
+import { Reading } from './reading.ts';
 
 const LONGEST_BACKOFF_MS = 2000;
 const UNPLACED = 'it names no folder so far, so it may be of a place in "ledger.exclude"';
@@ -86,17 +85,6 @@ class Basis {
   }
 }
 
-/** Nothing of an excluded place is kept, not even a finding. */
-const asExcluded = ({ offset, length, why, time }: BadLine): BadLine => ({ offset, length, why, time, text: '' });
-
-/** Takes the place of what a person asked. Without it, the edits that follow would be put down to the prompt before. */
-function standInFor({ session, id, parent, time, setting, range }: Draft): Draft {
-  const text = '[left out of the ledger for naming an excluded place]';
-  const said = { kind: 'system', text, data: { type: 'excluded', author: 'human' } } as const;
-  // Its id is its own, so that the prompt can still be recorded once the exclusion is lifted.
-  return { ...said, session, id: id && `${id}:excluded`, version: 'excluded', parent, time, setting, range };
-}
-
 function count(totals: RecordTotals, { events, quarantined }: BatchOutcome, excluded: number): void {
   totals.quarantined += quarantined;
   totals.excluded += excluded;
@@ -109,9 +97,9 @@ function count(totals: RecordTotals, { events, quarantined }: BatchOutcome, excl
 class Pass {
   private readonly reading: Reading;
   private readonly filter: ExclusionFilter;
+  private readonly gatherer: Gatherer;
   private source: SourceRow;
   private rewrite: string | undefined;
-  private time: number | undefined;
 
   constructor(
     private readonly run: Run,
@@ -126,7 +114,9 @@ class Pass {
     this.filter = new ExclusionFilter(run.excludes, plan.sieve);
     this.source = plan.source;
     this.rewrite = plan.rewrite;
-    this.time = plan.time;
+    const { reading, filter } = this;
+    const input = { format: plan.format, frames: plan.replay, reading, filter, mtimeMs: spool.stamp.mtimeMs };
+    this.gatherer = new Gatherer(run.ledger, input, plan.time);
   }
 
   async toEnd(): Promise<SourceRow> {
@@ -141,8 +131,9 @@ class Pass {
   /** The step before it must have been adopted. */
   async next(): Promise<Step> {
     const { run, basis, spool, rewrite } = this;
-    const { replay, format } = this.plan;
-    const { items, bad, excluded, isLast } = await this.gather();
+    const { replay, format, firstPlace } = this.plan;
+    if (this.source.offset === 0 && firstPlace) await this.filter.moveTo(firstPlace);
+    const { items, bad, excluded, isLast } = await this.gatherer.next(run.batchSize);
     const checkpoint = replay.checkpoint();
     const why = isLast ? (replay.heldBack ?? null) : 'it has not been read to its end yet';
     const stamp = isLast ? JSON.stringify(spool.stamp) : null;
@@ -160,7 +151,7 @@ class Pass {
         checkpoint,
         reader: this.reading.state,
         sieve: this.filter.state,
-        time: this.time,
+        time: this.gatherer.time,
       });
       // guard: shared-transaction
       if (rewrite) noteGeneration(chain, source, `its agent rewrote it: ${rewrite}`);
@@ -175,43 +166,6 @@ class Pass {
     };
     const batch = { entryPoint: format.kind, agent: format.name, items, bad, begin };
     return { batch, bytes: checkpoint.offset - source.offset, isLast, adopt };
-  }
-
-  private async gather(): Promise<{ items: Item[]; bad: BadLine[]; excluded: number; isLast: boolean }> {
-    const { filter, plan } = this;
-    if (this.source.offset === 0 && plan.firstPlace) await filter.moveTo(plan.firstPlace);
-    const batch = { items: [] as Item[], bad: [] as BadLine[], excluded: 0, isLast: false };
-    // A record with no time was written no later than its file was.
-    const now = (): number => this.time ?? Math.max(0, Math.min(Date.now(), Math.floor(this.spool.stamp.mtimeMs)));
-    const most = this.run.batchSize;
-    for (let bytes = 0; bytes < most.bytes && batch.items.length + batch.bad.length < most.items; ) {
-      const frame = plan.replay.next();
-      if (!frame) return { ...batch, isLast: true };
-      const range = { offset: frame.offset, length: frame.length };
-      bytes += frame.length;
-      const read = this.reading.read(frame);
-      if ('why' in read) {
-        const isTextless = filter.isInside === undefined && plan.format.kind === 'transcript';
-        const isOversized = 'why' in frame && frame.text === '';
-        const line = { ...range, ...read, time: now(), isTextless, isOversized };
-        batch.bad.push((await filter.judgeLine(read.text)) ? asExcluded(line) : line);
-        continue;
-      }
-      for (const draft of read.drafts) {
-        this.time = timeOf(draft) ?? this.time;
-        const reason = await filter.judge(candidateOf(draft));
-        if (reason) {
-          const calls = takeBackCall(batch.items, (item) => item.draft, draft).length;
-          filter.count(calls);
-          batch.excluded += 1 + calls;
-          if (reason === 'inside' || draft.data.author !== 'human') continue;
-        }
-        const kept = reason ? standInFor(draft) : draft;
-        const { said } = await situate(this.run.ledger.repositories, kept);
-        batch.items.push({ draft: kept, said, time: now(), range: draft.range ?? range });
-      }
-    }
-    return batch;
   }
 }
 

@@ -56,7 +56,7 @@ export async function retryQuarantine(ledger: Ledger): Promise<{ released: numbe
       for (const draft of read.drafts) {
         // The filter sees every draft, since it judges each by those before it.
         if ((await filter.judge(candidateOf(draft))) || !line) continue;
-        const { said } = await situate(ledger.repositories, draft);
+        const said = await situate(ledger.repositories, draft);
         items.push({ draft, said, time: timeOf(draft) ?? line.time, range: draft.range ?? read.range });
       }
       if (!line) continue;

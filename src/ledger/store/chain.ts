@@ -5,7 +5,7 @@ import { bufferOf, type Database } from '../../platform/sqlite.ts';
 import type { JsonObject } from '../../protocol/event.ts';
 import { utf8 } from '../bytes.ts';
 import type { Content } from '../content.ts';
-import { digestOf, encodeHeader, FORMAT_VERSION, type Header, type Run, SALT_BYTES } from '../header.ts';
+import { digestOf, encodeHeader, FORMAT_VERSION, type Header, SALT_BYTES } from '../header.ts';
 import { Frontier, leafHash } from '../proof/merkle.ts';
 import { write } from './file.ts';
 import { dropFindings, hasFindingsTable } from './findings.ts';
@@ -33,7 +33,7 @@ interface OpenSession {
   key: number;
   last: string | null;
   isSourced: boolean;
-  /** Undefined once content has gone, when it must be made anew. */
+  /** Undefined once content has gone or the order has changed, when it must be made anew. */
   summary: Summary | undefined;
 }
 
@@ -91,6 +91,7 @@ export class Chain {
       fields.supersedes === undefined ? position : this.destroy(fields.session, fields.supersedes, 'superseded');
     const state = fields.detection === 'failed' ? 'unscanned' : 'scanned';
     db.insert('listing', position, session.key, slot, kind, time, state, this.places.of(place), this.places.of(edited));
+    if (fields.precedes !== undefined) db.insert('insertions', position, fields.precedes);
     this.unindexed.set(position, { kind: fields.kind, origin: fields.origin, text: content.text, data: content.data });
 
     if (fields.origin === 'source' && !session.isSourced) {
@@ -98,15 +99,22 @@ export class Chain {
       session.isSourced = true;
     }
     session.last = id.toString('hex');
+    if (fields.precedes !== undefined) session.summary = undefined;
     if (session.summary) addToSummary(session.summary, header, content);
     return session.last;
   }
 
   /** Adds an event in the ledger's own words, which need no scan. */
-  note(session: string, text: string, data: JsonObject, erases?: Run[], time = new Date().toISOString()): string {
+  note(
+    session: string,
+    text: string,
+    data: JsonObject,
+    more: Partial<Pick<Fields, 'time' | 'erases' | 'retracts'>> = {},
+  ): string {
+    const time = new Date().toISOString();
     const states = { capture: 'complete', detection: 'clean', withholding: 'none' } as const;
     return this.add(
-      { session, kind: 'system', time, origin: 'candor', agent: 'candor', source: null, ...states, erases },
+      { session, kind: 'system', time, origin: 'candor', agent: 'candor', source: null, ...states, ...more },
       { text, data, parent: null },
     );
   }

@@ -54,9 +54,11 @@ export function migrateIfWritable(db: Database, path: string, begin?: () => void
   }
 }
 
+export const isMigrated = (db: Database): boolean => db.value('PRAGMA user_version') === MIGRATIONS.length;
+
 /** Every write goes through here. One to tables that could not be upgraded fails as the upgrade does. */
 export function write<T>(db: Database, work: () => T): T {
-  if (db.value('PRAGMA user_version') !== MIGRATIONS.length) migrate(db, 'The ledger');
+  if (!isMigrated(db)) migrate(db, 'The ledger');
   return db.transaction(() => {
     checkVersion(db, 'The ledger', FORMAT);
     return work();

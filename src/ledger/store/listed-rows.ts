@@ -9,6 +9,7 @@ const RUN_BYTES = 8 << 20;
 const LISTED = {
   session: 'sessions.id',
   slot: 'slot',
+  precedes: '(SELECT precedes FROM insertions WHERE insertions.slot = position)',
   state: 'state',
   kind: 'kind',
   time: 'time',

@@ -75,6 +75,13 @@ export function allPlaces(db: Database): KeyedPlace[] {
     .map(({ key, place }) => ({ key, ...(JSON.parse(place) as Place) }));
 }
 
+/** Where the agent of a session was. */
+export function placesOfSession(db: Database, session: string): Place[] {
+  const sql = `SELECT place FROM places
+    WHERE key IN (SELECT place FROM listing WHERE session = (SELECT key FROM sessions WHERE id = ?))`;
+  return db.all<{ place: string }>(sql, session).map(({ place }) => JSON.parse(place));
+}
+
 /** A repository or a plain folder, and how the caller spelt it. */
 export interface Area {
   located: Located;

@@ -56,6 +56,23 @@ export function findIdentity(db: Database, identity: string): string | undefined
   return db.value<string>(sql, identity, identity + LAST_VERSION);
 }
 
+/** For an upgrade, which may give a record to another event than it had. */
+export function addRecord(db: Database, fingerprint: string, occurrence: number, position: number): void {
+  db.run('DELETE FROM records WHERE fingerprint = unhex(?) AND occurrence = ?', fingerprint, occurrence);
+  db.run('INSERT OR REPLACE INTO recent_records VALUES (unhex(?), ?, ?)', fingerprint, occurrence, position);
+}
+
+/** For a retracted event. Its row stays if a later repetition of the record is counted from it. */
+export function forgetRecord(db: Database, fingerprint: string, position: number): void {
+  const last = `(SELECT max(occurrence) FROM ${ALL_RECORDS} WHERE fingerprint = unhex(?1))`;
+  for (const table of ['recent_records', 'records'])
+    db.run(
+      `DELETE FROM ${table} WHERE fingerprint = unhex(?1) AND position = ?2 AND occurrence = ${last}`,
+      fingerprint,
+      position,
+    );
+}
+
 /** The records of one transaction. Most are new, and one query for all of them, in the tables' order, shows which. */
 export class Arrivals {
   private readonly identities: Set<string>;
@@ -104,8 +121,11 @@ export function firstMiscounted(db: Database): number | undefined {
   return db.value<number>(`${inBoth} UNION ALL ${repeated} ORDER BY 1 LIMIT 1`);
 }
 
-/** What the tables must hold for a position. A keyed call of `log` has a fingerprint, which its header does not give. */
-const [NONE, OWN, AT_MOST_ONE] = [0, 1, 2];
+/**
+ * What the tables must hold for a position. A keyed call of `log` has a fingerprint, which its header does not give,
+ * and a retracted event need have none. An erased one also stands for what an upgrade would have made of its record.
+ */
+const [NONE, OWN, AT_MOST_ONE, OWN_AND_MORE] = [0, 1, 2, 3];
 
 /** The fingerprints that the ledger should know for a stretch of positions. One pass over its tables checks them all. */
 export class ExpectedRecords {
@@ -122,13 +142,13 @@ export class ExpectedRecords {
     this.end = start;
   }
 
-  /** For each position in turn. */
-  add({ position, origin, source, supersedes }: Header): void {
+  /** For each position in turn, with what became of the event's latest version. */
+  add({ position, origin, source, supersedes }: Header, fate: 'superseded' | 'erased' | undefined): void {
     const at = position - this.start;
     this.end = position + 1;
     // A later version of an event has the fingerprint of the first.
     if (origin === 'candor' || supersedes !== undefined) return;
-    this.wanted[at] = source ? OWN : AT_MOST_ONE;
+    this.wanted[at] = !source || fate === 'superseded' ? AT_MOST_ONE : fate === 'erased' ? OWN_AND_MORE : OWN;
     if (source) this.fingerprints.write(String(source.fingerprint), at * FINGERPRINT_BYTES, FINGERPRINT_BYTES, 'hex');
   }
 
@@ -147,8 +167,10 @@ export class ExpectedRecords {
       counts[at] = (counts[at] as number) + 1;
       if (found >= 0) isKnown[at] = 1;
     }
-    const isUnknown = (at: number): boolean => wanted[at] === OWN && !isKnown[at];
-    const at = wanted.findIndex((kind, at) => isUnknown(at) || (counts[at] as number) > Number(kind !== NONE));
+    const isUnknown = (at: number): boolean => (wanted[at] === OWN || wanted[at] === OWN_AND_MORE) && !isKnown[at];
+    const hasTooMany = (at: number): boolean =>
+      wanted[at] !== OWN_AND_MORE && (counts[at] as number) > Number(wanted[at] !== NONE);
+    const at = wanted.findIndex((_, at) => isUnknown(at) || hasTooMany(at));
     return at < 0 ? undefined : { position: start + at, isUnknown: isUnknown(at) };
   }
 }

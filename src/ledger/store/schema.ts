@@ -3,6 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Database } from '../../platform/sqlite.ts';
 import { saveAllChecksums } from './quarantine-checksums.ts';
+import { scheduleUpgrade } from './upgrade-state.ts';
 
 /** "CdrL". */
 export const APPLICATION_ID = 0x4364724c;
@@ -74,15 +75,20 @@ const SECOND = `
     fingerprint BLOB, occurrence INTEGER, position INTEGER NOT NULL, PRIMARY KEY (fingerprint, occurrence)
   ) WITHOUT ROWID;`;
 
-/** Finds the events that name a subagent: see `spawns.ts`. It needs no stand-in. */
 const THIRD = `
+  -- The header field "precedes", by the event's slot.
+  CREATE TABLE insertions (slot INTEGER PRIMARY KEY, precedes INTEGER NOT NULL);
+  -- The sources that an earlier version read, and that are yet to be read again.
+  CREATE TABLE stale_sources (source INTEGER PRIMARY KEY);
+  -- Finds the events that name a subagent: see spawns.ts.
   CREATE INDEX contents_by_child ON contents (json_extract(CAST(body AS TEXT), '$.data.child'))
     WHERE instr(body, CAST('"child":' AS BLOB)) AND json_valid(CAST(body AS TEXT));`;
 
-/** What lets the tables of version 1 be read as they are. SQLite looks here only for a name that the file lacks. */
+/** What lets the tables of an earlier version be read as they are. SQLite looks here only for a name that the file lacks. */
 export const STAND_INS = `
   CREATE VIEW IF NOT EXISTS stand_ins.recent_records (fingerprint, occurrence, position) AS
-    SELECT NULL, NULL, NULL WHERE 0;`;
+    SELECT NULL, NULL, NULL WHERE 0;
+  CREATE VIEW IF NOT EXISTS stand_ins.insertions (slot, precedes) AS SELECT NULL, NULL WHERE 0;`;
 
 /** All that are due run in one transaction. The ledger's version is how many have run. */
 export const MIGRATIONS: ((db: Database) => void)[] = [
@@ -94,5 +100,7 @@ export const MIGRATIONS: ((db: Database) => void)[] = [
   (db) => {
     db.exec(THIRD);
     saveAllChecksums(db);
+    // guard: upgrade-scheduled
+    scheduleUpgrade(db);
   },
 ];

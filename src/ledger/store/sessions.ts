@@ -70,9 +70,14 @@ export function addToSummary(summary: Summary, header: Header, content: Content 
   if (usage) for (const key of Object.keys(summary.usage) as (keyof Usage)[]) summary.usage[key] += usage[key];
 }
 
+/** SQL for the order of a session's rows of `listing`. An event that was added late goes before the one that it names. */
+// guard: insertion-order
+export const SESSION_ORDER = 'coalesce((SELECT precedes - 0.5 FROM insertions WHERE slot = listing.slot), slot), slot';
+
 /** The events of a session as they are shown: each in its latest version, in the place of its first. */
 export function shownPositions(db: Database, key: number): number[] {
-  return positions(db, "SELECT position FROM listing WHERE session = ? AND state <> 'superseded' ORDER BY slot", key);
+  const sql = `SELECT position FROM listing WHERE session = ? AND state <> 'superseded' ORDER BY ${SESSION_ORDER}`;
+  return positions(db, sql, key);
 }
 
 export function summarise(db: Database, key: number): Summary {

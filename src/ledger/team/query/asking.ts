@@ -19,9 +19,23 @@ export interface Asking {
   remarks: Remarks;
 }
 
-/** SQL for the events of `e` that no rescan has replaced. */
-export const IS_SHOWN =
-  'NOT EXISTS (SELECT FROM candor.events later WHERE (later.machine, later.supersedes) = (e.machine, e.position))';
+const FIELDS = "convert_from(header, 'UTF8')::jsonb";
+
+/** SQL for the positions that an upgrade has retracted in a session, as a multirange. */
+export const retractedIn = (machine: string, session: string): string => `(
+  SELECT coalesce(range_agg(int8range((run ->> 0)::bigint, (run ->> 1)::bigint, '[]')), '{}')
+  FROM (SELECT header FROM candor.events WHERE (machine, session, kind) = (${machine}, ${session}, 'system')
+    AND position('"retracts":' IN header) > 0 OFFSET 0) note, jsonb_array_elements(${FIELDS} -> 'erases') run)`;
+
+/** SQL for the events of `e` that no later version has replaced, and that are not among the `retracted`. */
+export const isShown = (retracted: string): string => `NOT e.position <@ ${retracted} AND
+  NOT EXISTS (SELECT FROM candor.events later WHERE (later.machine, later.supersedes) = (e.machine, e.position))`;
+
+/** SQL for the order of a session's events. It is that of `SESSION_ORDER`. */
+export const orderOf = (e: string): string => `coalesce((
+  SELECT (${FIELDS} ->> 'precedes')::numeric - 0.5 FROM candor.events
+  WHERE (machine, position) = (${e}.machine, ${e}.slot) AND position('"precedes":' IN header) > 0), ${e}.slot), ${e}.slot`;
+
 export const IS_ERASED =
   'EXISTS (SELECT FROM candor.erasures x WHERE (x.machine, x.position) = (e.machine, e.position))';
 
@@ -67,7 +81,8 @@ export type Place = { machine: number; position: number };
 export async function eventsAt({ store, machines }: Asking, places: Place[]): Promise<LedgerEvent[]> {
   const rows = await store.all<EventRow & Place>(
     `SELECT e.machine, e.position, id, header, salt, body, e.slot,
-       CASE WHEN NOT ${IS_SHOWN} THEN 'superseded' WHEN ${IS_ERASED} THEN 'erased' END AS state
+       CASE WHEN NOT ${IS_ERASED} THEN NULL
+         WHEN ${isShown(retractedIn('e.machine', 'e.session'))} THEN 'erased' ELSE 'superseded' END AS state
      FROM unnest($1::integer[], $2::bigint[]) WITH ORDINALITY wanted (machine, position, number)
        JOIN candor.events e USING (machine, position) LEFT JOIN candor.contents USING (machine, position)
      ORDER BY number`,

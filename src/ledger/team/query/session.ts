@@ -6,7 +6,17 @@ import { noSuchSession } from '../../query/filter.ts';
 import { ambiguous, idRange } from '../../store/events.ts';
 import { onlySession } from '../../store/sessions.ts';
 import type { Machine } from '../machines.ts';
-import { type Asking, eventsAt, IS_ERASED, IS_SHOWN, noteUnreadable, noteWithheld, type Place } from './asking.ts';
+import {
+  type Asking,
+  eventsAt,
+  IS_ERASED,
+  isShown,
+  noteUnreadable,
+  noteWithheld,
+  orderOf,
+  type Place,
+  retractedIn,
+} from './asking.ts';
 import { described, type SessionRow } from './sessions.ts';
 
 /** Of the machines that have a session of one id, the one that had it last. */
@@ -44,7 +54,8 @@ async function oneEvent(asking: Asking, prefix: string): Promise<SessionResult> 
     ? await store.all<SessionRow & Place & { event: string; index: number }>(
         `SELECT DISTINCT ON (one.id) s.*, position, encode(one.id, 'hex') AS event, (
            SELECT count(*) FROM candor.events e
-           WHERE (machine, session) = (one.machine, one.session) AND slot < one.slot AND ${IS_SHOWN}
+           WHERE (machine, session) = (one.machine, one.session) AND (${orderOf('e')}) < (${orderOf('one')})
+             AND ${isShown(retractedIn('one.machine', 'one.session'))}
          ) AS index
          FROM candor.events one JOIN candor.sessions s ON (s.machine, s.id) = (one.machine, one.session)
          WHERE one.id BETWEEN $2 AND $3 AND one.machine = ANY ($1) ORDER BY one.id, one.machine DESC LIMIT 5`,
@@ -80,11 +91,12 @@ export async function session(
   const window = windowOf(machine.size, paging);
   const { positions, total } = await asking.store.one<{ positions: number[] | null; total: number }>(
     `WITH found AS (
-       SELECT position, slot FROM candor.events e
-       WHERE (machine, session) = ($1, $2) AND slot < $3 AND ($4::text IS NULL OR kind = $4) AND ${IS_SHOWN}
+       SELECT machine, position, slot FROM candor.events e
+       WHERE (machine, session) = ($1, $2) AND slot < $3 AND ($4::text IS NULL OR kind = $4)
+         AND ${isShown(retractedIn('$1', '$2'))}
      )
      SELECT (SELECT count(*) FROM found) AS total,
-       to_json(ARRAY(SELECT position FROM found ORDER BY slot LIMIT nullif($5, -1) OFFSET $6)) AS positions`,
+       to_json(ARRAY(SELECT position FROM found ORDER BY ${orderOf('found')} LIMIT nullif($5, -1) OFFSET $6)) AS positions`,
     ...[machine.key, row.id, window.size, kind ?? null, window.limit, window.offset],
   );
   const places = (positions ?? []).map((position) => ({ machine: machine.key, position }));

@@ -4,7 +4,7 @@ import { type Paging, pageAt, windowOf } from '../../../protocol/paging.ts';
 import type { List } from '../../../protocol/results.ts';
 import { OWN_SESSION } from '../../header.ts';
 import { MODELS_NAMED, OWN_TITLE_RANK, tokensIn } from '../../store/sessions.ts';
-import { type Asking, noteMissingContent } from './asking.ts';
+import { type Asking, noteMissingContent, retractedIn } from './asking.ts';
 import { matching, type TeamFilter } from './filter.ts';
 
 export interface SessionRow {
@@ -37,17 +37,31 @@ const TOLD = `
       WHERE model IS NOT NULL GROUP BY model ORDER BY min(number) LIMIT ${MODELS_NAMED}) AS models
   FROM candor.contents c WHERE (c.machine, c.session) = (wanted.machine, wanted.id)`;
 
+/** The counts in `candor.sessions` only rise, so they include these. */
+const RETRACTED = `
+  SELECT json_build_array(count(*), ${['prompt', 'tool-call', 'edit'].map((kind) => `count(*) FILTER (WHERE kind = '${kind}')`).join(', ')}) AS retracted
+  FROM unnest(${retractedIn('wanted.machine', 'wanted.id')}) run JOIN candor.events e
+    ON (e.machine, e.session) = (wanted.machine, wanted.id) AND e.position >= lower(run) AND e.position < upper(run)
+  WHERE NOT EXISTS (SELECT FROM candor.events later WHERE (later.machine, later.supersedes) = (e.machine, e.position))`;
+
 export async function described({ store, machines }: Asking, rows: SessionRow[]): Promise<Session[]> {
-  const told = await store.all<Told>(
-    `SELECT told.* FROM unnest($1::integer[], $2::text[]) WITH ORDINALITY wanted (machine, id, number),
-       LATERAL (${TOLD}) told ORDER BY number`,
+  const told = await store.all<Told & { retracted: [number, number, number, number] }>(
+    `SELECT told.*, retracted FROM unnest($1::integer[], $2::text[]) WITH ORDINALITY wanted (machine, id, number),
+       LATERAL (${TOLD}) told, LATERAL (${RETRACTED}) gone ORDER BY number`,
     rows.map(({ machine }) => machine),
     rows.map(({ id }) => id),
   );
   return rows.map(({ machine, id, agent, started, ended, events, prompts, tool_calls: toolCalls, edits }, at) => {
-    const { title, cwd, branch, parent, models, ...usage } = told[at] as Told;
+    const { title, cwd, branch, parent, models, retracted, ...usage } = told[at] as (typeof told)[number];
     const [startedAt, endedAt] = [new Date(started).toISOString(), new Date(ended).toISOString()];
-    const counts = { events, prompts, toolCalls, edits, tokens: tokensIn(usage), usage };
+    const counts = {
+      events: events - retracted[0],
+      prompts: prompts - retracted[1],
+      toolCalls: toolCalls - retracted[2],
+      edits: edits - retracted[3],
+      tokens: tokensIn(usage),
+      usage,
+    };
     return {
       id,
       agent,
