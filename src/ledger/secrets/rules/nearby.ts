@@ -102,11 +102,13 @@ function valuesAfter(text: string, name: Name): Match[] {
   if (scrambled) return [scrambled];
   VALUE.lastIndex = 0;
   for (let found = VALUE.exec(window); found; found = VALUE.exec(window)) {
+    // What touches the name is more of the same word.
+    if (found.index === 0) continue;
     const at = name.end + found.index;
     const isCut = found.index + found[0].length >= window.length - 2;
     const [start, value] = trimmed(text, at, isCut ? wholeValueAt(text, at) : found[0]);
     // A call or an index makes it code.
-    if (found.index > 0 && isGenerated(value) && !/[([]/.test(text.charAt(start + value.length))) {
+    if (isGenerated(value) && !/[([]/.test(text.charAt(start + value.length))) {
       const tie = tieOf(text.slice(name.end, start));
       if (tie && isValueFor(name, tie, value)) return listFrom(text, name, matchFor(text, name, start, value, tie));
     }
