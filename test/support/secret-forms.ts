@@ -203,6 +203,9 @@ arn:aws:secretsmanager:us-west-2:123456789012:secret:shop-${id.slice(18)}
 secret "db-creds-8h2k5m7t9b" created
 pass: "render-pass-2d"
 privateKey: "Ed25519PrivateKey"
+#define SHA3_256_KEY_GEN 0x000002B3UL
+Op_PwAddL8Ux8, Op_PwAddL16Ux4
+my $Token = qr/[a-z0-9\\x21\\x2A]/;
 HEX_PAT = "[0-9A-Fa-f]{1,4}"
 'bearer': S3SigV4Auth⏎'key': KvJumpToKeySymbol
 SECRET_KEY = 'aws_secret_key'

@@ -56,19 +56,19 @@ export const SECRETS: Guard[] = [
   {
     name: 'batch-secrets-known',
     edits: [{ find: 'known.add(this.stored(finding), finding.secret)', replace: 'this.stored(finding)' }],
-    test: { file: KNOWN, title: 'goes from all of its batch' },
+    test: { file: KNOWN, title: 'goes from all of its batch, and from a quarantined line' },
     message: 'the batch keeps it',
   },
   {
     name: 'stored-secrets-known',
     edits: [{ find: 'of findings) memory', replace: 'of findings.slice(0, 0)) memory' }],
-    test: { file: KNOWN, title: 'goes from what another process logs' },
+    test: { file: KNOWN, title: 'goes from what another process logs in another session, until it is ignored' },
     message: 'it is stored again',
   },
   {
     name: 'rescan-known-secrets',
     edits: [{ find: 'scan.screen.countKnown() > known', replace: 'known < 0' }],
-    test: { file: KNOWN, title: 'goes from earlier events in one rescan' },
+    test: { file: KNOWN, title: 'goes from earlier events in one rescan, even if that rescan is the first to find it' },
     message: 'an earlier event keeps it',
   },
   {
@@ -80,7 +80,7 @@ export const SECRETS: Guard[] = [
   {
     name: 'likeliest-first',
     edits: [{ find: 'rank(a) - rank(b) || ', replace: '' }],
-    test: { file: KNOWN, title: 'has its own redacted line' },
+    test: { file: KNOWN, title: 'has its own redacted line, and the likeliest come first' },
     message: 'the order',
   },
   {

@@ -23,7 +23,7 @@ const CUT_OFF = /(["'])([\w+/=!@#%^&*-]{8,4096})(?=$|…|\.{3}\s)/y;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: NUL parts the entries of an environment, and ESC starts a colour.
 const UNQUOTED = /(?:[^\s"'`\\\x00-\x1f\ud800-\udfff]|\\(?![\\nrt"']|u00[01])){1,65536}/y;
 const IN_QUERY = /[\w.~%+/=:@!*,$-]+/y;
-const EXPRESSION = /^[([{<*&!$@]|^[\w.?!]+[([<]|^[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]\w*){1,6}$/;
+const EXPRESSION = /^[([{<*&!$@]|^(?:qr)?\/[\^[(]|^[\w.?!]+[([<]|^[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]\w*){1,6}$/;
 const TYPE =
   /^(?:[A-Za-z]*(?:[Ss][Hh][Aa]|[Aa][Ee][Ss]|[Rr][Ss][Aa]|[HRE]S|[Ee]d|[Ii]nt|[Bb]ase|[Uu][Tt][Ff])\d{1,5}[A-Za-z]*)$/;
 /** In YAML and INI files a password needs no quotes, and ends its line. */

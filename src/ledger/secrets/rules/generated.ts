@@ -5,7 +5,7 @@ import { isLocation } from './secret-names.ts';
 
 /** The ids of well-known services, public keys, addresses, escapes, variables and the names of pods. */
 const PUBLIC_VALUE =
-  /^(?:(?:toolu|srvtoolu|msg|req|resp|call|fc|rs|run|file|chatcmpl|cus|sub|price|prod|pi|ch|evt|acct|org|usr|user|proj|pk|sha\d+|i|vpc|sg|ami)[_-]|AAAA[BCE]|ssh-|0x[\da-fA-F]{1,40}$|age1|[Uu]\+?[\da-f]{8}$|\$[A-Za-z_]+$)|^[a-z\d-]+-[a-z\d]{8,10}-[a-z\d]{5}$/;
+  /^(?:(?:toolu|srvtoolu|msg|req|resp|call|fc|rs|run|file|chatcmpl|cus|sub|price|prod|pi|ch|evt|acct|org|usr|user|proj|pk|sha\d+|i|vpc|sg|ami)[_-]|AAAA[BCE]|ssh-|0x[\da-fA-F]{1,40}[ULul]{0,3}$|age1|[Uu]\+?[\da-f]{8}$|\$[A-Za-z_]+$)|^[a-z\d-]+-[a-z\d]{8,10}-[a-z\d]{5}$/;
 /** Words and then a digest, as caches and builds are named. */
 const LABELLED_HASH = /^(?:[a-z]{2,20}\d{0,2}[_.-]){2}[\w.-]*?(?<=[_.-])(?:[\da-f]{7,}|[a-z\d]{5,10})$/;
 /** A class of characters, an alphabet, or the key that checks a signed note. */

@@ -48,6 +48,10 @@ function admitsHash({ claim, text }: Name, tie: Tie, value: string): boolean {
 function isValueFor(name: Name, tie: Tie, value: string): boolean {
   if (name.isBareKey && (tie !== 'direct' || isHashOrUuid(value) || (value.length < 24 && /[_-]/.test(value))))
     return false;
+  // These are verbs and topics too.
+  if (tie === 'loose' && /^(?:pass|auth|pat)$/i.test(name.text)) return false;
+  // The constants of a library share a prefix.
+  if (name.text.startsWith(value.slice(0, 3)) && /^[A-Za-z]{3}[A-Z_]/.test(value)) return false;
   // Small letters alone may be the name of a program.
   if (tie === 'loose' && /^[a-z]+$/.test(value) && !looksRandom(value, 2 * LOOSE_MARGIN_BITS)) return false;
   if (tie === 'loose' && (name.claim === 'hint' || /^[a-z]{2,}[_.-]/.test(value))) return false;

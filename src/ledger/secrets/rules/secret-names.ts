@@ -99,7 +99,7 @@ export function looseClaimOf(name: string): Claim | undefined {
     const claim = words[0] === 'pat' ? 'token' : claimOfWords(words, true);
     if (!claim) continue;
     if (passed.every((word) => TRAILING.test(word))) return claim;
-    return /^(?:auth|pass|pat)$/.test(words[0] as string) ? undefined : claim === 'password' ? 'token' : 'hint';
+    return /^(?:auth|pass|pat|pw)$/.test(words[0] as string) ? undefined : claim === 'password' ? 'token' : 'hint';
   }
   return undefined;
 }

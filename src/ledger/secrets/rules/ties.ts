@@ -29,7 +29,7 @@ export function tieOf(gap: string): Tie | undefined {
     if (!/\b(?:for|of) (?:the )?(?:\w+ )?user(?: \S+)?(?::| is) *\W{0,3}$/.test(between)) return undefined;
   if (lines.length > 1) {
     const isAnnounced =
-      /^[^\n]*[:=(>{][\s>|*`"'+-]*\n|^["'],\s+["']$/.test(between) || /\n.*(?:value|default)/i.test(between);
+      /^[^\n]*[:=>][\s>|*`"'+-]*\n|^["']?[,(]\s+["']$/.test(between) || /\n.*(?:value|default)/i.test(between);
     const lastWords = wordsOf(lines.at(-1) as string);
     if (/^\W{0,3}\n\W{0,8}$/.test(between) && !isAnnounced) return 'loose';
     if (!isAnnounced || !lastWords.every((word) => LINK.test(word))) return undefined;
