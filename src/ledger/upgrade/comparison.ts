@@ -11,6 +11,7 @@ import { callIdOf } from '../exclusion/filter.ts';
 import type { Draft } from '../formats/format.ts';
 import type { Header } from '../header.ts';
 import type { Gathered } from '../record/gather.ts';
+import { isSameRepository, normaliseRemote } from '../repositories.ts';
 import { type Scanned, Screen } from '../screen.ts';
 import { eventAt, parseStored, type Standing, type Stored } from '../store/events.ts';
 import { findRecord } from '../store/records.ts';
@@ -25,8 +26,10 @@ const isHeld = ({ state }: Recorded): boolean => state === 'scanned' || state ==
 const isSameJson = (a: unknown, b: unknown): boolean =>
   isDeepStrictEqual(JSON.parse(JSON.stringify([a])), JSON.parse(JSON.stringify([b])));
 
-/** Folders move and go, so what was found out about a place when the event was recorded stands. */
-function withRecordedPlace(said: Said, content: Content): Said {
+/** Folders move and go, so what was found out about a place at the time stands, unless the transcript says otherwise. */
+function withRecordedPlace({ said, draft: { setting } }: Item, content: Content): Said {
+  const isStated = setting.remote !== undefined && normaliseRemote(setting.remote) === said.repository?.remote;
+  if (isStated && !isSameRepository(said.repository, content.repository)) return said;
   const { cwd = content.cwd, projectHash = content.projectHash, parentSession = content.parentSession } = said;
   const repository = cwd === content.cwd ? (content.repository ?? said.repository) : said.repository;
   const { absolutePath, path, movedFrom, repository: ofFile } = content.data ?? {};
@@ -158,7 +161,7 @@ export class Comparison {
     if (content?.repository) this.repositories.set(content.cwd, content.repository);
     // A copy of a record in another file may say less than the one that was recorded.
     if (!content || !recorded.isOwn) return undefined;
-    const candidate = { entry, item: { ...item, said: withRecordedPlace(item.said, content) }, stored };
+    const candidate = { entry, item: { ...item, said: withRecordedPlace(item, content) }, stored };
     return isUnchanged(candidate, candidate.item.said) ? undefined : candidate;
   }
 

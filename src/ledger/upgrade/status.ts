@@ -13,12 +13,9 @@ export const canUpgrade = (db: Database): boolean =>
 
 /** Undefined when nothing is left. */
 export function describeUpgrade(db: Database): string | undefined {
-  const unscanned = "what an earlier version recorded is not yet checked with today's rules for secrets and exclusions";
-  if (!isMigrated(db)) return `${unscanned}, as the ledger cannot be written`;
+  const unscanned = 'not yet rescanned after the upgrade';
+  if (!isMigrated(db)) return `${unscanned}, as it cannot be written`;
+  if (nextStep(db)) return `${unscanned}; \`candor record\` does that`;
   const stale = staleSources(db).length;
-  const left = [
-    ...(nextStep(db) ? [unscanned] : []),
-    ...(stale > 0 ? [`${counted(stale, 'source')} that an earlier version read must be read again`] : []),
-  ];
-  return left.length > 0 ? `${left.join(', and ')}; \`candor record\` does that` : undefined;
+  return stale > 0 ? `${counted(stale, 'source')} not yet read again after the upgrade` : undefined;
 }
