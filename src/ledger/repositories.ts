@@ -69,6 +69,17 @@ async function readIdentity({ top, commonDir }: Repository): Promise<RepositoryI
 
 const exists = (path: string): boolean => unlessMissing(() => statSync(path)) !== undefined;
 
+/** The repository around a canonical folder that has gone, and where the top of that folder's worktree `was`. */
+export function formerWorktreeOf(folder: string): (Repository & { was: string }) | undefined {
+  const enclosing = enclosingRepository(folder);
+  // A repository of dotfiles encloses every project that has gone.
+  if (!enclosing || enclosing.top === canonical(homedir()) || enclosing.top === dirname(enclosing.top))
+    return undefined;
+  const [nested] = NESTED_WORKTREE.exec(relativeInside(enclosing.top, folder) ?? '') ?? [];
+  const was = nested && join(enclosing.top, nested);
+  return { ...enclosing, was: was && !exists(was) ? was : enclosing.top };
+}
+
 /** Answers for one call. `markedFamilies` lists the roots that the cache knows to share a repository. */
 export class Repositories {
   private readonly located = new Map<string, Promise<Located>>();
@@ -105,19 +116,13 @@ export class Repositories {
 
   /** A worktree of the same repository that still exists, and where the top of the one that has gone `was`. */
   private async fromWhatRemains(folder: string): Promise<(Repository & { was: string }) | undefined> {
-    const enclosing = enclosingRepository(folder);
     this.families ??= this.markedFamilies();
     for (const roots of await this.families) {
       const was = roots.find((root) => relativeInside(root, folder) !== undefined && !exists(root));
       const sibling = was && roots.map(repositoryAt).find(Boolean);
       if (was && sibling) return { ...sibling, was };
     }
-    // A repository of dotfiles encloses every project that has gone.
-    if (!enclosing || enclosing.top === canonical(homedir()) || enclosing.top === dirname(enclosing.top))
-      return undefined;
-    const [nested] = NESTED_WORKTREE.exec(relativeInside(enclosing.top, folder) ?? '') ?? [];
-    const was = nested && join(enclosing.top, nested);
-    return { ...enclosing, was: was && !exists(was) ? was : enclosing.top };
+    return formerWorktreeOf(folder);
   }
 
   private async identify(repository: Repository): Promise<RepositoryId | undefined> {

@@ -14,7 +14,8 @@ const PATCH_COMMAND = /^apply_?patch$/;
 const HEREDOC = /^\s*(?:cd\s+(?:'([^']+)'|"([^"]+)"|([^\s&'"]+))\s*&&\s*)?apply_?patch\s*<</;
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f', v: '\v', 0: '\0', '\n': '' };
 
-function unescaped(literal: string): string {
+/** The value of a JavaScript string, from the text between its quotes. */
+export function unescaped(literal: string): string {
   return literal.replace(
     /\\(?:u([\da-f]{4})|x([\da-f]{2})|u\{(10[\da-f]{4}|[\da-f]{1,5})\}|([\s\S]))/gi,
     (...found) => {
