@@ -2,11 +2,13 @@
 import { areaAt, placesOf } from '../../ledger/query/filter.ts';
 import { noteUnrecordedAuthors } from '../../ledger/query/subagents.ts';
 import { why as answer, type TracedFile, trace } from '../../ledger/query/why.ts';
+import { canonical } from '../../platform/paths.ts';
 import type { Input, Result } from '../../protocol/operations.ts';
 import { Problem } from '../../protocol/problem.ts';
 import { findRoot } from '../locate.ts';
 import type { LedgerCall } from './host.ts';
 import { filesAsked } from './why-target.ts';
+import { linesAt } from './working-files.ts';
 
 export async function why(call: LedgerCall, { target, ...options }: Input<'why'>): Promise<Result<'why'>> {
   const { limitedTo } = call.caller;
@@ -20,7 +22,11 @@ export async function why(call: LedgerCall, { target, ...options }: Input<'why'>
   return call.use(async (ledger) => {
     await call.catchUp(ledger);
     const files: TracedFile[] = [];
-    for (const file of asked) files.push(await trace(ledger, here.root, file));
+    const read = (path: string): string[] | undefined => {
+      const lines = linesAt(call.host.home, canonical(path));
+      return 'texts' in lines ? lines.texts : undefined;
+    };
+    for (const file of asked) files.push(await trace(ledger, here.root, file, read));
     const area = limitedTo === undefined ? undefined : { ...(await areaAt(ledger, limitedTo)), isConfined: true };
     // guard: why-prompt-limit
     const result = call.read(ledger, () => answer(ledger, files, area && placesOf(ledger, area), options));

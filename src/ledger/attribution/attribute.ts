@@ -1,7 +1,9 @@
-// Which edit added each line of a text. Only the text decides: the order of the edits breaks ties, and no more.
+// Which edit added each line of a text. The text decides. Time only rules edits out, and breaks ties.
 import { remember } from '../../platform/collections.ts';
 import { Layout } from './layout.ts';
+import type { CommitTimes } from './line-dates.ts';
 import { lineOf, Subject } from './lines.ts';
+import { creditMovedLines, type Origin } from './moves.ts';
 import type { Edit, Passage } from './passages.ts';
 import { type Credit, creditRuns } from './runs.ts';
 import { passagesAfter } from './succession.ts';
@@ -20,9 +22,23 @@ export interface Attribution<E extends Edit> {
 
 const PARTIAL = 'the edit gave only a part of the line, and the rest may have changed since';
 
+/** The edit of every line, given the credits of the solid ones. */
+function editsOf(
+  subject: Subject,
+  texts: string[],
+  passages: Passage[],
+  credits: (Credit | undefined)[],
+): (Edit | undefined)[] {
+  const byLine =
+    subject.solid.length > 0 ? withTrivialLines(subject, texts, credits) : ofTrivialFile(subject, passages);
+  const partial = new Map<Edit, Edit>();
+  const inDoubt = (edit: Edit): Edit => remember(partial, edit, () => ({ ...edit, doubt: edit.doubt ?? PARTIAL }));
+  return byLine.map((edit, at) => (edit && credits[at]?.line.isPartial ? inDoubt(edit) : edit));
+}
+
 /** `edits` are those of the file, oldest first. */
-export function attribute<E extends Edit>(texts: string[], edits: E[]): Attribution<E> {
-  const subject = new Subject(texts.map(lineOf));
+export function attribute<E extends Edit>(texts: string[], edits: E[], committedMs?: CommitTimes): Attribution<E> {
+  const subject = new Subject(texts.map(lineOf), committedMs);
   const passages = passagesAfter(edits);
   const layout = new Layout(subject);
   for (const passage of passages.toReversed()) layout.conform(passage);
@@ -32,10 +48,17 @@ export function attribute<E extends Edit>(texts: string[], edits: E[]): Attribut
   const doubtful = passages.filter(({ edit }) => edit.doubt);
   for (const role of ['added', 'replaced'] as const)
     for (const each of [sure, doubtful]) creditRuns(subject, each, role, credits);
-  const byLine =
-    subject.solid.length > 0 ? withTrivialLines(subject, texts, credits) : ofTrivialFile(subject, passages);
-  const partial = new Map<Edit, Edit>();
-  const inDoubt = (edit: Edit): Edit => remember(partial, edit, () => ({ ...edit, doubt: edit.doubt ?? PARTIAL }));
-  const told = byLine.map((edit, at) => (edit && credits[at]?.line.isPartial ? inDoubt(edit) : edit));
-  return { subject, passages, credits, edits: told as (E | undefined)[], isIncomplete: layout.isIncomplete };
+  const byLine = editsOf(subject, texts, passages, credits) as (E | undefined)[];
+  return { subject, passages, credits, edits: byLine, isIncomplete: layout.isIncomplete };
+}
+
+/** `origins` are other files, with edits of the same type. */
+export function withMovedLines<E extends Edit>(
+  found: Attribution<E>,
+  texts: string[],
+  origins: Origin[],
+): Attribution<E> {
+  const credits = [...found.credits];
+  creditMovedLines(found.subject, origins, credits);
+  return { ...found, credits, edits: editsOf(found.subject, texts, found.passages, credits) as (E | undefined)[] };
 }

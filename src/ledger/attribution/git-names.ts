@@ -15,6 +15,8 @@ export interface GitNames {
   former: FormerName[];
   /** When the file, under its first name, was first committed. */
   committedMs?: number;
+  /** Its name in the last commit, if it is in that. */
+  nameInHead?: string;
   /** How many deleted files were not compared with it. */
   uncompared: number;
 }
@@ -61,8 +63,10 @@ class Tracer {
 
   async trace(name: string, texts: string[]): Promise<void> {
     const hasCommits = (await this.git('rev-parse', '--verify', '--quiet', 'HEAD')) !== '';
-    const isCommitted = hasCommits && (await this.git('ls-tree', 'HEAD', '--', literal(name))) !== '';
+    const isCommitted = hasCommits && (await this.isInHead(name));
     let current = isCommitted ? name : await this.renamedSinceCommit(name, texts, hasCommits);
+    if (isCommitted || (hasCommits && current !== undefined && (await this.isInHead(current))))
+      this.found.nameInHead = current;
     let revision = hasCommits ? 'HEAD' : undefined;
     while (current !== undefined && revision !== undefined) {
       // These turn off each setting by which `log` would run a program or follow renames itself.
@@ -81,6 +85,10 @@ class Tracer {
 
   private git(...args: string[]): Promise<string> {
     return git(this.top, process.env, args);
+  }
+
+  private async isInHead(name: string): Promise<boolean> {
+    return (await this.git('ls-tree', 'HEAD', '--', literal(name))) !== '';
   }
 
   private async keysOf(object: string): Promise<Set<string>> {

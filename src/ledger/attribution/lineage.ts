@@ -1,19 +1,34 @@
-// A file's edits under all the names that it has had.
-import { type Attribution, attribute } from './attribute.ts';
+// A file's edits under all the names that it has had, and in the files that its lines were moved from.
+import { type Attribution, attribute, withMovedLines } from './attribute.ts';
 import type { FormerName, GitNames } from './git-names.ts';
+import type { CommitTimes } from './line-dates.ts';
 import { isSolid } from './lines.ts';
+import type { Origin } from './moves.ts';
 import type { Written } from './passages.ts';
 import { byAge, type RecordedEdit, type RecordedEdits } from './recorded-edits.ts';
 
 /** This many lines, spread over the file, are searched for in the edits of files that have gone. */
 const SAMPLE_LINES = 12;
+/** Moved lines may be a small part of the file, so more are searched for. */
+const MOVED_SAMPLE_LINES = 200;
+/** Of the files whose edits hold the most of those lines, so many are compared. */
+const MOST_COMPARED = 20;
 const SAMPLE_CHARACTERS = 200;
 const FEWEST_SHARED_LINES = 3;
 const CONTEXT_SHARE = 0.8;
 const MAY_BE_COPY =
   'the edit was of a file that has gone, which this one may have been renamed from or may only resemble';
 
-const timeOf = ({ event }: RecordedEdit): number => Date.parse(event.header.time);
+export interface ComparedFile {
+  /** From the top of its site. */
+  name: string;
+  texts: string[];
+  /** Left out where no earlier name could add anything, or git could not say. Edits still state their own renames. */
+  names?: GitNames;
+  committedMs?: CommitTimes;
+  /** The lines of another file of the site, if it can be read. */
+  read(name: string): string[] | undefined;
+}
 
 /** The edits under these names, and under those that the edits themselves moved the file from. */
 function editsUnder(recorded: RecordedEdits, names: FormerName[], seen: Set<string>): RecordedEdit[] {
@@ -24,34 +39,42 @@ function editsUnder(recorded: RecordedEdits, names: FormerName[], seen: Set<stri
     seen.add(name);
     const all = recorded.of(name);
     const successor = all.findIndex(
-      (edit, at) => edit.data.change !== 'update' && timeOf(edit) > leftMs && (at > 0 || recorded.exists(name)),
+      (edit, at) => edit.data.change !== 'update' && edit.timeMs > leftMs && (at > 0 || recorded.exists(name)),
     );
     for (const edit of successor < 0 ? all : all.slice(0, successor)) {
       edits.push(edit);
-      if (edit.movedFrom) queue.push({ name: edit.movedFrom, leftMs: timeOf(edit) });
+      if (edit.movedFrom) queue.push({ name: edit.movedFrom, leftMs: edit.timeMs });
     }
   }
   return edits.sort(byAge);
+}
+
+/** The heaviest of each stretch of the lines that have no credit, to search other files' edits for. */
+function sampleOf(texts: string[], { subject, credits }: Attribution<RecordedEdit>, count: number): string[] {
+  const open = subject.solid.filter((at) => !credits[at]);
+  if (open.length < 2) return [];
+  const stride = Math.ceil(open.length / count);
+  const heaviest = (lines: number[]): number =>
+    lines.reduce((a, b) => ((subject.lines[b]?.weight ?? 0) > (subject.lines[a]?.weight ?? 0) ? b : a));
+  return Array.from({ length: Math.ceil(open.length / stride) }, (_, part) => {
+    const text = texts[heaviest(open.slice(part * stride, (part + 1) * stride))] as string;
+    return text.length > SAMPLE_CHARACTERS ? text.slice(0, SAMPLE_CHARACTERS).replace(/\S*$/, '') : text;
+  });
 }
 
 /** Renames that git never saw, because they came between two commits or were squashed away. */
 function unseenRenames(
   recorded: RecordedEdits,
   texts: string[],
-  { subject, credits }: Attribution<RecordedEdit>,
+  found: Attribution<RecordedEdit>,
   { seen, committedMs }: { seen: Set<string>; committedMs: number | undefined },
 ): RecordedEdit[] {
+  const { subject, credits } = found;
   const open = subject.solid.filter((at) => !credits[at]);
   if (open.length < 2) return [];
-  const stride = Math.ceil(open.length / SAMPLE_LINES);
-  const heaviest = (lines: number[]): number =>
-    lines.reduce((a, b) => ((subject.lines[b]?.weight ?? 0) > (subject.lines[a]?.weight ?? 0) ? b : a));
-  const sample = Array.from({ length: Math.ceil(open.length / stride) }, (_, part) => {
-    const text = texts[heaviest(open.slice(part * stride, (part + 1) * stride))] as string;
-    return text.length > SAMPLE_CHARACTERS ? text.slice(0, SAMPLE_CHARACTERS).replace(/\S*$/, '') : text;
-  });
 
-  return recorded.goneWith(sample).flatMap((name) => {
+  const gone = recorded.namesWith(sampleOf(texts, found, SAMPLE_LINES)).filter((name) => !recorded.exists(name));
+  return gone.slice(0, MOST_COMPARED).flatMap((name) => {
     const edits = editsUnder(recorded, [{ name, leftMs: Number.POSITIVE_INFINITY }], new Set(seen));
     const trial = attribute(texts, edits);
     const inRole = (role: Written['role']): Written[] =>
@@ -60,24 +83,43 @@ function unseenRenames(
     if (!edits[0] || shared === 0 || shared * 2 < inRole('added').length) return [];
     // Git's own test: at least half of each is in the other.
     const isMost = shared * 2 >= open.length && shared >= Math.min(FEWEST_SHARED_LINES, open.length);
-    if (isMost && timeOf(edits[0]) <= (committedMs ?? Number.POSITIVE_INFINITY)) return edits;
+    if (isMost && edits[0].timeMs <= (committedMs ?? Number.POSITIVE_INFINITY)) return edits;
     const context = inRole('context');
-    const found = context.filter(({ key }) => subject.placesOf(key).length > 0).length;
-    const isInPlace = found >= FEWEST_SHARED_LINES && found >= context.length * CONTEXT_SHARE;
+    const kept = context.filter(({ key }) => subject.placesOf(key).length > 0).length;
+    const isInPlace = kept >= FEWEST_SHARED_LINES && kept >= context.length * CONTEXT_SHARE;
     return isMost || isInPlace ? edits.map((edit) => ({ ...edit, doubt: edit.doubt ?? MAY_BE_COPY })) : [];
   });
 }
 
-/** Without `names`, only the renames that edits themselves state are followed. */
-export function attributeFile(
+/** The other files whose edits hold some of the lines that have no credit yet. */
+function originsOf(
   recorded: RecordedEdits,
-  name: string,
-  texts: string[],
-  names?: GitNames,
-): Attribution<RecordedEdit> {
+  file: ComparedFile,
+  found: Attribution<RecordedEdit>,
+  seen: Set<string>,
+): Origin[] {
+  return recorded
+    .namesWith(sampleOf(file.texts, found, MOVED_SAMPLE_LINES))
+    .filter((name) => !seen.has(name))
+    .slice(0, MOST_COMPARED)
+    .flatMap((name) => {
+      const texts = recorded.exists(name) ? file.read(name) : [];
+      const edits = editsUnder(recorded, [{ name, leftMs: Number.POSITIVE_INFINITY }], new Set(seen));
+      return texts ? { texts, edits: edits.filter(({ doubt }) => !doubt) } : [];
+    });
+}
+
+export function attributeFile(recorded: RecordedEdits, file: ComparedFile): Attribution<RecordedEdit> {
+  const { name, texts, names, committedMs } = file;
   const seen = new Set<string>();
-  const edits = editsUnder(recorded, [{ name, leftMs: Number.POSITIVE_INFINITY }, ...(names?.former ?? [])], seen);
-  const found = attribute(texts, edits);
+  let edits = editsUnder(recorded, [{ name, leftMs: Number.POSITIVE_INFINITY }, ...(names?.former ?? [])], seen);
+  let found = attribute(texts, edits, committedMs);
   const more = names ? unseenRenames(recorded, texts, found, { seen, committedMs: names.committedMs }) : [];
-  return more.length > 0 ? attribute(texts, [...edits, ...more].sort(byAge)) : found;
+  if (more.length > 0) {
+    edits = [...edits, ...more].sort(byAge);
+    found = attribute(texts, edits, committedMs);
+    for (const edit of more) seen.add(edit.name);
+  }
+  const origins = originsOf(recorded, file, found, seen);
+  return origins.length > 0 ? withMovedLines(found, texts, origins) : found;
 }

@@ -27,6 +27,9 @@ export function splitLines(text: string): string[] {
   return lines;
 }
 
+/** Clocks differ, and an agent may write down an edit only after the commit that followed it. */
+const CLOCK_SLACK_MS = 5 * 60_000;
+
 /** A text whose lines are to be credited. */
 export class Subject {
   /** The indexes in `lines` of those that are not trivial. Runs are counted in these. */
@@ -34,9 +37,20 @@ export class Subject {
   /** For each key, its indexes in `solid`, rising. */
   private readonly places = new Map<string, number[]>();
 
-  constructor(readonly lines: Line[]) {
+  /** `committedMs` says when git last saw each line change, where it knows. */
+  constructor(
+    readonly lines: Line[],
+    private readonly committedMs: (number | undefined)[] = [],
+  ) {
     this.solid = lines.flatMap((line, at) => (isSolid(line) ? at : []));
     for (const at of this.solid.keys()) append(this.places, this.keyAt(at) as string, at);
+  }
+
+  /** Whether the line at this index was already committed, as it is now, at that time. */
+  isOlderThan(index: number, timeMs: number | undefined): boolean {
+    const committedMs = this.committedMs[index];
+    // guard: committed-before-edit
+    return committedMs !== undefined && timeMs !== undefined && committedMs + CLOCK_SLACK_MS < timeMs;
   }
 
   keyAt(solidIndex: number): string | undefined {

@@ -6,6 +6,7 @@ import { indentOf, isSolid, type Line, lineOf, splitLines } from './lines.ts';
 export interface Edit {
   data: EditData;
   session: string;
+  timeMs?: number;
   /** Why it may not be an edit of this file at all. */
   doubt?: string;
 }

@@ -1,7 +1,9 @@
 // The ledger's edits of one repository, by the name of the file. Only edits that were read from a source have a place.
 import { existsSync, lstatSync } from 'node:fs';
 import { posix } from 'node:path';
+import { remember, unique } from '../../platform/collections.ts';
 import { canonical } from '../../platform/paths.ts';
+import { repositoryAt } from '../../platform/repository.ts';
 import type { Database } from '../../platform/sqlite.ts';
 import type { EditData, RepositoryId } from '../../protocol/event.ts';
 import { isSameRepository } from '../repositories.ts';
@@ -9,9 +11,13 @@ import { eventAt, positions, type Stored } from '../store/events.ts';
 import { allPlaces, type KeyedPlace } from '../store/listing.ts';
 import { matchExpression } from '../store/search-index.ts';
 import type { Edit } from './passages.ts';
+import { withRenames } from './renames.ts';
+import { type ShellEdit, shellEditsAt, WRITING_PROGRAMS } from './shell/edits.ts';
 
 export interface RecordedEdit extends Edit {
+  /** An `edit`, or the `tool-call` of a shell command. */
   event: Stored;
+  timeMs: number;
   /** The file that it changed, and the one that it moved there, from the top of the worktree. */
   name: string;
   movedFrom?: string;
@@ -30,9 +36,8 @@ export interface Site {
 
 const UNIDENTIFIED = "the session's repository is not known, so only the path and the text match";
 const GONE_FOLDER = 'the edit was in a folder of this repository that has gone, which may have been a worktree';
-/** Of the files whose edits hold the most of some lines, so many are looked at, and so many gone ones compared. */
+/** Of the files whose edits hold the most of some lines, so many are looked at. */
 const MOST_NOMINEES = 500;
-const MOST_COMPARED = 20;
 
 /** A transcript may come from Windows. */
 const slashed = (path: string): string => (/^([A-Za-z]:|\\\\)/.test(path) ? path.replaceAll('\\', '/') : path);
@@ -45,13 +50,14 @@ function folderFor(path: string, name: string): string | undefined {
   return `/${path}`.endsWith(`/${name}`) ? path.slice(0, Math.max(0, path.length - name.length - 1)) : undefined;
 }
 
-export const byAge = (a: RecordedEdit, b: RecordedEdit): number =>
-  Date.parse(a.event.header.time) - Date.parse(b.event.header.time) || a.event.slot - b.event.slot;
+export const byAge = (a: RecordedEdit, b: RecordedEdit): number => a.timeMs - b.timeMs || a.event.slot - b.event.slot;
 
 export class RecordedEdits {
   /** Those of this repository, and those of none that is known. */
   private readonly places: KeyedPlace[];
   private readonly base: string;
+  private readonly byName = new Map<string, RecordedEdit[]>();
+  private readonly byCall = new Map<number, ShellEdit[]>();
 
   constructor(
     private readonly db: Database,
@@ -61,20 +67,43 @@ export class RecordedEdits {
     this.places = allPlaces(db).filter((place) => place.path && (this.isOurs(place) || !isIdentified(place)));
   }
 
-  get isEmpty(): boolean {
-    return this.places.length === 0;
-  }
-
   exists(name: string): boolean {
     return existsSync(posix.join(this.base, name));
   }
 
   mayHave(name: string): boolean {
-    return this.places.some(({ path = '' }) => folderFor(slashed(path), name) !== undefined);
+    return (
+      this.places.some(({ path = '' }) => folderFor(slashed(path), name) !== undefined) ||
+      this.shellEditsOf(name).length > 0
+    );
   }
 
   /** Oldest first. */
   of(name: string): RecordedEdit[] {
+    return remember(this.byName, name, () => [...this.toolEditsOf(name), ...this.shellEditsOf(name)].sort(byAge));
+  }
+
+  /** The files in whose edits any of these lines occur, those with the most such edits first. */
+  namesWith(lines: string[]): string[] {
+    if (lines.length === 0) return [];
+    const anyLine = unique(lines.map(phraseOf)).join(' OR ');
+    const nominees = positions(
+      this.db,
+      `SELECT min(position) AS position FROM search CROSS JOIN listing ON position = search.rowid
+       WHERE search MATCH ? AND edited IN (SELECT value FROM json_each(?))
+       GROUP BY edited ORDER BY count(*) DESC, 1 LIMIT ${MOST_NOMINEES}`,
+      anyLine,
+      listOf(this.places),
+    ).map((position) => eventAt(this.db, position));
+    const edits = nominees.map((event) => ({ event, data: event.content?.data as EditData }));
+    const names = [...edits, ...this.shellEditsWith(anyLine)].flatMap(({ event, data: { path, absolutePath } }) => {
+      const [whole, cwd] = [slashed(absolutePath), slashed(event.content?.cwd ?? '')];
+      return path === absolutePath ? (within(this.base, whole) ?? within(cwd, whole) ?? []) : path;
+    });
+    return unique(names);
+  }
+
+  private toolEditsOf(name: string): RecordedEdit[] {
     const keys = this.places.filter(
       ({ path = '' }) => folderFor(slashed(path), name) !== undefined || this.isLinkTo(name, path),
     );
@@ -83,28 +112,37 @@ export class RecordedEdits {
       this.db,
       'SELECT position FROM listing WHERE edited IN (SELECT value FROM json_each(?))',
       listOf(keys),
-    )
-      .flatMap((position) => this.asEditOf(eventAt(this.db, position), name) ?? [])
-      .sort(byAge);
+    ).flatMap((position) => {
+      const event = eventAt(this.db, position);
+      const data = event.content?.data && withRenames(this.db, event);
+      return (data && this.asEditOf(event, data, name)) ?? [];
+    });
   }
 
-  /** Files that are not in the worktree now, and in whose edits any of these lines occur. */
-  goneWith(lines: string[]): string[] {
-    const nominees = positions(
-      this.db,
-      `SELECT min(position) AS position FROM search CROSS JOIN listing ON position = search.rowid
-       WHERE search MATCH ? AND edited IN (SELECT value FROM json_each(?))
-       GROUP BY edited ORDER BY count(*) DESC, 1 LIMIT ${MOST_NOMINEES}`,
-      lines.map((line) => matchExpression([line.replace(/["\0]/g, ' ')])).join(' OR '),
-      listOf(this.places),
-    );
-    const names = nominees.flatMap((position) => {
-      const { data, cwd = '' } = eventAt(this.db, position).content ?? {};
-      const { path, absolutePath } = data as EditData;
-      const whole = slashed(absolutePath);
-      return path === absolutePath ? (within(this.base, whole) ?? within(slashed(cwd), whole) ?? []) : path;
+  private shellEditsOf(name: string): RecordedEdit[] {
+    return this.shellEditsWith(phraseOf(posix.basename(name))).flatMap(({ event, data, doubt }) => {
+      const edit = this.asEditOf(event, data, name);
+      return edit ? { ...edit, doubt: edit.doubt ?? doubt } : [];
     });
-    return [...new Set(names)].filter((name) => !this.exists(name)).slice(0, MOST_COMPARED);
+  }
+
+  /** The edits, of this repository or of none that is known, by the commands that match a full-text query. */
+  private shellEditsWith(query: string): ShellEdit[] {
+    return positions(
+      this.db,
+      `SELECT position FROM search CROSS JOIN listing ON position = search.rowid
+       WHERE search MATCH ? AND kind = 'tool-call'`,
+      `(${query}) AND ${WRITING_PROGRAMS}`,
+    )
+      .flatMap((position) => remember(this.byCall, position, () => shellEditsAt(this.db, position)))
+      .flatMap((edit) => {
+        const { data, family } = edit;
+        if (isIdentified(data.repository)) return this.isOurs(data.repository) ? edit : [];
+        if (family === undefined) return edit;
+        // The session was elsewhere, so only the disk says whose file it wrote.
+        const isOurs = family === repositoryAt(this.site.base)?.commonDir;
+        return isOurs ? { ...edit, data: { ...data, repository: this.site.ids[0] } } : [];
+      });
   }
 
   private isOurs(id: RepositoryId | undefined): boolean {
@@ -124,19 +162,15 @@ export class RecordedEdits {
     return mayLead && slashed(canonical(path)) === posix.join(this.base, name);
   }
 
-  private asEditOf(event: Stored, name: string): RecordedEdit | undefined {
-    const data = event.content?.data as EditData | undefined;
-    const { session } = event.header;
-    if (data && this.isLinkTo(name, data.absolutePath)) return { event, data, session, name };
-    const top = data && folderFor(slashed(data.absolutePath), name);
-    const match = top === undefined ? undefined : this.match(event, data as EditData, name, top);
-    if (!data || top === undefined || !match) return undefined;
+  private asEditOf(event: Stored, data: EditData, name: string): RecordedEdit | undefined {
+    const edit = { event, data, name, session: event.header.session, timeMs: Date.parse(event.header.time) };
+    if (this.isLinkTo(name, data.absolutePath)) return edit;
+    const top = folderFor(slashed(data.absolutePath), name);
+    const match = top === undefined ? undefined : this.match(event, data, name, top);
+    if (top === undefined || !match) return undefined;
     const moved = data.movedFrom === undefined ? undefined : slashed(data.movedFrom);
     return {
-      event,
-      data,
-      session,
-      name,
+      ...edit,
       movedFrom: moved && (within(top, moved) ?? (data.path === name ? moved : undefined)),
       // Such a patch is in a script, and nothing records that the script applied it.
       doubt: match.doubt ?? (event.header.capture === 'unknown' ? event.content?.captureWhy : undefined),
@@ -158,4 +192,5 @@ export class RecordedEdits {
   }
 }
 
+const phraseOf = (text: string): string => matchExpression([text.replace(/["\0]/g, ' ')]);
 const listOf = (places: KeyedPlace[]): string => JSON.stringify(places.map(({ key }) => key));

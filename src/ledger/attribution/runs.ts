@@ -118,7 +118,9 @@ export function creditRuns(
       .slice(from, from + length)
       .map((line, step) => ({ line, index: subject.solid[at + step] as number }));
     const taken = pairs.flatMap(({ line, index }, step) =>
-      isWanted(line) && (spent.has(line) || credits[index]) ? step : [],
+      isWanted(line) && (spent.has(line) || credits[index] || subject.isOlderThan(index, passage.edit.timeMs))
+        ? step
+        : [],
     );
     if (taken.length === 0) {
       if (!isConvincing(run, role, subject)) return;

@@ -55,9 +55,13 @@ export function withTrivialLines(
 }
 
 /** A file with no other lines to follow, such as one that holds a version number, goes by its whole text. */
-export function ofTrivialFile({ lines }: Subject, passages: Passage[]): (Edit | undefined)[] {
+export function ofTrivialFile(subject: Subject, passages: Passage[]): (Edit | undefined)[] {
+  const { lines } = subject;
   const textOf = (all: Line[]): string => all.map(({ key }) => key).join('\n');
-  const fitting = passages.filter((passage) => textOf(passage.lines) === textOf(lines));
+  const fitting = passages.filter(
+    (passage) =>
+      textOf(passage.lines) === textOf(lines) && !lines.every((_, at) => subject.isOlderThan(at, passage.edit.timeMs)),
+  );
   const passage = fitting.findLast(({ edit }) => !edit.doubt) ?? fitting.at(-1);
   return lines.map((_, at) => (passage?.lines[at]?.role === 'context' ? undefined : passage?.edit));
 }

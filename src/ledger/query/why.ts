@@ -6,13 +6,15 @@ import { relativeInside } from '../../platform/paths.ts';
 import { type Paging, paginateBy, withItems } from '../../protocol/paging.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { Attributed, WhyRange, WhyResult } from '../../protocol/why-results.ts';
-import { type GitNames, gitNamesOf } from '../attribution/git-names.ts';
-import { attributeFile } from '../attribution/lineage.ts';
+import { gitNamesOf } from '../attribution/git-names.ts';
+import { commitTimesOf } from '../attribution/line-dates.ts';
+import { attributeFile, type ComparedFile } from '../attribution/lineage.ts';
 import { promptFields } from '../attribution/prompt-fields.ts';
 import { Prompts } from '../attribution/prompts.ts';
 import { type RecordedEdit, RecordedEdits, type Site } from '../attribution/recorded-edits.ts';
 import { siteOf } from '../attribution/site.ts';
 import type { Ledger } from '../context.ts';
+import { IS_HELD } from '../store/events.ts';
 import { noteUnreadableEdits } from './changes.ts';
 import { isSeen } from './filter.ts';
 
@@ -25,12 +27,8 @@ export interface AskedFile {
   spans: [from: number, to: number][];
 }
 
-export interface TracedFile extends AskedFile {
+export interface TracedFile extends AskedFile, ComparedFile {
   site: Site;
-  /** From the top of its site. */
-  name: string;
-  /** Left out where no earlier name could add anything, or git could not say. */
-  names?: GitNames;
 }
 
 interface Stretch {
@@ -40,14 +38,22 @@ interface Stretch {
   edit: RecordedEdit | undefined;
 }
 
+const DAY_MS = 86_400_000;
+
 /** Finds out what only git can tell. It comes first, because the answer is then read in one short transaction. */
-export async function trace(ledger: Ledger, root: string, file: AskedFile): Promise<TracedFile> {
+export async function trace(
+  ledger: Ledger,
+  root: string,
+  file: AskedFile,
+  read: (path: string) => string[] | undefined,
+): Promise<TracedFile> {
   const whole = join(root, file.path);
   const site = await siteOf(ledger, root, dirname(whole));
   const name = relativeInside(site.base, whole) ?? basename(whole);
-  const traced: TracedFile = { ...file, site, name };
+  const traced: TracedFile = { ...file, site, name, read: (other) => read(join(site.base, other)) };
   const recorded = new RecordedEdits(ledger.db, site);
-  if (recorded.isEmpty) return traced;
+  const sinceMs = ledger.db.value<number | null>(`SELECT min(time) FROM listing WHERE ${IS_HELD}`);
+  if (typeof sinceMs !== 'number') return traced;
   try {
     traced.names = site.isRepository
       ? await gitNamesOf(site.base, name, file.texts, (other) => recorded.mayHave(other))
@@ -55,12 +61,20 @@ export async function trace(ledger: Ledger, root: string, file: AskedFile): Prom
   } catch (error) {
     ledger.remarks.fileGaps.push({ path: file.path, why: `its renames were not followed: ${errorMessage(error)}` });
   }
+  try {
+    const committed = traced.names?.nameInHead;
+    if (committed !== undefined)
+      traced.committedMs = await commitTimesOf(site.base, committed, file.texts, sinceMs - DAY_MS);
+  } catch (error) {
+    const why = `older lines may be credited, as git could not date them: ${errorMessage(error)}`;
+    ledger.remarks.fileGaps.push({ path: file.path, why });
+  }
   return traced;
 }
 
 function stretchesOf({ db, remarks }: Ledger, file: TracedFile): Stretch[] {
-  const { path, texts, spans, site, name, names } = file;
-  const { edits, isIncomplete } = attributeFile(new RecordedEdits(db, site), name, texts, names);
+  const { path, spans, site, names } = file;
+  const { edits, isIncomplete } = attributeFile(new RecordedEdits(db, site), file);
   const stretches: Stretch[] = [];
   let next = 1;
   for (const [from, to] of spans.toSorted((a, b) => a[0] - b[0])) {

@@ -1,0 +1,51 @@
+// Lines that an edit wrote in another file, and that something which left no edit has since moved to this one.
+import { isSolid, type Line, lineOf, type Subject } from './lines.ts';
+import type { Edit } from './passages.ts';
+import { type Credit, creditRuns } from './runs.ts';
+import { passagesAfter } from './succession.ts';
+
+/** A file whose edits may hold some of this one's lines. */
+export interface Origin {
+  edits: Edit[];
+  /** Its lines now. */
+  texts: string[];
+}
+
+/** Less than this is as likely an idiom that two files happen to share. */
+const FEWEST_LINES = 2;
+const LEAST_WEIGHT = 48;
+
+const MOVED = 'the edit wrote these lines in another file, which no longer has them';
+
+const pairsOf = (lines: Line[]): string[] => lines.slice(1).map(({ key }, at) => `${lines[at]?.key}\n${key}`);
+
+/** Stretches of solid lines, as indexes of the subject's lines, that all have a credit. */
+function blocksIn({ solid }: Subject, credits: (Credit | undefined)[]): number[][] {
+  const blocks: number[][] = [[]];
+  for (const at of solid) {
+    if (credits[at]) blocks.at(-1)?.push(at);
+    else if (blocks.at(-1)?.length) blocks.push([]);
+  }
+  return blocks;
+}
+
+/** Adds the moved lines to `all`. Lines that their first file still has were copied, and get no credit. */
+export function creditMovedLines(subject: Subject, origins: Iterable<Origin>, all: (Credit | undefined)[]): void {
+  for (const { edits, texts } of origins) {
+    const passages = passagesAfter(edits.map((edit) => ({ ...edit, doubt: MOVED })));
+    // An edit may have been what cut the lines out.
+    for (const line of passages.flatMap(({ lines }) => lines)) if (line.role === 'replaced') line.role = 'added';
+    const trial = [...all];
+    creditRuns(subject, passages, 'added', trial);
+    const remaining = new Set(pairsOf(texts.map(lineOf).filter(isSolid)));
+    const gained = trial.map((credit, at) => (all[at] ? undefined : credit));
+    for (const block of blocksIn(subject, gained)) {
+      const lines = block.map((at) => subject.lines[at] as Line);
+      const pairs = pairsOf(lines);
+      if (lines.length < FEWEST_LINES || lines.reduce((sum, { weight }) => sum + weight, 0) < LEAST_WEIGHT) continue;
+      // guard: copied-lines
+      if (pairs.filter((pair) => remaining.has(pair)).length * 2 >= pairs.length) continue;
+      for (const at of block) all[at] = trial[at];
+    }
+  }
+}
