@@ -1,11 +1,12 @@
 // Which edit added each line of a text. The text decides. Time only rules edits out, and breaks ties.
 import { remember } from '../../platform/collections.ts';
+import { creditsOf } from './crediting.ts';
 import { Layout } from './layout.ts';
 import type { CommitTimes } from './line-dates.ts';
 import { lineOf, Subject } from './lines.ts';
 import { creditMovedLines, type Origin } from './moves.ts';
 import type { Edit, Passage } from './passages.ts';
-import { type Credit, creditRuns } from './runs.ts';
+import type { Credits } from './runs.ts';
 import { passagesAfter } from './succession.ts';
 import { ofTrivialFile, withTrivialLines } from './trivial.ts';
 
@@ -13,7 +14,7 @@ export interface Attribution<E extends Edit> {
   subject: Subject;
   passages: Passage[];
   /** By line, from 0. Only solid lines have one. */
-  credits: (Credit | undefined)[];
+  credits: Credits;
   /** By line, from 0. */
   edits: (E | undefined)[];
   /** Whether the text was too large to look for every line that a formatter may have changed. */
@@ -23,12 +24,7 @@ export interface Attribution<E extends Edit> {
 const PARTIAL = 'the edit gave only a part of the line, and the rest may have changed since';
 
 /** The edit of every line, given the credits of the solid ones. */
-function editsOf(
-  subject: Subject,
-  texts: string[],
-  passages: Passage[],
-  credits: (Credit | undefined)[],
-): (Edit | undefined)[] {
+function editsOf(subject: Subject, texts: string[], passages: Passage[], credits: Credits): (Edit | undefined)[] {
   const byLine =
     subject.solid.length > 0 ? withTrivialLines(subject, texts, credits) : ofTrivialFile(subject, passages);
   const partial = new Map<Edit, Edit>();
@@ -43,11 +39,7 @@ export function attribute<E extends Edit>(texts: string[], edits: E[], committed
   const layout = new Layout(subject);
   for (const passage of passages.toReversed()) layout.conform(passage);
 
-  const credits: (Credit | undefined)[] = [];
-  const sure = passages.filter(({ edit }) => !edit.doubt);
-  const doubtful = passages.filter(({ edit }) => edit.doubt);
-  for (const role of ['added', 'replaced'] as const)
-    for (const each of [sure, doubtful]) creditRuns(subject, each, role, credits);
+  const credits = creditsOf(subject, passages);
   const byLine = editsOf(subject, texts, passages, credits) as (E | undefined)[];
   return { subject, passages, credits, edits: byLine, isIncomplete: layout.isIncomplete };
 }

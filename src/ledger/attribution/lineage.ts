@@ -9,8 +9,8 @@ import { byAge, type RecordedEdit, type RecordedEdits } from './recorded-edits.t
 
 /** This many lines, spread over the file, are searched for in the edits of files that have gone. */
 const SAMPLE_LINES = 12;
-/** Moved lines may be a small part of the file, so more are searched for. */
-const MOVED_SAMPLE_LINES = 200;
+/** Moved lines may be a small part of the file. So many pairs of lines are searched for, which few edits share by chance. */
+const SAMPLE_PAIRS = 64;
 /** Of the files whose edits hold the most of those lines, so many are compared. */
 const MOST_COMPARED = 20;
 const SAMPLE_CHARACTERS = 200;
@@ -49,31 +49,31 @@ function editsUnder(recorded: RecordedEdits, names: FormerName[], seen: Set<stri
   return edits.sort(byAge);
 }
 
-/** The heaviest of each stretch of the lines that have no credit, to search other files' edits for. */
-function sampleOf(texts: string[], { subject, credits }: Attribution<RecordedEdit>, count: number): string[] {
-  const open = subject.solid.filter((at) => !credits[at]);
-  if (open.length < 2) return [];
-  const stride = Math.ceil(open.length / count);
-  const heaviest = (lines: number[]): number =>
-    lines.reduce((a, b) => ((subject.lines[b]?.weight ?? 0) > (subject.lines[a]?.weight ?? 0) ? b : a));
-  return Array.from({ length: Math.ceil(open.length / stride) }, (_, part) => {
-    const text = texts[heaviest(open.slice(part * stride, (part + 1) * stride))] as string;
-    return text.length > SAMPLE_CHARACTERS ? text.slice(0, SAMPLE_CHARACTERS).replace(/\S*$/, '') : text;
-  });
+const clipped = (text: string): string =>
+  text.length > SAMPLE_CHARACTERS ? text.slice(0, SAMPLE_CHARACTERS).replace(/\S*$/, '') : text;
+
+/** Up to `count` of the items, spread over them: the heaviest of each stretch. */
+function sampleOf<Item>(items: Item[], count: number, weigh: (item: Item) => number): Item[] {
+  const stride = Math.max(1, Math.ceil(items.length / count));
+  return Array.from({ length: Math.ceil(items.length / stride) }, (_, part) =>
+    items.slice(part * stride, (part + 1) * stride).reduce((a, b) => (weigh(b) > weigh(a) ? b : a)),
+  );
 }
 
 /** Renames that git never saw, because they came between two commits or were squashed away. */
 function unseenRenames(
   recorded: RecordedEdits,
   texts: string[],
-  found: Attribution<RecordedEdit>,
+  { subject, credits }: Attribution<RecordedEdit>,
   { seen, committedMs }: { seen: Set<string>; committedMs: number | undefined },
 ): RecordedEdit[] {
-  const { subject, credits } = found;
   const open = subject.solid.filter((at) => !credits[at]);
   if (open.length < 2) return [];
 
-  const gone = recorded.namesWith(sampleOf(texts, found, SAMPLE_LINES)).filter((name) => !recorded.exists(name));
+  const sample = sampleOf(open, SAMPLE_LINES, (at) => subject.lines[at]?.weight ?? 0);
+  const gone = recorded
+    .namesWith(sample.map((at) => clipped(texts[at] as string)))
+    .filter((name) => !recorded.exists(name));
   return gone.slice(0, MOST_COMPARED).flatMap((name) => {
     const edits = editsUnder(recorded, [{ name, leftMs: Number.POSITIVE_INFINITY }], new Set(seen));
     const trial = attribute(texts, edits);
@@ -98,8 +98,24 @@ function originsOf(
   found: Attribution<RecordedEdit>,
   seen: Set<string>,
 ): Origin[] {
+  const { subject, credits } = found;
+  const pairs = subject.solid.flatMap((at, index): [number, number][] => {
+    const next = subject.solid[index + 1];
+    return next === undefined || credits[at] || credits[next] ? [] : [[at, next]];
+  });
+  const weigh = (pair: number[]): number => Math.min(...pair.map((at) => subject.lines[at]?.weight ?? 0));
+  const sample = sampleOf(pairs, SAMPLE_PAIRS, weigh);
   return recorded
-    .namesWith(sampleOf(file.texts, found, MOVED_SAMPLE_LINES))
+    .namesWith(
+      sample.map(([first, second]) =>
+        clipped(
+          file.texts
+            .slice(first, second + 1)
+            .map((text) => text.trim())
+            .join(' '),
+        ),
+      ),
+    )
     .filter((name) => !seen.has(name))
     .slice(0, MOST_COMPARED)
     .flatMap((name) => {

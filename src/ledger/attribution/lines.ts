@@ -40,7 +40,7 @@ export class Subject {
   /** `committedMs` says when git last saw each line change, where it knows. */
   constructor(
     readonly lines: Line[],
-    private readonly committedMs: (number | undefined)[] = [],
+    readonly committedMs: (number | undefined)[] = [],
   ) {
     this.solid = lines.flatMap((line, at) => (isSolid(line) ? at : []));
     for (const at of this.solid.keys()) append(this.places, this.keyAt(at) as string, at);
@@ -51,6 +51,13 @@ export class Subject {
     const committedMs = this.committedMs[index];
     // guard: committed-before-edit
     return committedMs !== undefined && timeMs !== undefined && committedMs + CLOCK_SLACK_MS < timeMs;
+  }
+
+  /** The indexes in `lines` at which these solid lines first stand one after another, if they do. */
+  holds(wanted: Line[]): number[] | undefined {
+    const fits = (start: number): boolean => wanted.every(({ key }, step) => this.keyAt(start + step) === key);
+    const start = this.placesOf(wanted[0]?.key ?? '').find(fits);
+    return start === undefined ? undefined : this.solid.slice(start, start + wanted.length);
   }
 
   keyAt(solidIndex: number): string | undefined {

@@ -1,7 +1,7 @@
 // Lines that an edit wrote in another file, and that something which left no edit has since moved to this one.
 import { isSolid, type Line, lineOf, type Subject } from './lines.ts';
 import type { Edit } from './passages.ts';
-import { type Credit, creditRuns } from './runs.ts';
+import { type Credits, creditRuns } from './runs.ts';
 import { passagesAfter } from './succession.ts';
 
 /** A file whose edits may hold some of this one's lines. */
@@ -20,7 +20,7 @@ const MOVED = 'the edit wrote these lines in another file, which no longer has t
 const pairsOf = (lines: Line[]): string[] => lines.slice(1).map(({ key }, at) => `${lines[at]?.key}\n${key}`);
 
 /** Stretches of solid lines, as indexes of the subject's lines, that all have a credit. */
-function blocksIn({ solid }: Subject, credits: (Credit | undefined)[]): number[][] {
+function blocksIn({ solid }: Subject, credits: Credits): number[][] {
   const blocks: number[][] = [[]];
   for (const at of solid) {
     if (credits[at]) blocks.at(-1)?.push(at);
@@ -30,7 +30,7 @@ function blocksIn({ solid }: Subject, credits: (Credit | undefined)[]): number[]
 }
 
 /** Adds the moved lines to `all`. Lines that their first file still has were copied, and get no credit. */
-export function creditMovedLines(subject: Subject, origins: Iterable<Origin>, all: (Credit | undefined)[]): void {
+export function creditMovedLines(subject: Subject, origins: Iterable<Origin>, all: Credits): void {
   for (const { edits, texts } of origins) {
     const passages = passagesAfter(edits.map((edit) => ({ ...edit, doubt: MOVED })));
     // An edit may have been what cut the lines out.

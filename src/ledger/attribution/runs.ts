@@ -1,12 +1,17 @@
 // Credits lines by the longest runs that a passage and the text share. Each added line is credited once.
-import { append } from '../../platform/collections.ts';
+import { append, remember } from '../../platform/collections.ts';
 import { isSolid, type Subject } from './lines.ts';
-import type { Passage, Written } from './passages.ts';
+import type { Edit, Passage, Written } from './passages.ts';
 
 export interface Credit {
   passage: Passage;
   line: Written;
+  /** It was found with its hunk's context, or as the whole hunk, and not only as equal text. */
+  isAnchored: boolean;
 }
+
+/** By the subject's line. */
+export type Credits = (Credit | undefined)[];
 
 /** `length` solid lines of a passage from `from`, which stand in the subject from `at`. Context counts. */
 interface Run {
@@ -25,6 +30,8 @@ interface Run {
 const MOST_SEEDS = 32;
 const NEIGHBOURS = 3;
 const NEARBY = 4;
+/** How far a credited line reaches over later changes, in the passage and in the subject. */
+const GAP_LINES = 8;
 /** With nothing else of its passage near, a run must be this long or have a unique line. One line alone needs this weight. */
 const SURE_LENGTH = 4;
 const SURE_WEIGHT = 13;
@@ -96,15 +103,27 @@ function isConvincing({ solid, from, length, support }: Run, role: Written['role
 const byMerit = (a: Run, b: Run): number =>
   b.support - a.support || b.passage.order - a.passage.order || a.drift - b.drift || a.at - b.at;
 
-/** Adds to `credits`, which is indexed as the subject's lines, what the passages' lines of one role account for. */
+/** Whether a short run is out of order with where the rest of its passage was found, and was no block of its own. */
+function isStray({ passage, solid, from, at, length, support }: Run, placed: Run | undefined): boolean {
+  if (!placed || support >= 1 || length >= SURE_LENGTH || from < placed.from === at < placed.at) return false;
+  const [first, last] = [solid[from], solid[from + length - 1]].map((line) => passage.lines.indexOf(line as Written));
+  return [(first as number) - 1, (last as number) + 1].some((beside) => (passage.lines[beside]?.weight ?? 0) > 0);
+}
+
+/**
+ * Adds to `credits` what the passages' lines of one role account for. `mayHaveWritten` is asked of an edit and the
+ * index of a line.
+ */
 export function creditRuns(
   subject: Subject,
   passages: Passage[],
   role: 'added' | 'replaced',
-  credits: (Credit | undefined)[],
+  credits: Credits,
+  mayHaveWritten = (edit: Edit, index: number): boolean => !subject.isOlderThan(index, edit.timeMs),
 ): void {
   const isWanted = (line: Written): boolean => line.role === role;
-  const spent = new Set<Written>();
+  const spent = new Set(credits.map((credit) => credit?.line));
+  const placed = new Map<Passage, Run>();
   const byLength = new Map<number, Run[]>();
   let longest = 0;
   for (const run of passages.flatMap((passage) => runsOf(passage, subject, isWanted))) {
@@ -118,14 +137,15 @@ export function creditRuns(
       .slice(from, from + length)
       .map((line, step) => ({ line, index: subject.solid[at + step] as number }));
     const taken = pairs.flatMap(({ line, index }, step) =>
-      isWanted(line) && (spent.has(line) || credits[index] || subject.isOlderThan(index, passage.edit.timeMs))
-        ? step
-        : [],
+      isWanted(line) && (spent.has(line) || credits[index] || !mayHaveWritten(passage.edit, index)) ? step : [],
     );
     if (taken.length === 0) {
-      if (!isConvincing(run, role, subject)) return;
+      // guard: stray-lines
+      if (!isConvincing(run, role, subject) || isStray(run, placed.get(passage))) return;
+      const isAnchored = length === solid.length || pairs.some(({ line }) => line.role === 'context');
+      if (pairs.some(({ line }) => isWanted(line))) remember(placed, passage, () => run);
       for (const { line, index } of pairs.filter((pair) => isWanted(pair.line))) {
-        credits[index] = { passage, line };
+        credits[index] = { passage, line, isAnchored };
         spent.add(line);
       }
       return;
@@ -142,6 +162,37 @@ export function creditRuns(
     }
   };
   for (let length = longest; length > 0; length--) byLength.get(length)?.sort(byMerit).forEach(take);
+}
+
+/**
+ * Credits the common lines that later changes have cut off from the rest of their hunk: those that come next in it
+ * after a credited line, or before one, and stand near that line in the same commit.
+ */
+export function creditGaps(subject: Subject, credits: Credits): void {
+  const spent = new Set(credits.map((credit) => credit?.line));
+  const solids = new Map<Passage, Written[]>();
+  for (const step of [1, -1])
+    for (let at = step > 0 ? 0 : subject.solid.length - 1; subject.solid[at] !== undefined; at += step) {
+      const index = subject.solid[at] as number;
+      const credit = credits[index];
+      if (!credit || subject.committedMs[index] === undefined) continue;
+      const { passage } = credit;
+      const solid = remember(solids, passage, () => passage.lines.filter(isSolid));
+      const isOpen = (other: number | undefined): boolean =>
+        other !== undefined && !credits[other] && subject.committedMs[other] === subject.committedMs[index];
+      const near = Array.from({ length: GAP_LINES }, (_, distance) => step * (distance + 1));
+      const open = near.map((distance) => subject.solid[at + distance]).filter(isOpen) as number[];
+      if (open.length === 0) continue;
+      const from = solid.indexOf(credit.line);
+      for (const line of near.map((distance) => solid[from + distance])) {
+        if (!line || line.role === 'context' || spent.has(line)) break;
+        const found = line.role === 'added' ? open.find((other) => subject.lines[other]?.key === line.key) : undefined;
+        if (found === undefined) continue;
+        credits[found] = { passage, line, isAnchored: false };
+        spent.add(line);
+        break;
+      }
+    }
 }
 
 /** The indexes of the lines on either side of a hunk's change, if its context is still in the subject. */

@@ -2,7 +2,7 @@
 import { append } from '../../platform/collections.ts';
 import { isSolid, type Line, lineOf, Subject } from './lines.ts';
 import { type Edit, type Passage, passagesOf, type Written } from './passages.ts';
-import { type Credit, creditRuns } from './runs.ts';
+import { type Credits, creditRuns } from './runs.ts';
 
 interface Standing {
   edit: Edit;
@@ -58,8 +58,9 @@ class Succession {
     if (!isFragment || lines.length + earlier.removed.length !== 2 || !old?.key || now?.role !== 'added') return [];
     const isStanding = ({ solid, at }: Standing): boolean => solid[at]?.role === 'added';
     return [...this.standing]
-      .filter(([key, places]) => key !== old.key && key.includes(old.key) && places.some(isStanding))
-      .map(([key]) => ({
+      .filter(([key]) => key !== old.key && key.includes(old.key))
+      .flatMap(([key, places]) => places.filter(isStanding).map(() => key))
+      .map((key) => ({
         ...passage,
         isFragment: false,
         lines: [{ ...lineOf(key.replaceAll(old.key, () => now.key)), role: 'added' }],
@@ -74,7 +75,7 @@ class Succession {
   private overwrite(edit: Edit, own: Passage[]): Written[] {
     const lines = own.flatMap((passage) => passage.lines);
     const earlier = this.passages.filter((passage) => overrules(edit, passage.edit));
-    const credits: (Credit | undefined)[] = [];
+    const credits: Credits = [];
     const peers = earlier.filter((passage) => overrules(passage.edit, edit));
     creditRuns(new Subject(lines), peers, 'added', credits);
     const kept = new Set(credits.map((credit) => credit?.line));

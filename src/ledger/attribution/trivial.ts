@@ -2,17 +2,13 @@
 import { remember } from '../../platform/collections.ts';
 import { indentOf, isSolid, type Line, type Subject } from './lines.ts';
 import type { Edit, Passage, Written } from './passages.ts';
-import type { Credit } from './runs.ts';
+import type { Credits } from './runs.ts';
 
 /** How far a closing line looks back for the line that it closes. */
 const OPENER_LINES = 2000;
 
 /** The edit of every line, given the credits of the solid ones. `texts` are the subject's lines as written. */
-export function withTrivialLines(
-  subject: Subject,
-  texts: string[],
-  credits: (Credit | undefined)[],
-): (Edit | undefined)[] {
+export function withTrivialLines(subject: Subject, texts: string[], credits: Credits): (Edit | undefined)[] {
   const { lines, solid } = subject;
   const edits = lines.map((_, at) => credits[at]?.passage.edit);
   const indexes = new Map<Passage, Map<Written, number>>();

@@ -9,7 +9,9 @@ import type { EditData } from '../../../protocol/event.ts';
 import { editPart, resolveFrom } from '../../formats/shared/edit.ts';
 import { formerWorktreeOf } from '../../repositories.ts';
 import { eventAt, IS_HELD, positions, type Stored } from '../../store/events.ts';
+import { matchExpression } from '../../store/search-index.ts';
 import { endingOf, scriptsOf } from './calls.ts';
+import { PROGRAMS } from './programs.ts';
 import { changesInScript } from './script.ts';
 
 export interface ShellEdit {
@@ -22,8 +24,8 @@ export interface ShellEdit {
   doubt?: string;
 }
 
-/** A full-text query that every call with such an edit matches. `apply_patch` is two words to the index. */
-export const WRITING_PROGRAMS = '(cat OR tee OR echo OR printf OR apply OR applypatch OR patch OR sed OR perl)';
+/** A full-text query that every call with such an edit matches. */
+export const WRITING_PROGRAMS = `(${[...PROGRAMS.keys()].map((name) => matchExpression([name])).join(' OR ')})`;
 
 const CONDITIONAL = 'the command that holds this text may have succeeded without writing it';
 const UNFINISHED = 'nothing records how the command that holds this text ended';

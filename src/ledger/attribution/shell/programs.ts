@@ -2,6 +2,7 @@
 import { changesInPatches } from '../../formats/codex/patch.ts';
 import { type FileChange, resolveFrom } from '../../formats/shared/edit.ts';
 import { betweenFiles, betweenFragments, ofUnifiedDiff } from '../../formats/shared/hunks.ts';
+import { changesInProgram } from './inline-code.ts';
 import { replacementsIn } from './substitutions.ts';
 
 /** A value that cannot be known is undefined. */
@@ -14,6 +15,8 @@ export interface Effect {
   output?: string;
   /** Their paths are as the script gives them. */
   changes?: FileChange[];
+  /** The program may well succeed without making them. */
+  isUnsure?: boolean;
 }
 
 const isOption = (arg: string | undefined): boolean => arg !== undefined && /^-./.test(arg);
@@ -113,6 +116,11 @@ function editInPlace(invocation: Invocation, isPerl: boolean): Effect {
   return { changes: operands.flatMap((path) => (path ? changeOf(path) : [])) };
 }
 
+function interpret({ args, input }: Invocation): Effect {
+  const option = args.findIndex((arg) => arg === '-c' || arg === '-e');
+  return { changes: changesInProgram((option < 0 ? input : args[option + 1]) ?? ''), isUnsure: true };
+}
+
 export const PROGRAMS = new Map<string, (invocation: Invocation) => Effect>([
   ['cat', ({ args, input }) => (args.every((arg) => arg === '-') ? { output: input } : {})],
   ['tee', tee],
@@ -124,4 +132,7 @@ export const PROGRAMS = new Map<string, (invocation: Invocation) => Effect>([
   ['applypatch', applyPatch],
   ['sed', (invocation) => editInPlace(invocation, false)],
   ['perl', (invocation) => editInPlace(invocation, true)],
+  ['python', interpret],
+  ['python3', interpret],
+  ['node', interpret],
 ]);

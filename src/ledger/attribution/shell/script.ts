@@ -6,7 +6,7 @@ import { PROGRAMS, written } from './programs.ts';
 import { textOfHeredoc, valueOfWord } from './words.ts';
 
 export interface ScriptChange extends FileChange {
-  /** The script can succeed without making it, as in a branch of `if` or after `||`. */
+  /** The script can succeed without making it, as in a branch of `if`, after `||`, or in a Python program. */
   isConditional: boolean;
 }
 
@@ -140,8 +140,8 @@ class Interpreter {
       const script = args.length === 0 ? input : /^-\w*c$/.test(args[0] ?? '') ? args[1] : undefined;
       this.script(script ?? '', subshellOf(shell));
     }
-    const { output, changes = [] } = PROGRAMS.get(name)?.({ args, input }) ?? {};
-    for (const change of changes) this.add(change, shell);
+    const { output, changes = [], isUnsure } = PROGRAMS.get(name)?.({ args, input }) ?? {};
+    for (const change of changes) this.add(change, isUnsure ? { ...shell, isConditional: true } : shell);
     return output;
   }
 
