@@ -2,42 +2,12 @@
 import { chmodSync, existsSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { ClaudeSession, CodexSession, lines } from './support/edits.ts';
+import { CodexSession, lines } from './support/edits.ts';
 import { outcomeOf } from './support/history.ts';
 import { command } from './support/ledger.ts';
 import { score, TrackedFile } from './support/provenance.ts';
-import { Sandbox } from './support/sandbox.ts';
+import { RETRY, shop, TOTAL } from './support/shop.ts';
 import { uuid7 } from './support/transcripts.ts';
-
-const TOTAL = lines(
-  'export function total(items) {',
-  '  let sum = 0;',
-  '  for (const item of items) sum += item.price;',
-  '  return sum;',
-  '}',
-);
-const RETRY = lines(
-  'export function retry(action, attempts) {',
-  '  for (let left = attempts; left > 0; left--) {',
-  '    const outcome = action();',
-  '    if (outcome.succeeded) return outcome;',
-  '  }',
-  "  throw new Error('gave up');",
-  '}',
-);
-
-function shop(files = { 'cart.ts': TOTAL }) {
-  const box = new Sandbox();
-  const repo = box.repo(files);
-  const ledger = box.ledger({ root: repo.path });
-  const claude = (id, folder = repo, agentId) => new ClaudeSession(box, folder, id, agentId);
-  const record = (...sessions) => ledger.record(sessions.map((session) => session.save()));
-  const why = async (target) => (await ledger.why(target, { all: true })).result.items;
-  /** Each range with its prompt, or its state if that is not `recorded`. */
-  const told = async (target) =>
-    (await why(target)).map(({ from, to, state, prompt }) => `${from}-${to} ${state === 'recorded' ? prompt : state}`);
-  return { box, repo, ledger, claude, record, why, told };
-}
 
 /** A shop in whose `cart.ts` an agent has put `retry` after `total`. */
 async function withRetry() {

@@ -1,8 +1,8 @@
 // Adds to the files that a session changed the definitions that now stand where it changed them.
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { LooseFiles, type Outline } from '../../code/loose-files.ts';
-import { type FileEdits, placesOfChanges } from '../../ledger/query/changes.ts';
+import { LooseFiles } from '../../code/loose-files.ts';
+import { definitionsTouched, type FileEdits } from '../../ledger/query/changes.ts';
 import { isSameRepository, type Repositories } from '../../ledger/repositories.ts';
 import { errorMessage } from '../../platform/errors.ts';
 import { canonical, relativeInside } from '../../platform/paths.ts';
@@ -32,15 +32,6 @@ async function whereIs(
   return existsSync(file) && relativeInside(top, canonical(file)) !== undefined ? { root: top, file } : undefined;
 }
 
-/** The innermost definition around each place, in the file's order. */
-function definitionsAround({ definitions }: Outline, places: [number, number][]): ChangedFile['definitions'] {
-  const innerFirst = definitions.toSorted((a, b) => a.endLine - a.startLine - (b.endLine - b.startLine));
-  const touched = new Set(
-    places.map(([from, to]) => innerFirst.find(({ startLine, endLine }) => startLine <= from && to <= endLine)),
-  );
-  return definitions.filter((each) => touched.has(each)).map(({ startLine: _, ...definition }) => definition);
-}
-
 async function look(
   call: LedgerCall,
   repositories: Repositories,
@@ -58,11 +49,17 @@ async function look(
   const lines = linesAt(call.host.home, file);
   if ('why' in lines) return { root, definitions: null, why: lines.why };
   try {
-    const outline = await parser.outline(basename(file), lines.texts.join('\n'));
+    // In some languages, a last line with no line end is a syntax error.
+    // guard: last-newline
+    const outline = await parser.outline(basename(file), `${lines.texts.join('\n')}\n`);
     if (outline.definitions.length === 0) return { root, definitions: outline.gap ? null : [], why: outline.gap };
-    const { places, unplaced } = placesOfChanges(edits, lines.texts);
+    const { definitions, unplaced } = definitionsTouched(edits, lines.texts, outline.definitions);
     const lost = unplaced > 0 ? `${counted(unplaced, 'change')} could not be found in it` : undefined;
-    return { root, definitions: definitionsAround(outline, places), why: outline.gap ?? lost };
+    return {
+      root,
+      definitions: definitions.map(({ startLine: _, ...definition }) => definition),
+      why: outline.gap ?? lost,
+    };
   } catch (error) {
     call.remarks.fileGaps.push({ path: file, why: errorMessage(error) });
     return { root, definitions: null, why: errorMessage(error) };

@@ -32,9 +32,12 @@ export interface Passage {
   earlier: { before: Line[]; removed: Line[]; after: Line[] };
   /** Its first and last lines may be parts of lines. */
   isFragment: boolean;
-  /** By its indentation, the change is in the same block as the line before it. */
-  continuesBlock: boolean;
+  /** Whether, by its indentation, the change is in the same block as the line before it, and as the one after. */
+  sharesBlock: { before: boolean; after: boolean };
 }
+
+/** These give whole lines, though they may not say where. */
+const WHOLE_LINE_TOOLS = new Set(['apply_patch', '>>']);
 
 const linesIn = (text: string): Line[] => splitLines(text).map(lineOf);
 const quoted = (line: Line): Written => ({ key: line.key, weight: line.weight, role: 'context' });
@@ -90,10 +93,19 @@ function keptLines(hunks: Sides[]): Set<Line> {
   return kept;
 }
 
-function continuesBlock({ before, removed, added }: Hunk): boolean {
-  const last = splitLines(before).findLast((text) => isSolid(lineOf(text)));
-  const first = splitLines(removed + added).find((text) => indentOf(text) >= 0);
-  return last !== undefined && first !== undefined && indentOf(first) > 0 && indentOf(first) >= indentOf(last);
+/** A blank line, or one that is indented less than the change, may end a definition, so neither is crossed. */
+function blocksSharedBy({ before, removed, added, after }: Hunk): Passage['sharesBlock'] {
+  const changed = splitLines(removed + added);
+  /** `outward` starts at the line beside the change's `edge`. */
+  const shares = (edge: string, outward: string[]): boolean => {
+    const neighbour = outward.findIndex((text) => isSolid(lineOf(text)));
+    const isOpen = outward.slice(0, neighbour).every((text) => indentOf(text) >= indentOf(edge));
+    return neighbour >= 0 && indentOf(edge) > 0 && isOpen;
+  };
+  const [above, below] = [splitLines(before).reverse(), splitLines(after)];
+  const [first = '', last = ''] = [changed[0], changed.at(-1)];
+  const next = below.find((text) => isSolid(lineOf(text))) ?? '';
+  return { before: shares(first, above), after: indentOf(next) >= indentOf(last) && shares(last, below) };
 }
 
 /** `cut` are lines that the edit before it took out, and that this one may be pasting. */
@@ -113,8 +125,8 @@ export function passagesOf(edit: Edit, order: number, cut: Line[]): Passage[] {
       start: hunk.line === undefined ? undefined : hunk.line - 1 - before.length,
       lines: [...before.map(quoted), ...added, ...after.map(quoted)],
       earlier: { before, removed: removed.filter((line) => !kept.has(line)), after },
-      isFragment: hunk.line === undefined && tool !== 'apply_patch',
-      continuesBlock: continuesBlock(hunk),
+      isFragment: hunk.line === undefined && !WHOLE_LINE_TOOLS.has(tool),
+      sharesBlock: blocksSharedBy(hunk),
     };
   });
 }

@@ -86,17 +86,19 @@ export class RecordedEdits {
   /** The files in whose edits any of these lines occur, those with the most such edits first. */
   namesWith(lines: string[]): string[] {
     if (lines.length === 0) return [];
-    const anyLine = unique(lines.map(phraseOf)).join(' OR ');
-    const nominees = positions(
-      this.db,
-      `SELECT min(position) AS position FROM search CROSS JOIN listing ON position = search.rowid
-       WHERE search MATCH ? AND edited IN (SELECT value FROM json_each(?))
-       GROUP BY edited ORDER BY count(*) DESC, 1 LIMIT ${MOST_NOMINEES}`,
-      anyLine,
+    const hits = this.db.all<{ position: number; edited: number | null }>(
+      `SELECT min(position) AS position, edited FROM search CROSS JOIN listing ON position = search.rowid
+       WHERE search MATCH ? AND (edited IN (SELECT value FROM json_each(?)) OR kind = 'tool-call')
+       GROUP BY coalesce(edited, -position) ORDER BY edited IS NULL, count(*) DESC, 1 LIMIT ${MOST_NOMINEES}`,
+      unique(lines.map(phraseOf)).join(' OR '),
       listOf(this.places),
-    ).map((position) => eventAt(this.db, position));
-    const edits = nominees.map((event) => ({ event, data: event.content?.data as EditData }));
-    const names = [...edits, ...this.shellEditsWith(anyLine)].flatMap(({ event, data: { path, absolutePath } }) => {
+    );
+    const edits = hits.flatMap(({ position, edited }): Pick<ShellEdit, 'event' | 'data'>[] => {
+      if (edited === null) return this.shellEditsAt(position);
+      const event = eventAt(this.db, position);
+      return [{ event, data: event.content?.data as EditData }];
+    });
+    const names = edits.flatMap(({ event, data: { path, absolutePath } }) => {
       const [whole, cwd] = [slashed(absolutePath), slashed(event.content?.cwd ?? '')];
       return path === absolutePath ? (within(this.base, whole) ?? within(cwd, whole) ?? []) : path;
     });
@@ -119,30 +121,30 @@ export class RecordedEdits {
     });
   }
 
+  /** The commands are found by the file's own name, since its folder may have come from a `cd`. */
   private shellEditsOf(name: string): RecordedEdit[] {
-    return this.shellEditsWith(phraseOf(posix.basename(name))).flatMap(({ event, data, doubt }) => {
-      const edit = this.asEditOf(event, data, name);
-      return edit ? { ...edit, doubt: edit.doubt ?? doubt } : [];
-    });
-  }
-
-  /** The edits, of this repository or of none that is known, by the commands that match a full-text query. */
-  private shellEditsWith(query: string): ShellEdit[] {
     return positions(
       this.db,
-      `SELECT position FROM search CROSS JOIN listing ON position = search.rowid
-       WHERE search MATCH ? AND kind = 'tool-call'`,
-      `(${query}) AND ${WRITING_PROGRAMS}`,
+      "SELECT position FROM search CROSS JOIN listing ON position = search.rowid WHERE search MATCH ? AND kind = 'tool-call'",
+      `${phraseOf(posix.basename(name))} AND ${WRITING_PROGRAMS}`,
     )
-      .flatMap((position) => remember(this.byCall, position, () => shellEditsAt(this.db, position)))
-      .flatMap((edit) => {
-        const { data, family } = edit;
-        if (isIdentified(data.repository)) return this.isOurs(data.repository) ? edit : [];
-        if (family === undefined) return edit;
-        // The session was elsewhere, so only the disk says whose file it wrote.
-        const isOurs = family === repositoryAt(this.site.base)?.commonDir;
-        return isOurs ? { ...edit, data: { ...data, repository: this.site.ids[0] } } : [];
+      .flatMap((position) => this.shellEditsAt(position))
+      .flatMap(({ event, data, doubt }) => {
+        const edit = this.asEditOf(event, data, name);
+        return edit ? { ...edit, doubt: edit.doubt ?? doubt } : [];
       });
+  }
+
+  /** Those of this repository, and those of none that is known. */
+  private shellEditsAt(position: number): ShellEdit[] {
+    return remember(this.byCall, position, () => shellEditsAt(this.db, position)).flatMap((edit) => {
+      const { data, family } = edit;
+      if (isIdentified(data.repository)) return this.isOurs(data.repository) ? edit : [];
+      if (family === undefined) return edit;
+      // The session was elsewhere, so only the disk says whose file it wrote.
+      const isOurs = family === repositoryAt(this.site.base)?.commonDir;
+      return isOurs ? { ...edit, data: { ...data, repository: this.site.ids[0] } } : [];
+    });
   }
 
   private isOurs(id: RepositoryId | undefined): boolean {

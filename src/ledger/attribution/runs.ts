@@ -88,7 +88,8 @@ function runsOf(passage: Passage, subject: Subject, isWanted: (line: Written) =>
 }
 
 /** Whether the run is the passage's own text, and not an equal line or two that someone else wrote. */
-function isConvincing({ solid, from, length, support }: Run, role: Written['role'], subject: Subject): boolean {
+function isConvincing(run: Run, role: Written['role'], subject: Subject): boolean {
+  const { solid, from, length, support } = run;
   const lines = solid.slice(from, from + length);
   const isOther = (line: Written): boolean => line.role !== role;
   if (length === solid.length) return true;
@@ -96,12 +97,20 @@ function isConvincing({ solid, from, length, support }: Run, role: Written['role
   if (role === 'replaced' && solid.some(isOther) && !lines.some(isOther)) return false;
   if (support >= 1 || length >= SURE_LENGTH) return true;
   const weight = lines.reduce((sum, line) => sum + line.weight, 0);
-  const hasUnique = lines.some(({ key }) => subject.placesOf(key).length === 1);
-  return hasUnique && (length > 1 || weight >= SURE_WEIGHT);
+  return hasUniqueLine(run, subject) && (length > 1 || weight >= SURE_WEIGHT);
 }
 
 const byMerit = (a: Run, b: Run): number =>
   b.support - a.support || b.passage.order - a.passage.order || a.drift - b.drift || a.at - b.at;
+
+const hasUniqueLine = ({ solid, from, length }: Run, subject: Subject): boolean =>
+  solid.slice(from, from + length).some(({ key }) => subject.placesOf(key).length === 1);
+
+function isAnchoredRun(run: Run, subject: Subject): boolean {
+  const { solid, from, length } = run;
+  if (length === solid.length) return length >= SURE_LENGTH || hasUniqueLine(run, subject);
+  return solid.slice(from, from + length).some(({ role }) => role === 'context') && hasUniqueLine(run, subject);
+}
 
 /** Whether a short run is out of order with where the rest of its passage was found, and was no block of its own. */
 function isStray({ passage, solid, from, at, length, support }: Run, placed: Run | undefined): boolean {
@@ -142,7 +151,7 @@ export function creditRuns(
     if (taken.length === 0) {
       // guard: stray-lines
       if (!isConvincing(run, role, subject) || isStray(run, placed.get(passage))) return;
-      const isAnchored = length === solid.length || pairs.some(({ line }) => line.role === 'context');
+      const isAnchored = isAnchoredRun(run, subject);
       if (pairs.some(({ line }) => isWanted(line))) remember(placed, passage, () => run);
       for (const { line, index } of pairs.filter((pair) => isWanted(pair.line))) {
         credits[index] = { passage, line, isAnchored };
@@ -195,19 +204,23 @@ export function creditGaps(subject: Subject, credits: Credits): void {
     }
 }
 
-/** The indexes of the lines on either side of a hunk's change, if its context is still in the subject. */
+/**
+ * The indexes of the lines on either side of a hunk's change, if its context is in one place in the subject. If only
+ * one side is there, the change must have been in that side's block: else it may have been a definition of its own.
+ */
 export function boundsOf(passage: Passage, subject: Subject): [number, number] | undefined {
   const { before, after } = passage.earlier;
   const placeOf = (line: Written | undefined): number | undefined => {
-    const [best] = runsOf(passage, subject, (each) => each === line).sort(
-      (a, b) => b.length - a.length || byMerit(a, b),
-    );
-    const isSure = best && line && (best.length + best.support > 1 || subject.placesOf(line.key).length === 1);
-    return isSure ? subject.solid[best.at + best.solid.indexOf(line) - best.from] : undefined;
+    const strength = (run: Run | undefined): number => (run ? run.length + run.support : 0);
+    const [best, second] = runsOf(passage, subject, (each) => each === line).sort((a, b) => strength(b) - strength(a));
+    if (!best || !line || (second && strength(best) < strength(second) + 1)) return undefined;
+    return subject.solid[best.at + best.solid.indexOf(line) - best.from];
   };
   const context = (lines: Written[]): Written[] => lines.filter((line) => isSolid(line) && line.role === 'context');
   const first = placeOf(context(passage.lines.slice(0, before.length)).at(-1));
   const last = placeOf(context(passage.lines.slice(passage.lines.length - after.length))[0]);
-  const [from = -1, to = from] = [first ?? last, passage.continuesBlock ? (first ?? last) : (last ?? first)];
-  return from >= 0 && from <= to ? [from, to] : undefined;
+  if (first !== undefined && passage.sharesBlock.before) return [first, first];
+  if (last !== undefined && passage.sharesBlock.after) return [last - 1, last];
+  // guard: neighbour-untouched
+  return first !== undefined && last !== undefined && first <= last ? [first, last] : undefined;
 }

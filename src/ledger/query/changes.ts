@@ -5,10 +5,12 @@ import type { EditData, RepositoryId } from '../../protocol/event.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { ChangedFile } from '../../protocol/why-results.ts';
 import { attribute } from '../attribution/attribute.ts';
-import { splitLines } from '../attribution/lines.ts';
+import { isSolid, splitLines } from '../attribution/lines.ts';
+import type { Passage } from '../attribution/passages.ts';
 import { boundsOf } from '../attribution/runs.ts';
+import { shellEditsAt } from '../attribution/shell/edits.ts';
 import type { Ledger } from '../context.ts';
-import { eventAt, positions } from '../store/events.ts';
+import { eventAt, IS_HELD } from '../store/events.ts';
 
 export interface FileEdits {
   summary: Omit<ChangedFile, 'root' | 'definitions' | 'why'>;
@@ -41,24 +43,35 @@ export function noteUnreadableEdits({ db, remarks }: Ledger, consequence: string
   if (count) remarks.notes.push(`${counted(count, 'erased or withheld edit')} ${consequence}`);
 }
 
+/** Those that were surely made. With `isConfined`, only of the files where the session was working. */
+function shellEditsOf({ db }: Ledger, call: number, isConfined: boolean): EditData[] {
+  return shellEditsAt(db, call).flatMap(({ data, doubt, isInProject }) =>
+    // guard: changes-shell-limit
+    doubt || (isConfined && !isInProject) ? [] : data,
+  );
+}
+
 /** By path, with those of its Claude Code subagents. With `places`, only the files there. */
 export function filesChangedBy(ledger: Ledger, session: string, places: string | undefined): FileEdits[] {
   const { db } = ledger;
   noteUnreadableEdits(ledger, 'left out of the changed files', session);
   // guard: changes-limit
-  const found = positions(
-    db,
-    `SELECT position FROM listing
-     WHERE ${IS_OF_SESSION} AND edited IS NOT NULL
-       AND (?2 IS NULL OR (edited IN (SELECT value FROM json_each(?2)) AND place IN (SELECT value FROM json_each(?2))))
+  const found = db.all<{ position: number; kind: string }>(
+    `SELECT position, kind FROM listing
+     WHERE ${IS_OF_SESSION} AND (edited IS NOT NULL OR (kind = 'tool-call' AND ${IS_HELD}))
+       AND (?2 IS NULL OR (coalesce(edited, place) IN (SELECT value FROM json_each(?2))
+         AND place IN (SELECT value FROM json_each(?2))))
      ORDER BY time, slot`,
     session,
     places ?? null,
   );
+  const edits = found.flatMap(({ position, kind }) =>
+    kind === 'edit'
+      ? ((eventAt(db, position).content?.data as EditData | undefined) ?? [])
+      : shellEditsOf(ledger, position, places !== undefined),
+  );
   const byFile = new Map<string, EditData[]>();
-  for (const position of found) {
-    const data = eventAt(db, position).content?.data as EditData | undefined;
-    if (!data) continue;
+  for (const data of edits) {
     // A file that the session moved is listed once, under its new name.
     const moved = [...(data.movedFrom === undefined ? [] : byFile)].find(([, [edit]]) => edit?.path === data.movedFrom);
     if (moved && !byFile.has(data.absolutePath)) {
@@ -75,27 +88,62 @@ export function filesChangedBy(ledger: Ledger, session: string, places: string |
     );
 }
 
-export interface ChangedPlaces {
-  /** From 1: each line that the edits added, and for a change that left none, the lines on either side. */
-  places: [from: number, to: number][];
-  /** Changes of which neither the lines nor the context are in the file, and that no later one of them replaced. */
+/** A definition's lines, from 1. `startLine` includes its doc comment. */
+export interface Extent {
+  startLine: number;
+  line: number;
+  endLine: number;
+}
+
+export interface Touched<Definition> {
+  /** In the order given. */
+  definitions: Definition[];
+  /** Changes that were not found in the file, and that no later one of them replaced. */
   unplaced: number;
 }
 
-export function placesOfChanges({ edits }: FileEdits, texts: string[]): ChangedPlaces {
+/** A removal between two blocks leaves nothing to find, and neither does a change that a later one replaced. */
+function isMissed({ lines, sharesBlock }: Passage): boolean {
+  if (lines.some(({ role }) => role === 'replaced')) return false;
+  return sharesBlock.before || sharesBlock.after || lines.some((line) => line.role === 'added' && isSolid(line));
+}
+
+/**
+ * The innermost definition around each change. Equal lines alone do not put a change in a definition, since others
+ * may have written the same there: they must come with their context, or with its first line, or be most of it.
+ */
+export function definitionsTouched<Definition extends Extent>(
+  { edits }: FileEdits,
+  texts: string[],
+  definitions: Definition[],
+): Touched<Definition> {
   const { subject, passages, credits } = attribute(
     texts,
     edits.map((data) => ({ data, session: '' })),
   );
-  const credited = new Set(credits.map((credit) => credit?.passage));
-  const found: ChangedPlaces = {
-    places: credits.flatMap((credit, at) => (credit ? [[at + 1, at + 1]] : [])),
-    unplaced: 0,
-  };
-  for (const passage of passages.filter((each) => !credited.has(each))) {
-    const bounds = boundsOf(passage, subject);
-    if (bounds) found.places.push([bounds[0] + 1, bounds[1] + 1]);
-    else if (!passage.lines.some(({ role }) => role === 'replaced')) found.unplaced++;
+  const innerFirst = definitions.toSorted((a, b) => a.endLine - a.startLine - (b.endLine - b.startLine));
+  // A change beside a definition of one line, such as a field, is not in it.
+  const blocks = innerFirst.filter(({ line, endLine }) => line < endLine);
+  const around = (among: Definition[], from: number, to = from): Definition | undefined =>
+    among.find(({ startLine, endLine }) => startLine <= from + 1 && to + 1 <= endLine);
+  const linesOf = new Map<Definition | undefined, number[]>();
+  for (const at of subject.solid) append(linesOf, around(innerFirst, at), at);
+
+  const touched = new Set<Definition | undefined>();
+  const placed = new Set<Passage>();
+  for (const [definition, lines] of linesOf) {
+    const own = lines.flatMap((at) => (credits[at]?.line.role === 'added' ? { ...credits[at], at } : []));
+    const isFirm = own.some(({ isAnchored, at }) => isAnchored || at + 1 === definition?.line);
+    // guard: definition-untouched
+    if (definition && !isFirm && own.length * 2 <= lines.length) continue;
+    touched.add(definition);
+    for (const { passage } of own) placed.add(passage);
   }
-  return found;
+  let unplaced = 0;
+  for (const passage of passages.filter((each) => !placed.has(each))) {
+    const bounds = boundsOf(passage, subject);
+    if (bounds) touched.add(around(blocks, ...bounds));
+    else if (isMissed(passage)) unplaced++;
+  }
+  return { definitions: definitions.filter((each) => touched.has(each)), unplaced };
 }

@@ -21,6 +21,8 @@ export interface ShellEdit {
   data: EditData;
   /** The git folder of the repository that the file is in now. */
   family?: string;
+  /** Whether the file is in the repository that the session was in, or else in its plain folder. */
+  isInProject: boolean;
   doubt?: string;
 }
 
@@ -63,17 +65,19 @@ function worktreeOf(given: string): (Repository & { was?: string }) | undefined 
 }
 
 /** Gives an edit the path and the repository that recording gives to the others. */
-function located(data: EditData, { content }: Stored): Pick<ShellEdit, 'data' | 'family'> {
+function located(data: EditData, { content }: Stored): Pick<ShellEdit, 'data' | 'family' | 'isInProject'> {
   const { cwd = '', repository } = content ?? {};
   const worktree = worktreeOf(dirname(data.absolutePath));
   if (!worktree) {
-    const isUnder = data.absolutePath.startsWith(cwd) && /^[\\/]/.test(data.absolutePath.slice(cwd.length));
-    return { data: { ...data, repository: isUnder ? repository : undefined } };
+    const isUnder =
+      cwd !== '' && data.absolutePath.startsWith(cwd) && /^[\\/]/.test(data.absolutePath.slice(cwd.length));
+    return { data: { ...data, repository: isUnder ? repository : undefined }, isInProject: isUnder };
   }
   const pathOf = (path: string): string => relativeInside(worktree.was ?? worktree.top, canonical(path)) ?? path;
   const isSessions = worktreeOf(cwd)?.commonDir === worktree.commonDir;
   return {
     family: worktree.commonDir,
+    isInProject: isSessions,
     data: {
       ...data,
       path: pathOf(data.absolutePath),
@@ -89,8 +93,7 @@ export function shellEditsAt(db: Database, position: number): ShellEdit[] {
   const { data: call, cwd } = event.content ?? {};
   if (!call || event.header.origin !== 'source') return [];
   const changes = scriptsOf(call).flatMap(({ text, folder }) =>
-    // No file has a NUL in its name, and the functions that look for one would throw.
-    changesInScript(text, folder ? resolveFrom(cwd, folder) : cwd).filter(({ path }) => !path.includes('\0')),
+    changesInScript(text, folder ? resolveFrom(cwd, folder) : cwd),
   );
   if (changes.length === 0) return [];
 

@@ -25,7 +25,7 @@ const operandsOf = ({ args }: Invocation): Invocation['args'] => args.filter((ar
 
 export function written(path: string, text: string, isAppended: boolean): FileChange {
   if (!isAppended) return { path, change: 'write', ...betweenFiles('', text) };
-  return { path, change: 'update', ...betweenFragments('', text) };
+  return { path, change: 'update', extra: { tool: '>>' }, ...betweenFragments('', text) };
 }
 
 function tee(invocation: Invocation): Effect {
@@ -98,7 +98,8 @@ function patch(invocation: Invocation): Effect {
 }
 
 function applyPatch({ args, input }: Invocation): Effect {
-  return { changes: changesInPatches([args[0] ?? input ?? '']) };
+  const changes = changesInPatches([args[0] ?? input ?? '']);
+  return { changes: changes.map((change) => ({ ...change, extra: { tool: 'apply_patch' } })) };
 }
 
 /** `sed -i` and `perl -pi`. BSD's `sed` takes the suffix of its backup, often empty, as the argument after `-i`. */

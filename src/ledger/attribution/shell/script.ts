@@ -23,6 +23,10 @@ const SHELLS = new Set<unknown>(['sh', 'bash', 'zsh', 'dash']);
 const TESTS = new Set<unknown>(['test', '[', 'grep', 'false']);
 /** Of shells that start shells. */
 const DEEPEST = 4;
+/** Each assignment can double a value. */
+const LONGEST_VALUE = 100_000;
+/** In bytes. No file has a longer name or path, and the functions that look for one would throw. */
+const LONGEST = { name: 255, path: 1023 };
 
 const subshellOf = (shell: Shell): Shell => ({ ...shell, variables: new Map(shell.variables) });
 
@@ -33,7 +37,11 @@ function isTest(node: PipelineNode): boolean {
 
 function pathIn({ folder }: Shell, path: string | undefined): string | undefined {
   if (!path || path.startsWith('/dev/') || (folder === undefined && !posix.isAbsolute(path))) return undefined;
-  return resolveFrom(folder, path);
+  const whole = resolveFrom(folder, path);
+  const isPossible =
+    Buffer.byteLength(whole) <= LONGEST.path &&
+    whole.split('/').every((name) => Buffer.byteLength(name) <= LONGEST.name && !name.includes('\0'));
+  return isPossible ? whole : undefined;
 }
 
 /** Each method follows one construct, and returns what it prints if that is known. */
@@ -125,7 +133,7 @@ class Interpreter {
     for (const each of command.name ? command.args : command.prefix) {
       if (each.type !== 'Assignment') continue;
       const value = each.value.type === 'Word' && !each.append ? valueOfWord(each.value, variables) : undefined;
-      if (value === undefined) variables.delete(each.name);
+      if (value === undefined || value.length > LONGEST_VALUE) variables.delete(each.name);
       else variables.set(each.name, value);
     }
     const words = [command.name, ...command.args].map((word) =>
