@@ -1,6 +1,7 @@
 import type { Guard } from '../guard.ts';
 
 const FILE = 'test/why.test.ts';
+const [SHELL, HISTORY] = ['test/why-shell.test.ts', 'test/why-history.test.ts'];
 const OVER_MCP = { file: FILE, title: 'limits the prompts that MCP shows, and root picks the worktree' };
 
 export const WHY: Guard[] = [
@@ -54,5 +55,50 @@ export const WHY: Guard[] = [
       title: 'in a worktree that has gone is looked up in the present one, and MCP sees no file of another repository',
     },
     message: 'Changed 2 files',
+  },
+  {
+    name: 'committed-before-edit',
+    edits: [{ find: 'committedMs + CLOCK_SLACK_MS < timeMs', replace: 'false' }],
+    test: { file: HISTORY, title: 'is not credited to it, before and after a commit, a rename and re-indenting' },
+    message: 'an older line is credited',
+  },
+  {
+    name: 'copied-lines',
+    edits: [{ find: '>= pairs.length', replace: '< 0' }],
+    test: { file: HISTORY, title: 'keeps its author as possible once it has been moved, and not while it is a copy' },
+    message: 'a copy is credited',
+  },
+  {
+    name: 'rename-by-shell',
+    edits: [{ find: '!twin', replace: 'true' }],
+    test: { file: HISTORY, title: 'keeps its author when one call reports a rename as a deletion and a creation' },
+    message: 'a rename is credited',
+  },
+  {
+    name: 'definition-untouched',
+    edits: [{ find: '!isFirm && own.length * 2 <= lines.length', replace: 'own.length === 0' }],
+    test: {
+      file: HISTORY,
+      title: 'leave out a later function with some of its lines, and the neighbours of one that has gone',
+    },
+    message: 'an untouched definition is listed',
+  },
+  {
+    name: 'shell-failed',
+    edits: [{ find: 'result.isError ||', replace: '' }],
+    test: { file: SHELL, title: 'counts only if it did not fail, for each agent' },
+    message: 'a failed command is credited',
+  },
+  {
+    name: 'shell-edit-once',
+    edits: [{ find: 'described.has(edit.data.absolutePath) || described.has(edit.data.path)', replace: 'false' }],
+    test: { file: SHELL, title: 'that the agent also reported as an edit counts once' },
+    message: 'one edit counts twice',
+  },
+  {
+    name: 'changes-shell-limit',
+    edits: [{ find: 'isConfined && !isInProject', replace: 'false' }],
+    test: { file: SHELL, title: 'is followed into a worktree that has gone, and not into another repository' },
+    message: "another repository's file is listed",
   },
 ];

@@ -50,7 +50,6 @@ async function look(
   if ('why' in lines) return { root, definitions: null, why: lines.why };
   try {
     // In some languages, a last line with no line end is a syntax error.
-    // guard: last-newline
     const outline = await parser.outline(basename(file), `${lines.texts.join('\n')}\n`);
     if (outline.definitions.length === 0) return { root, definitions: outline.gap ? null : [], why: outline.gap };
     const { definitions, unplaced } = definitionsTouched(edits, lines.texts, outline.definitions);

@@ -9,6 +9,8 @@ export interface FormerName {
   name: string;
   /** About when the file left that name. A file that was created there later is another. */
   leftMs: number;
+  /** The last commit that has the file under that name, if a later one renamed it. */
+  lastCommit?: string;
 }
 
 export interface GitNames {
@@ -78,7 +80,7 @@ class Tracer {
       // The end of that second.
       this.found.committedMs = (Number(seconds) + 1) * 1000;
       current = parent && (await this.renamedIn(commit, parent, current));
-      if (current) this.found.former.push({ name: current, leftMs: this.found.committedMs });
+      if (current) this.found.former.push({ name: current, leftMs: this.found.committedMs, lastCommit: parent });
       revision = parent;
     }
   }

@@ -1,6 +1,7 @@
 // When git last saw each line of a file change. An edit that was made after that did not write the line.
 import { diffArrays } from 'diff';
 import { git } from '../../platform/git.ts';
+import type { GitNames } from './git-names.ts';
 import { lineOf } from './lines.ts';
 
 /** By line, from 0. A line that is not committed has none. */
@@ -53,10 +54,30 @@ function carryOver(committed: DatedLine[], texts: string[]): CommitTimes {
  * The committer's date is used, because a rebase, a squash or an amendment only makes it later. History before
  * `sinceMs` is not searched, so an older line may get a later time than its own.
  */
-export async function commitTimesOf(top: string, name: string, texts: string[], sinceMs: number): Promise<CommitTimes> {
+export async function commitTimesOf(
+  top: string,
+  names: GitNames,
+  texts: string[],
+  sinceMs: number,
+): Promise<CommitTimes> {
   // Blaming the working file would run the filters that the config names. A file of ignored revisions would make
   // lines seem older than they are.
-  const options = ['--porcelain', '-w', '--no-textconv', '--no-ignore-revs-file'];
-  const since = `--max-age=${Math.floor(sinceMs / 1000)}`;
-  return carryOver(linesInBlame(await git(top, process.env, ['blame', ...options, since, 'HEAD', '--', name])), texts);
+  const options = [
+    '--porcelain',
+    '-w',
+    '--no-textconv',
+    '--no-ignore-revs-file',
+    `--max-age=${Math.floor(sinceMs / 1000)}`,
+  ];
+  const timesAt = async (commit: string, name: string): Promise<CommitTimes> =>
+    carryOver(linesInBlame(await git(top, process.env, ['blame', ...options, commit, '--', name])), texts);
+  let times = names.nameInHead === undefined ? [] : await timesAt('HEAD', names.nameInHead);
+  // Blame stops at a rename that git does not see, and dates all that came through it by that commit.
+  for (const { name, leftMs, lastCommit } of names.former) {
+    const isOfRename = (time: number | undefined): boolean => time === leftMs - 1000;
+    if (lastCommit === undefined || leftMs < sinceMs || !times.some(isOfRename)) continue;
+    const earlier = await timesAt(lastCommit, name);
+    times = times.map((time, at) => (isOfRename(time) ? (earlier[at] ?? time) : time));
+  }
+  return times;
 }

@@ -149,10 +149,9 @@ export function creditRuns(
       isWanted(line) && (spent.has(line) || credits[index] || !mayHaveWritten(passage.edit, index)) ? step : [],
     );
     if (taken.length === 0) {
-      // guard: stray-lines
       if (!isConvincing(run, role, subject) || isStray(run, placed.get(passage))) return;
       const isAnchored = isAnchoredRun(run, subject);
-      if (pairs.some(({ line }) => isWanted(line))) remember(placed, passage, () => run);
+      if (isAnchored && pairs.some(({ line }) => isWanted(line))) remember(placed, passage, () => run);
       for (const { line, index } of pairs.filter((pair) => isWanted(pair.line))) {
         credits[index] = { passage, line, isAnchored };
         spent.add(line);
@@ -221,6 +220,5 @@ export function boundsOf(passage: Passage, subject: Subject): [number, number] |
   const last = placeOf(context(passage.lines.slice(passage.lines.length - after.length))[0]);
   if (first !== undefined && passage.sharesBlock.before) return [first, first];
   if (last !== undefined && passage.sharesBlock.after) return [last - 1, last];
-  // guard: neighbour-untouched
   return first !== undefined && last !== undefined && first <= last ? [first, last] : undefined;
 }

@@ -26,7 +26,7 @@ class Succession {
 
   play(edit: Edit, order: number): void {
     const cut = this.cut.edit?.session === edit.session ? this.cut : { lines: [], replaced: [] };
-    const own = passagesOf(edit, order, cut.lines).flatMap((passage) => [passage, ...this.widened(passage)]);
+    const own = passagesOf(edit, order, cut.lines).flatMap((passage) => [...this.widened(passage), passage]);
     const { change } = edit.data;
     const isRewrite = change === 'create' && cut.edit?.data.change === 'delete';
     const pasted = new Set(

@@ -62,9 +62,7 @@ export async function trace(
     ledger.remarks.fileGaps.push({ path: file.path, why: `its renames were not followed: ${errorMessage(error)}` });
   }
   try {
-    const committed = traced.names?.nameInHead;
-    if (committed !== undefined)
-      traced.committedMs = await commitTimesOf(site.base, committed, file.texts, sinceMs - DAY_MS);
+    if (traced.names) traced.committedMs = await commitTimesOf(site.base, traced.names, file.texts, sinceMs - DAY_MS);
   } catch (error) {
     const why = `older lines may be credited, as git could not date them: ${errorMessage(error)}`;
     ledger.remarks.fileGaps.push({ path: file.path, why });
