@@ -11,8 +11,8 @@ export interface Origin {
   texts: string[];
 }
 
-/** Less than this is as likely an idiom that two files happen to share. */
-const FEWEST_LINES = 2;
+/** Less than this is as likely an idiom that two files happen to share. Two lines do if they stand apart. */
+const FEWEST_LINES = 3;
 const LEAST_WEIGHT = 48;
 
 const MOVED = 'the edit wrote these lines in another file, which no longer has them';
@@ -29,6 +29,13 @@ function blocksIn({ solid }: Subject, credits: Credits): number[][] {
   return blocks;
 }
 
+function isSubstantial({ lines }: Subject, block: number[]): boolean {
+  const weightAt = (at: number): number => lines[at]?.weight ?? 0;
+  const standsApart = weightAt((block[0] ?? 0) - 1) + weightAt((block.at(-1) ?? 0) + 1) === 0;
+  const weight = block.reduce((sum, at) => sum + weightAt(at), 0);
+  return block.length >= (standsApart ? 2 : FEWEST_LINES) && weight >= LEAST_WEIGHT;
+}
+
 /** Adds the moved lines to `all`. Lines that their first file still has were copied, and get no credit. */
 export function creditMovedLines(subject: Subject, origins: Iterable<Origin>, all: Credits): void {
   for (const { edits, texts } of origins) {
@@ -40,9 +47,8 @@ export function creditMovedLines(subject: Subject, origins: Iterable<Origin>, al
     const remaining = new Set(pairsOf(texts.map(lineOf).filter(isSolid)));
     const gained = trial.map((credit, at) => (all[at] ? undefined : credit));
     for (const block of blocksIn(subject, gained)) {
-      const lines = block.map((at) => subject.lines[at] as Line);
-      const pairs = pairsOf(lines);
-      if (lines.length < FEWEST_LINES || lines.reduce((sum, { weight }) => sum + weight, 0) < LEAST_WEIGHT) continue;
+      const pairs = pairsOf(block.map((at) => subject.lines[at] as Line));
+      if (!isSubstantial(subject, block)) continue;
       // guard: copied-lines
       if (pairs.filter((pair) => remaining.has(pair)).length * 2 >= pairs.length) continue;
       for (const at of block) all[at] = trial[at];
