@@ -1,9 +1,8 @@
 // `why` among equal lines: those that are older than an edit, that were moved, and that others wrote again.
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { CodexSession, lines } from './support/edits.ts';
+import { lines } from './support/edits.ts';
 import { RETRY, shop, TOTAL } from './support/shop.ts';
-import { uuid7 } from './support/transcripts.ts';
 
 /** The sessions of these tests run in January 2026. */
 const [BEFORE, AFTER] = ['2025-12-01T00:00:00Z', '2026-02-01T00:00:00Z'];
@@ -117,18 +116,6 @@ describe('code in another file', () => {
     expect(await why('cart.ts')).toMatchObject(moved);
     await record(session.ask('Cut it').write('all.ts', HELPER + TOTAL, RETRY + HELPER + TOTAL));
     expect(await why('cart.ts')).toMatchObject(moved);
-  });
-
-  test('keeps its author when one call reports a rename as a deletion and a creation', async () => {
-    const { box, repo, record, told } = shop();
-    const session = new CodexSession(box, repo, { id: uuid7(0) }).ask('Write it').patch('old.ts', RETRY).ask('Rename');
-    const changes = {
-      [repo.at('new.ts')]: { type: 'add', content: RETRY },
-      [repo.at('old.ts')]: { type: 'delete', content: RETRY },
-    };
-    repo.write({ 'old.ts': null, 'new.ts': RETRY });
-    await record(session.add('event_msg', { type: 'patch_apply_end', call_id: 'move', success: true, changes }));
-    expect(await told('new.ts'), 'a rename is credited').toEqual(['1-7 Write it']);
   });
 });
 

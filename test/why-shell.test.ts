@@ -152,6 +152,32 @@ describe('a shell command', () => {
     expect(await told('retry.ts')).toEqual(['1-7 Write it']);
   });
 
+  test("counts once with Claude Code's own diff, and gives the lines of a file that the diff only names", async () => {
+    const { repo, ledger, claude, record, told } = shop();
+    const [listed, named] = [repo.at('listed.ts'), repo.at('named.ts')];
+    const hunk = {
+      oldStart: 1,
+      oldLines: 0,
+      newStart: 1,
+      newLines: 7,
+      lines: RETRY.trimEnd()
+        .split('\n')
+        .map((line) => `+${line}`),
+    };
+    const bashEditDiff = { files: [{ filePath: listed, hunks: [hunk], created: true }], changedFiles: [listed, named] };
+    const session = claude('s1').ask('Write them');
+    session.begin('Bash', { command: heredoc('cat > listed.ts', RETRY) + heredoc('cat > named.ts', TOTAL) })({
+      bashEditDiff,
+    });
+    repo.write({ 'listed.ts': RETRY, 'named.ts': TOTAL });
+    await record(session);
+    expect((await ledger.session('s1')).result.changes).toMatchObject([
+      { path: 'listed.ts', edits: 1, added: 7 },
+      { path: 'named.ts', edits: 1, added: 5 },
+    ]);
+    expect([await told('listed.ts'), await told('named.ts')]).toEqual([['1-7 Write them'], ['1-5 Write them']]);
+  });
+
   test('is followed into a worktree that has gone, and not into another repository', async () => {
     const { box, repo, claude, record, told } = shop();
     const other = box.repo({ 'plan.md': 'Plan\n' }, 'private');

@@ -69,12 +69,6 @@ export const WHY: Guard[] = [
     message: 'a copy is credited',
   },
   {
-    name: 'rename-by-shell',
-    edits: [{ find: '!twin', replace: 'true' }],
-    test: { file: HISTORY, title: 'keeps its author when one call reports a rename as a deletion and a creation' },
-    message: 'a rename is credited',
-  },
-  {
     name: 'definition-untouched',
     edits: [{ find: '!isFirm && own.length * 2 <= lines.length', replace: 'own.length === 0' }],
     test: {

@@ -11,7 +11,6 @@ import { eventAt, positions, type Stored } from '../store/events.ts';
 import { allPlaces, type KeyedPlace } from '../store/listing.ts';
 import { matchExpression } from '../store/search-index.ts';
 import type { Edit } from './passages.ts';
-import { withRenames } from './renames.ts';
 import { type ShellEdit, shellEditsAt, WRITING_PROGRAMS } from './shell/edits.ts';
 
 export interface RecordedEdit extends Edit {
@@ -116,7 +115,7 @@ export class RecordedEdits {
       listOf(keys),
     ).flatMap((position) => {
       const event = eventAt(this.db, position);
-      const data = event.content?.data && withRenames(this.db, event);
+      const data = event.content?.data as EditData | undefined;
       return (data && this.asEditOf(event, data, name)) ?? [];
     });
   }

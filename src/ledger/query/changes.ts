@@ -19,7 +19,12 @@ export interface FileEdits {
   edits: EditData[];
 }
 
-function summarise(edits: EditData[]): FileEdits {
+function summarise(all: EditData[]): FileEdits {
+  // An agent may only name a file that a command changed, where the command's own text gives the lines.
+  const spelt = new Set(all.flatMap(({ callId, hunks }) => (hunks.length > 0 ? (callId ?? []) : [])));
+  const edits = all.filter(
+    ({ callId = '', hunks, change }) => hunks.length > 0 || change === 'delete' || !spelt.has(callId),
+  );
   const [first, last] = [edits[0], edits.at(-1)] as [EditData, EditData];
   const count = (side: 'added' | 'removed'): number =>
     edits.flatMap(({ hunks }) => hunks).reduce((sum, hunk) => sum + splitLines(hunk[side]).length, 0);

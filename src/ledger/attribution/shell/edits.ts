@@ -101,8 +101,15 @@ export function shellEditsAt(db: Database, position: number): ShellEdit[] {
   const result = outcome.find(({ header }) => header.kind === 'tool-result')?.content;
   const ending = result?.data ? endingOf(call, result.data, result.text ?? '') : 'failed';
   if (ending === 'failed') return [];
-  // The agent's own account of a file is better: it knows what was there before.
-  const described = new Set(outcome.flatMap(({ content }) => [content?.data?.absolutePath, content?.data?.path]));
+  // The agent's own account of a file's lines is better: it knows what was there before.
+  const accounts = outcome.flatMap(({ header, content }) =>
+    header.kind === 'edit' && content?.data ? (content.data as EditData) : [],
+  );
+  const described = new Set(
+    accounts.flatMap(({ absolutePath, path, hunks, movedFrom }) =>
+      hunks.length > 0 || movedFrom ? [absolutePath, path] : [],
+    ),
+  );
   return changes.flatMap((change) => {
     const edit = located(editPart(change, String(call.tool), String(call.callId), undefined).data as EditData, event);
     // guard: shell-edit-once
