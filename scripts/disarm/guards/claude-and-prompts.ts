@@ -1,6 +1,6 @@
 import type { Guard } from '../guard.ts';
 
-const READER = 'test/formats-claude.test.ts';
+const READER = 'test/quick/formats-claude.test.ts';
 const PROMPTS = 'test/why-prompts.test.ts';
 
 export const CLAUDE_AND_PROMPTS: Guard[] = [

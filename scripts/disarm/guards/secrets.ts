@@ -86,7 +86,7 @@ export const SECRETS: Guard[] = [
   {
     name: 'test-verdict',
     edits: [{ find: "name === 'PASS'", replace: 'false' }],
-    test: { file: 'test/secrets-forms.test.ts', title: 'ordinary text is left as it is' },
+    test: { file: 'test/quick/secrets-forms.test.ts', title: 'ordinary text is left as it is' },
     message: 'ordinary text was changed',
   },
 ];

@@ -147,8 +147,9 @@ export class KnownSecrets {
     const finding = isDistinctive(value) ? this.byId.get(this.fingerprint(value)) : undefined;
     if (!finding) return undefined;
     const { owner } = parsePreview(finding.preview);
-    // Earlier versions took the name after a test's `PASS:` for a password.
-    if (owner === 'PASS' && !looksRandom(value, 12)) return undefined;
+    // Earlier versions took code, a URL after it, and the name after a test's `PASS:` for passwords.
+    const mayBeText = owner === 'PASS' || /[()[\]{}]/.test(value);
+    if (value.includes('://') || (mayBeText && !looksRandom(value, 12))) return undefined;
     return { rule: finding.rule, value, earlier: { preview: finding.preview, owner } };
   }
 }

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { remember } from '../../platform/collections.ts';
 import type { Database } from '../../platform/sqlite.ts';
-import { EVENT_KINDS } from '../../protocol/event.ts';
+import { EVENT_KINDS, type RepositoryId } from '../../protocol/event.ts';
 import type { Range } from '../../spool/frames.ts';
 import { type Item, sessionNameOf } from '../append.ts';
 import { type Content, type Said, saidIn } from '../content.ts';
@@ -33,7 +33,8 @@ function withRecordedPlace({ said, draft: { setting } }: Item, content: Content)
   const { cwd = content.cwd, projectHash = content.projectHash, parentSession = content.parentSession } = said;
   const repository = cwd === content.cwd ? (content.repository ?? said.repository) : said.repository;
   const { absolutePath, path, movedFrom, repository: ofFile } = content.data ?? {};
-  const isPlaced = absolutePath === said.data.absolutePath && (ofFile || path !== absolutePath);
+  const isElsewhere = ofFile && !isSameRepository(ofFile as RepositoryId, said.data.repository as RepositoryId);
+  const isPlaced = absolutePath === said.data.absolutePath && (path !== absolutePath || isElsewhere);
   const data = isPlaced ? Object.assign({}, said.data, { path, movedFrom, repository: ofFile }) : said.data;
   return { ...said, data, cwd, projectHash, parentSession, repository };
 }

@@ -1,10 +1,10 @@
 // IPX and plain JSONL spools. All frames are synthetic.
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { BadRecord } from '../src/ledger/formats/format.ts';
-import { FORMATS } from '../src/ledger/formats/registry.ts';
-import { conflictsIn, readAll, readBothWays, stored } from './support/formats.ts';
-import { base64, ipxFrame as frame, ipxHeaders, PNG } from './support/transcripts.ts';
+import { BadRecord } from '../../src/ledger/formats/format.ts';
+import { FORMATS } from '../../src/ledger/formats/registry.ts';
+import { conflictsIn, readAll, readBothWays, stored } from '../support/formats.ts';
+import { base64, ipxFrame as frame, ipxHeaders, PNG } from '../support/transcripts.ts';
 
 const message = (headers, body = '') => ({ headers_raw_b64: ipxHeaders(headers), body_raw_b64: base64(body) });
 const answered = (headers, body) => readBothWays('ipx', [frame({ response: message(headers, body) })])[0];

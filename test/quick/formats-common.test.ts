@@ -1,14 +1,14 @@
 // What holds for every format: recognition, discovery, hunks, and surviving damage. All records are synthetic.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { agentFolders, isTranscriptPath } from '../src/ledger/formats/folders.ts';
-import { BadRecord } from '../src/ledger/formats/format.ts';
-import { FORMATS } from '../src/ledger/formats/registry.ts';
-import { betweenFiles } from '../src/ledger/formats/shared/hunks.ts';
-import { digest } from '../src/ledger/formats/shared/json.ts';
-import { readAll, readBothWays, recognisedBy } from './support/formats.ts';
-import { item, SAMPLES } from './support/samples.ts';
-import * as make from './support/transcripts.ts';
+import { agentFolders, isTranscriptPath } from '../../src/ledger/formats/folders.ts';
+import { BadRecord } from '../../src/ledger/formats/format.ts';
+import { FORMATS } from '../../src/ledger/formats/registry.ts';
+import { betweenFiles } from '../../src/ledger/formats/shared/hunks.ts';
+import { digest } from '../../src/ledger/formats/shared/json.ts';
+import { readAll, readBothWays, recognisedBy } from '../support/formats.ts';
+import { item, SAMPLES } from '../support/samples.ts';
+import * as make from '../support/transcripts.ts';
 
 describe('recognition of synthetic files', () => {
   test.each(Object.keys(SAMPLES))('%s is taken for no other format', (name) => {

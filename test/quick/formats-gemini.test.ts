@@ -1,7 +1,7 @@
 // Gemini CLI recordings of shapes for which there is no real sample. All of them are synthetic.
 import { describe, expect, test } from 'vitest';
-import { conflictsIn, ofKind, outline, readBothWays, stored, totalUsage } from './support/formats.ts';
-import { geminiHeader as header, PNG } from './support/transcripts.ts';
+import { conflictsIn, ofKind, outline, readBothWays, stored, totalUsage } from '../support/formats.ts';
+import { geminiHeader as header, PNG } from '../support/transcripts.ts';
 
 const read = (records, options) => readBothWays('gemini', records, options);
 const user = (id, text) => ({ id, type: 'user', content: [{ text }] });

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { BatchScanner } from '../src/ledger/secrets/batch.ts';
-import { Detector } from '../src/ledger/secrets/detector.ts';
-import { Keywords } from '../src/ledger/secrets/keywords.ts';
-import { redactMessage } from '../src/ledger/secrets/redact-message.ts';
-import { BUILT_IN_RULES } from '../src/ledger/secrets/rules/built-in.ts';
-import { SECRETLINT_RULES } from '../src/ledger/secrets/rules/secretlint.ts';
-import { createScanner } from '../src/ledger/secrets/scanner.ts';
-import { Sandbox } from './support/sandbox.ts';
-import { fakePrivateKey, fakeSecrets, randomText, SECRETS } from './support/secrets.ts';
+import { BatchScanner } from '../../src/ledger/secrets/batch.ts';
+import { Detector } from '../../src/ledger/secrets/detector.ts';
+import { Keywords } from '../../src/ledger/secrets/keywords.ts';
+import { redactMessage } from '../../src/ledger/secrets/redact-message.ts';
+import { BUILT_IN_RULES } from '../../src/ledger/secrets/rules/built-in.ts';
+import { SECRETLINT_RULES } from '../../src/ledger/secrets/rules/secretlint.ts';
+import { createScanner } from '../../src/ledger/secrets/scanner.ts';
+import { Sandbox } from '../support/sandbox.ts';
+import { fakePrivateKey, fakeSecrets, randomText, SECRETS } from '../support/secrets.ts';
 
 const scanner = (settings = {}) => createScanner({ rules: {}, ignore: [], timeoutMs: 60_000, ...settings });
 const rulesOf = (scan) => scan.findings?.map(({ rule }) => rule) ?? scan.error ?? [];

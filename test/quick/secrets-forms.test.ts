@@ -1,8 +1,8 @@
 // Redaction cannot be undone, so the rules are measured both ways: on secrets, and on text that only looks like them.
 import { expect, test } from 'vitest';
-import { createScanner } from '../src/ledger/secrets/scanner.ts';
-import { ALPHABETS, FORMS, PLAIN } from './support/secret-forms.ts';
-import { randomText } from './support/secrets.ts';
+import { createScanner } from '../../src/ledger/secrets/scanner.ts';
+import { ALPHABETS, FORMS, PLAIN } from '../support/secret-forms.ts';
+import { randomText } from '../support/secrets.ts';
 
 const scanner = createScanner({ rules: {}, ignore: [], timeoutMs: 60_000 });
 const scanAll = (values) => scanner(values.map((value) => ({ value })));

@@ -1,6 +1,6 @@
 // Claude Code's records, in the shapes that the client writes. All of them are synthetic.
 import { describe, expect, test } from 'vitest';
-import { claude } from '../src/ledger/formats/claude/format.ts';
+import { claude } from '../../src/ledger/formats/claude/format.ts';
 import {
   conflictsIn,
   ofKind,
@@ -11,8 +11,8 @@ import {
   stored,
   textsOf,
   totalUsage,
-} from './support/formats.ts';
-import { claudeChain as chain, claudeEdit, PNG, claudeUser as user } from './support/transcripts.ts';
+} from '../support/formats.ts';
+import { claudeChain as chain, claudeEdit, PNG, claudeUser as user } from '../support/transcripts.ts';
 
 const read = (records, options) => readBothWays('claude', records, options);
 const reply = (text, more = {}) => ({ type: 'assistant', message: { content: [{ type: 'text', text }], ...more } });

@@ -1,7 +1,7 @@
 // Codex rollouts of shapes for which there is no real sample. All of them are synthetic.
 import { describe, expect, test } from 'vitest';
-import { conflictsIn, ofKind, outline, readBothWays, stored, textsOf, totalUsage } from './support/formats.ts';
-import { at, codexHeader as header, codexLine as line, PNG, uuid7 } from './support/transcripts.ts';
+import { conflictsIn, ofKind, outline, readBothWays, stored, textsOf, totalUsage } from '../support/formats.ts';
+import { at, codexHeader as header, codexLine as line, PNG, uuid7 } from '../support/transcripts.ts';
 
 const read = (...records) => readBothWays('codex', records);
 const event = (type, more, ms) => line('event_msg', { type, ...more }, ms);
