@@ -29,7 +29,7 @@ export const ERASURE: Guard[] = [
   },
   {
     name: 'shared-history-note',
-    edits: [{ find: 'chain.note(target, text, data, undefined, time);', replace: '' }],
+    edits: [{ find: 'chain.note(target, text, data, { time });', replace: '' }],
     test: UNLINKED_FORK,
     message: 'the shared history is not named',
   },
