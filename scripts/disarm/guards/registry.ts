@@ -16,6 +16,7 @@ import { RECORDING } from './recording.ts';
 import { SECRETS } from './secrets.ts';
 import { SILENCE } from './silence.ts';
 import { TEAM } from './team.ts';
+import { UPGRADE } from './upgrade.ts';
 import { WEB } from './web.ts';
 import { WHY } from './why.ts';
 
@@ -30,6 +31,7 @@ export const GUARDS: Guard[] = [
   ...SILENCE,
   ...HISTORY,
   ...ERASURE,
+  ...UPGRADE,
   ...WHY,
   ...CLAUDE_AND_PROMPTS,
   ...WEB,

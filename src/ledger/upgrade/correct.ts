@@ -87,10 +87,15 @@ class Corrector {
     if (entry.isRepeat || !(recorded || change || erasedWith)) return;
     const occurrence = id === undefined ? this.meetings.meet(fingerprint) : 1;
     const cursor = this.cursorOf(session);
-    let event: string;
-    if (change?.as === 'event') event = this.add(entry, change, occurrence, cursor);
-    else if (recorded) event = this.keep(entry, recorded, cursor);
-    else return void addRecord(this.chain.db, fingerprint, occurrence, (erasedWith as Recorded).slot);
+    // guard: upgrade-tombstones
+    if (erasedWith && !recorded) {
+      addRecord(this.chain.db, fingerprint, occurrence, erasedWith.slot);
+      return;
+    }
+    const event =
+      change?.as === 'event'
+        ? this.add(entry, change, occurrence, cursor)
+        : this.keep(entry, recorded as Recorded, cursor);
     if (id !== undefined) this.ids.set(id, event);
     if (change?.as === 'event' || recorded?.session === session) cursor.last = event;
   }

@@ -77,7 +77,6 @@ export function keepErased(db: Database, { entries }: Plan): void {
     if (!recorded && !erasedWith) continue;
     const occurrence = id === undefined ? (counts.get(fingerprint) ?? 0) + 1 : 1;
     counts.set(fingerprint, occurrence);
-    // guard: upgrade-tombstones
     if (erasedWith && findRecord(db, fingerprint, occurrence) === undefined)
       addRecord(db, fingerprint, occurrence, erasedWith.slot);
   }
