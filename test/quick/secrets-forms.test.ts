@@ -54,6 +54,12 @@ test.each([
   expect((await scanAll([filled(form, secret)]))[0].findings).toMatchObject([{ secret, likelihood }]);
 });
 
+test('a signature loses its symbols too, and a long one keeps the fragment after it', async () => {
+  const url = (signature) => `https://a.shop.test/c?sv=1&sig=${signature}`;
+  const scans = await scanAll([url(`k3!F@x#9Q^b*${VALUE}`), url(`${randomText('sig', 44)}#page2`)]);
+  expect(scans.map(({ value }) => unfilled(value))).toEqual([url('%s'), url('%s#page2')]);
+});
+
 test('a password is found in an array of arguments', async () => {
   const [{ value }] = await scanAll([{ command: ['redis-cli', '-a', VALUE, 'ping'] }]);
   expect(value.command).toEqual(['redis-cli', '-a', '[redacted:command-password]', 'ping']);

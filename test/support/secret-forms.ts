@@ -39,6 +39,7 @@ set -gx OPENAI_API_KEY %s
 requirepass %s
 masterauth %s
 rootpw %s
+HASH_SALT=%s
 PresharedKey = %s
 stripeKey: '%s',
 - name: DB_PASSWORD⏎  value: %s
@@ -60,6 +61,10 @@ parser.add_argument("--api-key", default="%s")
 API_TOKEN ?= %s`),
   setters: lines(`
 define('DB_PASSWORD', '%s');
+define('AUTH_SALT', '%s');
+stripe = Stripe('%s')
+new mysqli("db", "app", "%s", "shop");
+WiFi.begin("home", "%s");
 ds.setPassword("%s");
 props.put("db.password", "%s");
 builder.withApiKey("%s").build()
@@ -95,6 +100,7 @@ jdbc:postgresql://db/shop?user=app&password=%s&ssl=true
 app:%s@db.internal:5432/shop
 https://a.blob.core.windows.net/c?sv=2022-11-02&sig=%s
 https://b.s3.amazonaws.com/a?X-Amz-Expires=60&X-Amz-Signature=%s
+access_token=%s&token_type=bearer&expires_in=3600
 https://maps.shop.test/api?q=cafe&key=%s`),
   sql: lines(`
 CREATE ROLE app LOGIN PASSWORD '%s';
@@ -124,6 +130,9 @@ openssl pkcs12 -export -passout pass:%s
 keytool -list -storepass %s
 unzip -P %s backup.zip
 vault login %s
+etcdctl --user root:%s get a
+db2 connect to shop user app using %s
+mvn -Dsonar.login=%s verify
 newtool -u ann -p %s
 ngrok config add-authtoken %s
 gh secret set API_TOKEN --body %s
@@ -168,6 +177,12 @@ log = append(log, r.Method+" auth="+r.Header.Get("Authorization"))
 print("password=" + user.password + "&next=" + url)
 token: "color.brand.500"
 auth: "oauth2-pkce"
+post "/login/reset_password" => "login#reset_password"
+get "/settings/github_auth" => "settings#github_auth"
+.. _Authorization: https://docs.shop.test/rfc6749
+Authorization: OAuth oauth_version="1.0"
+{"user": "ann", "salt": "${id}"}
+docker run --user app:www-data shop
 secret: "shop-db-credentials"
 secretName: shop-tls-2024
 password: getPasswordFromKeychain

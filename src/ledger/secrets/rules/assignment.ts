@@ -23,6 +23,8 @@ const CUT_OFF = /(["'])([\w+/=!@#%^&*-]{8,4096})(?=$|…|\.{3}\s)/y;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: NUL parts the entries of an environment, and ESC starts a colour.
 const UNQUOTED = /(?:[^\s"'`\\\x00-\x1f\ud800-\udfff]|\\(?![\\nrt"']|u00[01])){1,65536}/y;
 const IN_QUERY = /[\w.~%+/=:@!*,$-]+/y;
+/** The first value of a form's body, which no `?` announces. */
+const FIRST_IN_FORM = /[\w.~%+/-]{1,256}&[a-z_]{4,30}=/y;
 const EXPRESSION = /^[([{<*&!$@]|^(?:qr)?\/[\^[(]|^[\w.?!]+[([<]|^[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]\w*){1,6}$/;
 const TYPE =
   /^(?:[A-Za-z]*(?:[Ss][Hh][Aa]|[Aa][Ee][Ss]|[Rr][Ss][Aa]|[HRE]S|[Ee]d|[Ii]nt|[Bb]ase|[Uu][Tt][Ff])\d{1,5}[A-Za-z]*)$/;
@@ -62,7 +64,7 @@ function assignedAt(text: string, head: RegExpExecArray): Match | undefined {
   // `grep -n` puts a line's number after a file's name.
   if (operator === ':' && /^\d{1,6}:/.test(text.slice(valueAt, valueAt + 7))) return undefined;
   const quoted = readAt(QUOTED, text, valueAt) ?? readAt(CUT_OFF, text, valueAt);
-  const isQuery = /[?&]/.test(text.charAt(start - 1));
+  const isQuery = /[?&]/.test(text.charAt(start - 1)) || (operator === '=' && !!readAt(FIRST_IN_FORM, text, valueAt));
   const word = quoted ? undefined : readAt(isQuery ? IN_QUERY : UNQUOTED, text, valueAt)?.[0];
   if (word) ASSIGNMENT.lastIndex += Math.max(0, word.length - MAX_REREAD);
   const value = quoted ? quoted[2] : word && literalIn(word, name, operator, isQuery);

@@ -90,6 +90,8 @@ function commandRule([names, lead]: (typeof COMMANDS)[number]): Rule {
 const LIKELY_PLACES: [keywords: string, lead: RegExp][] = [
   // Any command that is given a user.
   [' -u|--user', new RegExp(String.raw`\s(?:-[uU]|--user(?:name)?)[^\n|;]{1,120}?\s-[pPwW](?:${GAP}|=)?`, 'g')],
+  ['connect to ', /\bconnect to \S{1,64} user \S{1,64} using /gi],
+  [String.raw`sonar\.login`, /sonar\.login=/g],
   ['sudo -S', /\b(?:echo|printf)(?: -n)? (?=[^\n|]{8,200}\| ?sudo -S)/g],
   ['chpasswd', /\b(?:echo|printf) ["']?[\w.-]{1,32}:(?=[^\n|]{8,200}\| ?(?:sudo )?chpasswd)/g],
   ['identified', /\bidentified (?:with \w{1,40} )?by /gi],
@@ -111,7 +113,7 @@ function likelyRule([keywords, lead]: (typeof LIKELY_PLACES)[number]): Rule {
   };
 }
 
-const CALLS = String.raw`login|logon|signin|sign_in|connect|authenticate|auth|credential|bind|hmac|pdo\(|jwt\.|fernet|cipher|encrypt|decrypt|client\(`;
+const CALLS = String.raw`login|logon|signin|sign_in|connect|authenticate|auth|credential|bind|hmac|pdo\(|jwt\.|fernet|cipher|encrypt|decrypt|client\(|stripe\(|resend\(|twilio\(|openai\(|github\(|mysqli\(|cookieparser|wifi\.begin`;
 const CALL = new RegExp(String.raw`(?:${CALLS})\w{0,24}(?:(?<=\()|=?\()([^()\n]{10,300})`, 'iy');
 const STRING_ARGUMENT = /(?<=^|,) ?b?(["'])([^\s"'\\]{12,256})\1(?= ?(?:,|$))/g;
 

@@ -28,7 +28,7 @@ const isPassword = (user: string, password: string): boolean => password !== use
 export const URL_PASSWORD_RULE: Rule = {
   name: 'url-password',
   kind: 'protocol',
-  keywords: String.raw`://[^\s/]{0,256}[:@]|curl `,
+  keywords: String.raw`://[^\s/]{0,256}[:@]|curl | -u |--user`,
   find: (text) => [
     ...collect(URL_PASSWORD, text, ({ index, 0: context, 1: user = '', 2: password = '', 3: host }) => {
       // A port followed by a path, a query or a list, and then an address.
@@ -44,9 +44,9 @@ export const URL_PASSWORD_RULE: Rule = {
     ),
     ...collect(CURL_USER, text, (match) => {
       const { index, 1: user = '', 2: password = '' } = match;
-      // Other commands take `-u user:group`.
+      // Other commands may take `-u user:group`.
       const isCurl = /\bcurl (?:[^\n|;]|\\\n)*$/.test(`${text.slice(Math.max(0, index - 400), index)} `);
-      return isCurl && isPassword(user, password) ? matchEnding(match, password) : undefined;
+      return (isCurl ? isPassword(user, password) : isGenerated(password)) ? matchEnding(match, password) : undefined;
     }),
   ],
 };
@@ -73,7 +73,9 @@ export const CONNECTION_RULE: Rule = {
     }),
 };
 
-const SIGNED_URL = /(?:[?&;]|&amp;)(sig|(?:X-\w{3,4}-)?Signature|code|hmac)=([\w%+/=.~-]{12,2048})/gi;
+const SIGNED_URL = /(?:[?&;]|&amp;)(sig|(?:X-\w{3,4}-)?Signature|code|hmac)=([\w%+/=.~!@#^*-]{11,2047}[\w%+/=.~-])/gi;
+/** A `#` after this much starts the fragment. */
+const BEFORE_FRAGMENT = /^[^#]{32,}(?=#)/;
 
 /** Whoever has a signed URL has what it points to. */
 export const SIGNED_URL_RULE: Rule = {
@@ -82,8 +84,10 @@ export const SIGNED_URL_RULE: Rule = {
   keywords: 'sig=|signature=|code=|hmac=',
   find: (text) =>
     collect(SIGNED_URL, text, (match) => {
-      const [, owner, value = ''] = match;
-      return isGenerated(percentDecoded(value)) ? matchEnding(match, value, { owner }) : undefined;
+      const { index, 0: context, 1: owner, 2: rest = '' } = match;
+      const value = BEFORE_FRAGMENT.exec(rest)?.[0] ?? rest;
+      const start = index + context.length - rest.length;
+      return isGenerated(percentDecoded(value)) ? matchAt(start, value, { context, owner }) : undefined;
     }),
 };
 
@@ -97,6 +101,8 @@ function credentialsIn(match: RegExpExecArray, isHeader: boolean): Match | undef
   const { input, index, 0: whole, 1: scheme = '', 2: found = '' } = match;
   // A call or an index makes it code.
   if (isPlaceholder(found) || /[([]/.test(input.charAt(index + whole.length))) return undefined;
+  // An address, or the name of a parameter, as OAuth 1 has them.
+  if (/^https?:\/\/|^[a-z]+(?:_[a-z]+)*=$/.test(found)) return undefined;
   const secret = found.endsWith('.') ? found.slice(0, -1) : found;
   const at = (details: Partial<Match>): Match =>
     matchAt(index + whole.length - found.length, secret, { context: whole, owner: scheme || undefined, ...details });

@@ -3,7 +3,7 @@ import { isHashOrUuid, isPlaceholder, isScrambled, isWordy } from './placeholder
 import { JUDGED_LENGTH, looksRandom, wordsOf } from './randomness.ts';
 
 /** Every secret-sounding name holds one of these. */
-export const NAME_KEYWORDS = String.raw`pass|pwd|pswd|psk|secret|token|key|cred(?:ential|s)|auth|[_ .-]pw|[dtnb]pw|pw[ :="']|[_ .-]pat\b|pat[:=]|kennwort|contrase|senha|wachtwoord|securestring|pepper|bearer|парол|密码|密钥|パスワード|비밀번호`;
+export const NAME_KEYWORDS = String.raw`pass|pwd|pswd|psk|secret|token|key|cred(?:ential|s)|auth|[_ .-]pw|[dtnb]pw|pw[ :="']|[_ .-]pat\b|pat[:=]|kennwort|contrase|senha|wachtwoord|securestring|pepper|_salt|bearer|парол|密码|密钥|パスワード|비밀번호`;
 
 /**
  * How much a name says. A `password` can be any word. A `secret` can too, but may also be the name of one that is kept
@@ -25,6 +25,8 @@ const SHORT_PASSWORD = /^(?:pass|passe|pwd|pw)$/;
 const PASSWORD_OWNER =
   /^(?:db|pg|mysql|postgres|smtp|mail|admin|user|root|redis|ftp|ssh|bind|store|key|require|sudo|become)$/;
 const TOKEN = /^(?:[a-z]+token|(?:app|auth|license|account)key|credentials?|creds|(?:master)?auth|pepper|bearer)$/;
+/** One salt for a whole application, as a setting has it. That of a single hash is no secret. */
+const SALT_SETTING = /[A-Z]_SALT$/;
 const KEY_PURPOSE = anyOf(`auth license licence client service role account app admin session subscription consumer
   shared hmac jwt aes crypto cipher deploy`);
 /** Words before `token` or `key` that make it no secret. */
@@ -52,6 +54,8 @@ const SLUG = /^(?:[A-Za-z]{1,24}\d{0,3}|\d{1,4})(?:[_.:/|-]{1,2}(?:[A-Za-z]{1,24
 /** The key of a translation or a setting, the name of a field, or the word for one. */
 const LABEL =
   /^[a-z]\w*(?:\.[a-z]\w*){2,}$|^[A-Za-z_.#-]*(?:[Pp]assword[_.-]?(?:[Ff]ield|[Ii]nput|[Ll]abel|[Hh]ash|[Ee]rror)|\.password)$|^(?:current-password|Passwort|Kennwort|Contraseña|Mot de passe|Wachtwoord|Пароль)$/;
+/** What a route of Rails leads to. */
+const CONTROLLER_ACTION = /^[a-z_/]{3,}#(?:[a-z]+_[a-z_]+|new|create|edit|update|show|index|destroy)$/;
 const NAME_OF_SECRET = /[_./-](?:credentials?|creds|secrets|tls|certs?|config|auth|name|ref)$|\/.*\//;
 
 export function nameStart(text: string, keywordAt: number): number {
@@ -77,6 +81,7 @@ function claimOfWords([last = '', before = '']: string[], isUpperCase: boolean):
 /** What a name says of the value that is assigned to it. */
 export function claimOf(name: string): Claim | undefined {
   if (!NAME_KEYWORD.test(name)) return undefined;
+  if (SALT_SETTING.test(name)) return 'token';
   const words = wordsOf(name);
   if (words.at(-3) === 'public' && words.at(-2) === 'key') return undefined;
   while (TRAILING.test(words.at(-1) ?? '')) words.pop();
@@ -88,6 +93,7 @@ export function claimOf(name: string): Claim | undefined {
  * `API_KEY_FOR_MAIL`, and may be a plural.
  */
 export function looseClaimOf(name: string): Claim | undefined {
+  if (SALT_SETTING.test(name)) return 'token';
   const words = wordsOf(name.replace(/securestring/i, 'Password')).map((word) =>
     word.replace(/(?<=password|secret|key)s$/, ''),
   );
@@ -130,6 +136,7 @@ function repeatsName(name: string, value: string): boolean {
 export function isSecretValue(name: string, claim: Claim, value: string): boolean {
   const head = value.slice(0, JUDGED_LENGTH);
   if (value.length < 6 || isPlaceholder(value) || isLocation(head) || VERSION.test(head)) return false;
+  if (CONTROLLER_ACTION.test(head)) return false;
   if (CODE.test(head) && !(isScrambled(head) && looksRandom(head))) return false;
   const isChosen = claim === 'password' || claim === 'secret';
   if (/\s/.test(head)) return isChosen && isPassphrase(head) && !LABEL.test(head);
