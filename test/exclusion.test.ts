@@ -1,216 +1,17 @@
-// `ledger.exclude` goes by what a record says. Each case is tried both ways: what must go, and what must stay.
-import { appendFileSync, mkdirSync, symlinkSync } from 'node:fs';
-import { homedir } from 'node:os';
+// What `ledger.exclude` and the limits of MCP keep from being recorded or shown.
+import { appendFileSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { readConfig } from '../src/app/config.ts';
-import { ExclusionFilter } from '../src/ledger/exclusion/filter.ts';
-import { exclusionsOf } from '../src/ledger/exclusions.ts';
 import { projectHashOf } from '../src/ledger/formats/project-hash.ts';
-import { Repositories } from '../src/ledger/repositories.ts';
 import { ClaudeSession } from './support/edits.ts';
+import { claudeFork } from './support/families.ts';
+import { prompts, writeRecords } from './support/history.ts';
 import { command, filesHolding } from './support/ledger.ts';
 import { claudeSession, geminiMessages, lines, textsIn } from './support/recording.ts';
 import { Sandbox, SHOP } from './support/sandbox.ts';
 import { at, claudeEdit, geminiHeader, uuid7 } from './support/transcripts.ts';
 
 const PRIVATE = 'zebracorn';
-const HOME = homedir();
-const CLIENTS = `${HOME}/clients`;
-const EXCLUDED = [
-  CLIENTS,
-  '/Users/dev/private',
-  '/work/My Files (old)',
-  '/work/café',
-  'C:\\Work\\Payroll',
-  'example.com/acme/secret',
-];
-
-const call = (input, callId = 'c') => ({ kind: 'tool-call', text: '', data: { tool: 'Tool', callId, input } });
-const shell = (command, callId) => call({ command }, callId);
-const result = (text, callId = 'c') => ({ kind: 'tool-result', text, data: { callId } });
-const prompt = (text) => ({ kind: 'prompt', text, data: { author: 'human' } });
-const system = (type, text, data) => ({ kind: 'system', text, data: { type, ...data } });
-const unknown = (record) => ({ kind: 'other', text: JSON.stringify(record), data: {} });
-const inFolder = (cwd, event) => ({ ...event, cwd });
-const READ = call({ file_path: `${CLIENTS}/a` });
-
-/** Whether the last event is left out. Each event gets a new filter, as if it came in a pass of its own. */
-async function isLastLeftOut(events, exclude = EXCLUDED) {
-  const repositories = new Repositories(async () => [], expect.fail);
-  const exclusions = await exclusionsOf({ settings: { exclude }, repositories });
-  let [state, reason] = [];
-  for (const event of [events].flat()) {
-    const filter = new ExclusionFilter(exclusions, state);
-    reason = await filter.judge({ session: 's', cwd: `${HOME}/shop`, ...event });
-    state = JSON.parse(JSON.stringify(filter.state));
-  }
-  return reason !== undefined;
-}
-
-async function casesJudged(isLeftOut, cases, exclude) {
-  const found = [];
-  for (const [name, events] of Object.entries(cases))
-    if ((await isLastLeftOut(events, exclude)) === isLeftOut) found.push(name);
-  return found;
-}
-
-describe('the filter', () => {
-  test('leaves out what names an excluded place, however it is spelt', async () => {
-    const kept = await casesJudged(false, {
-      tilde: call({ file_path: '~/clients/a' }),
-      'any argument': call({ what: [{ deep: `${CLIENTS}/a` }] }),
-      'object key': call({ changes: { [`${CLIENTS}/a`]: 1 } }),
-      $HOME: shell('cat "$HOME"/clients/a'),
-      'HOME in braces': shell(`cat $\{HOME}/clients/a`),
-      "a user's home": shell(`cat ~${HOME.split('/').at(-1)}/clients/a`),
-      "another machine's home": [inFolder('/Users/dev/shop', shell('cat ~/private/a'))],
-      relative: shell('cat src/../../clients/a'),
-      'cd and a bare name': shell('cd .. && ls clients'),
-      'cd alone': shell('cd; cat clients/a'),
-      'cd twice': shell('cd src && cd ../.. && cat clients/a'),
-      'cd in a subshell': shell('(cd src; make); cat ../clients/a'),
-      'git -C': shell('git -C ~ show HEAD:clients/a'),
-      variable: shell('D=~; cat $D/clients/a'),
-      flag: shell(`cc -I${CLIENTS} a.c`),
-      argv: call({ command: ['bash', '-lc', 'ls clients'], workdir: HOME }),
-      workdir: call({ cmd: 'cat a', workdir: '../clients' }),
-      'bare path': inFolder(HOME, call({ path: 'clients' })),
-      'script with a folder': call(`tools.exec_command({cmd: "ls clients", workdir: "${HOME}"})`),
-      'patch in a script': call('tools.apply_patch("*** Begin Patch\\n*** Add File: ../clients/a\\n+x")'),
-      'after an escaped newline': result(`one\\n${CLIENTS}/a:1:two`),
-      'file URL': call({ uri: 'file:///work/My%20Files%20%28old%29/a' }),
-      'encoded URL': result(`see http://localhost/open?file=${encodeURIComponent(`${CLIENTS}/a`)}`),
-      'JSON in JSON': unknown({ input: JSON.stringify({ a: JSON.stringify('/work/café/a').replaceAll('/', '\\/') }) }),
-      'unicode escape': result('"/work/caf\\u00e9/a"'),
-      'git quoting': result('"/work/caf\\303\\251/a"'),
-      decomposed: result('/work/café/a'.normalize('NFD')),
-      'quoted spaces': shell("cat /work/'My Files (old)'/a"),
-      'escaped spaces': shell('cat /work/My\\ Files\\ \\(old\\)/a'),
-      'spaces in prose': prompt('Look at /work/My Files (old)/a.'),
-      'end of a sentence': prompt('It is in ~/clients.'),
-      coloured: result(`\x1b[35m${CLIENTS}\x1b[0m`),
-      Windows: call({ file_path: 'c:\\work\\payroll\\new.txt' }),
-      'Windows in text': result('at "C:\\\\Work\\\\Payroll\\\\new.txt"'),
-      'Windows, relative': inFolder('C:\\Work\\Shop', shell('type ..\\Payroll\\new.txt')),
-      'Windows, as its folder': inFolder('c:\\work\\payroll\\app', prompt('hello')),
-      'Windows from Git Bash': shell('cat /c/Work/Payroll/a'),
-      'WSL from Windows': call({ path: `\\\\wsl$\\Ubuntu${CLIENTS.replaceAll('/', '\\')}\\a` }),
-      glob: call({ pattern: `${CLIENTS}/**` }),
-      'glob on the way': shell('cat ~/cli*/a'),
-      braces: shell('cat ~/{shop,clients}/a'),
-      'search that hides file names': shell('grep -rh Bob ~'),
-      "Claude Code's folder for it": shell(`cat ~/.claude/projects/${CLIENTS.replace(/\W|_/g, '-')}/memory/a.md`),
-      "Gemini CLI's folder for it": shell(`cat ~/.gemini/tmp/${projectHashOf(CLIENTS)}/logs.json`),
-      'its remote': shell('git clone git@example.com:acme/secret.git'),
-      'unknown record': unknown({ type: 'call-started', input: { file_path: '../clients/a' } }),
-    });
-    expect(kept, 'excluded text would be stored').toEqual([]);
-  });
-
-  test('leaves out what follows from such an event, also in a later pass', async () => {
-    const background = [shell('tail -f ~/clients/log'), result('Command running in background with ID: bxkqwz')];
-    const subagent = { session: 's/a', parentSession: 's' };
-    const kept = await casesJudged(false, {
-      result: [READ, result('text')],
-      'result of a search above': [call({ pattern: 'Bob', path: HOME }), result('File: clients/a\nL1: Bob')],
-      'result after cd': [shell('cd .. && grep -r Bob .'), result('./clients/a:Bob')],
-      'result of a glob above': [shell('grep Bob ~/**/*.md'), result('clients/a.md:Bob')],
-      'result after the agent has left': [inFolder(CLIENTS, shell('cat a; cd ../shop')), result('text')],
-      'output of a task': [...background, call({ task_id: 'bxkqwz' }, 'd'), result('text', 'd')],
-      'file of a task': [...background, call({ file_path: '/tmp/c/tasks/bxkqwz.output' }, 'd')],
-      'notice of a task': [...background, system('notification', '<task-id>bxkqwz</task-id> text')],
-      'polled command': [READ, result('Process running with session ID 81'), call({ session_id: 81 }, 'd')],
-      'polled in a script': [READ, result('{"session_id":81}'), call('tools.write_stdin({session_id: 81})', 'd')],
-      'saved output': [READ, result('saved to: /p/tool-results/b1.txt'), shell('head /p/tool-results/b1.txt', 'd')],
-      'script of a step': [
-        call('run()'),
-        system('script-step', '', { callId: 'e', details: { cwd: CLIENTS } }),
-        result('x'),
-      ],
-      'unknown record of the call': [READ, unknown({ toolUseId: 'c', chunk: 'text' })],
-      'result of an unknown call': [unknown({ toolUseId: 'c', path: CLIENTS }), result('text')],
-      'repeated conversation': [READ, unknown({ type: 'blob', message: { content: 'text' } })],
-      "output of the user's own command": [
-        system('command', '<bash-input>ls ../clients</bash-input>'),
-        system('command-output', 'text'),
-      ],
-      "search of Gemini CLI's workspace": [
-        { ...system('context', `- ${CLIENTS}`), projectHash: 'f00d' },
-        result('File: clients/a'),
-      ],
-      compaction: [READ, system('compaction', 'text')],
-      title: [prompt('Read ~/clients/a'), system('title', 'text')],
-      subagent: [
-        { ...system('instruction', 'Study ~/clients', { author: 'agent' }), ...subagent },
-        { kind: 'reply', text: 'text', data: {}, ...subagent },
-      ],
-    });
-    expect(kept, 'excluded text would be stored').toEqual([]);
-  });
-
-  test('keeps what only looks alike', async () => {
-    const edit = (tool, text) => ({
-      kind: 'edit',
-      text,
-      data: { tool, callId: 'c', absolutePath: `${HOME}/shop/src/a` },
-    });
-    const lost = await casesJudged(true, {
-      siblings: shell('cat ~/clients-old/a ~/clients.bak ~/clients2 ~/myclients/a ../clients_/a'),
-      'sibling with a space': call({ file_path: `${CLIENTS} old/a` }),
-      'sibling with an escaped space': shell('cat ~/clients\\ old/a'),
-      'longer path': result(`/backup${CLIENTS}/a`),
-      'same name elsewhere': shell('cat clients/a src/clients/b'),
-      'path that leaves it again': call({ file_path: `${CLIENTS}/../shop/a` }),
-      prose: inFolder(HOME, prompt('Our clients are happy, "clients" too.')),
-      'searched word': inFolder(HOME, call({ pattern: 'clients', description: 'clients' })),
-      'words of a command': inFolder(HOME, shell('grep -n clients a; echo clients; git commit -m "for clients"')),
-      'message of many lines': inFolder(HOME, shell('git commit -m "Fix\n\nfor our clients"')),
-      'paths that are passed over': inFolder(HOME, shell("find . -not -path '*/.git/*'")),
-      'here-document': inFolder(HOME, shell("cat > a <<'EOF'\nour clients\nEOF")),
-      'patch text': inFolder(HOME, call('*** Begin Patch\n*** Add File: a\n+our clients\n*** End Patch')),
-      import: result("import { api } from '../clients/api';"),
-      "path in a file's text": edit('Edit', 'see ../clients/readme.md'),
-      'cd first': shell('cd src && cat ../clients/a'),
-      'workdir first': call({ cmd: 'cat ../clients/a', workdir: 'src' }),
-      'web address': result(`https:/${CLIENTS}/a https://example.com${CLIENTS}`),
-      'search above that finds nothing there': [call({ pattern: 'x', path: HOME }), result('shop/a:1:clients')],
-      listing: shell('ls ~/* ~/**/*.ts'),
-      "a sibling's slug": shell(`ls ~/.claude/projects/${CLIENTS.replace(/\W|_/g, '-')}-old`),
-      'another remote': shell('git clone https://example.com/acme/secret-santa'),
-      'next call with the same short id': [READ, result('x'), shell('ls'), result('text')],
-      'another task': [READ, result('Process running with session ID 81'), call({ session_id: 82 }, 'd')],
-      'another file of the patch': [READ, edit('apply_patch', 'text')],
-      'slash command': inFolder(HOME, system('command', '/review our clients')),
-      'output of the next command': [
-        system('command', 'ls ../clients'),
-        system('command', 'ls'),
-        system('command-output', 'text'),
-      ],
-      'later reply': [READ, { kind: 'reply', text: 'Done', data: {} }],
-      'later unknown record': [READ, unknown({ type: 'cost-state', dollars: 1 })],
-      'compaction with nothing left out': system('compaction', 'text'),
-    });
-    expect(lost).toEqual([]);
-  });
-
-  test('follows links and clones, and tells a sibling by the disk', async () => {
-    const box = new Sandbox();
-    const [payroll, shop] = [box.repo(SHOP, 'payroll'), box.folder({})];
-    box.git('clone', '-q', payroll.path, 'copy');
-    box.folder({ a: '' }, 'payroll old');
-    mkdirSync(payroll.at('sub'));
-    symlinkSync(box.folder({ a: '' }, 'plain').path, shop.at('link'));
-    const said = (text) => inFolder(shop.path, result(text));
-    const cases = {
-      link: said('link/a:1:text'),
-      clone: said('../copy/cart.ts:1:text'),
-      slug: said(`~/.claude/projects/${payroll.at('sub').replace(/\W|_/g, '-')}/a.jsonl`),
-      hash: { ...prompt('text'), cwd: undefined, projectHash: projectHashOf(payroll.at('sub')) },
-      sibling: said(`${payroll.path} old/a`),
-    };
-    expect(await casesJudged(false, cases, [payroll.path, box.at('plain')]), 'what is stored').toEqual(['sibling']);
-  });
-});
 
 describe('recording', () => {
   function excluding() {
@@ -232,7 +33,7 @@ describe('recording', () => {
   test.for([
     ['/work/payroll', []],
     ['/work/shop', [PRIVATE]],
-  ])('waits until a transcript names its folder, here %s', async ([cwd, prompts]) => {
+  ])('waits until a transcript names its folder, here %s', async ([cwd, texts]) => {
     const { box, ledger } = excluding();
     const said = (text) => ({ type: 'message', role: 'user', content: [{ type: 'input_text', text }] });
     const git = { repository_url: 'https://example.com/acme/shop' };
@@ -241,7 +42,7 @@ describe('recording', () => {
     expect(filesHolding(box, PRIVATE), 'text was stored before its folder was known').toEqual([]);
     expect(receipt.gaps).toMatchObject([{ why: expect.stringContaining('names no folder') }]);
     appendFileSync(box.at('t.jsonl'), lines([said(`<environment_context><cwd>${cwd}</cwd></environment_context>`)]));
-    expect(await textsIn(ledger), 'the first prompts').toEqual(prompts);
+    expect(await textsIn(ledger), 'the first prompts').toEqual(texts);
     expect((await ledger.sessions()).receipt.gaps).toEqual([]);
   });
 
@@ -324,6 +125,20 @@ describe('over MCP', () => {
     expect(texts.join(), 'text of another repository').not.toContain(PRIVATE);
     expect(texts[0]).toMatch(/1 prompt,.*fix the cart/s);
     expect((await call('history_search', { text: PRIVATE })).text, 'text of another repository').not.toContain('s1');
+  });
+
+  test('a fork shows neither the session nor the title of a history in another repository', async () => {
+    const box = new Sandbox();
+    const [shop, payroll] = ['shop', 'payroll'].map((name) => box.repo({ name }, name));
+    const original = prompts(PRIVATE, ['plan'], { cwd: payroll.path });
+    const own = [...prompts('fork', ['go on'], { cwd: shop.path }), { type: 'ai-title', aiTitle: PRIVATE }];
+    const fork = claudeFork('fork', original, own);
+    for (const [name, records] of Object.entries({ original, fork }))
+      await box.ledger().record(writeRecords(box, `${name}.jsonl`, records));
+    const { call } = await box.mcp(shop, { args: ['--no-daemon'] });
+    const { text } = await call('history_session', { id: 'fork' });
+    expect(text, 'a session of another repository').not.toContain(PRIVATE);
+    expect(text).toContain('earlier history from outside this repository');
   });
 
   test('root opens no ignored folder', async () => {

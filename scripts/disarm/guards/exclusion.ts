@@ -1,18 +1,25 @@
 import type { Guard } from '../guard.ts';
 
 const inFile = (title: string): Guard['test'] => ({ file: 'test/exclusion.test.ts', title });
-const FOLLOWS = inFile('leaves out what follows from such an event, also in a later pass');
+const ofFilter = (title: string): Guard['test'] => ({ file: 'test/quick/exclusion-filter.test.ts', title });
+const FOLLOWS = ofFilter('leaves out what follows from such an event, also in a later pass');
 
 export const EXCLUSION: Guard[] = [
   {
     name: 'excluded-mention',
     edits: [{ find: 'await this.names(event, mentions)', replace: 'false' }],
-    test: inFile('leaves out what names an excluded place, however it is spelt'),
+    test: ofFilter('leaves out what names an excluded place, however it is spelt'),
     message: 'excluded text would be stored',
   },
   {
     name: 'excluded-repeat',
     edits: [{ find: 'HOLDS_CONVERSATION.test(text)', replace: 'false' }],
+    test: FOLLOWS,
+    message: 'excluded text would be stored',
+  },
+  {
+    name: 'excluded-quotation',
+    edits: [{ find: 'QUOTATION.test(text)', replace: 'false' }],
     test: FOLLOWS,
     message: 'excluded text would be stored',
   },
@@ -39,7 +46,7 @@ export const EXCLUSION: Guard[] = [
   },
   {
     name: 'confined-title',
-    edits: [{ find: 'toSession(wasElsewhere ?', replace: 'toSession(false ?' }],
+    edits: [{ find: 'toSession(mayHideSome ?', replace: 'toSession(false ?' }],
     test: inFile('a session that moved shows nothing of its other repository'),
     message: 'text of another repository',
   },

@@ -3,6 +3,7 @@ import { type Dirent, lstatSync, readdirSync, readFileSync, realpathSync, statSy
 import { dirname, join, resolve } from 'node:path';
 import { remember } from '../../platform/collections.ts';
 import { errorCode } from '../../platform/errors.ts';
+import { enclosingRepository } from '../../platform/repository.ts';
 
 export const REMEMBERED_PATHS = 50_000;
 const MOST_FOLDERS = 20_000;
@@ -64,6 +65,9 @@ export function foldersBelow(tops: string[]): string[] {
   }
   return folders;
 }
+
+export const worktreeAround = (folder: string): string | undefined =>
+  unlessRefused(() => enclosingRepository(folder)?.top);
 
 /** The linked worktrees that a git folder lists. */
 export function worktreesOf(commonDir: string): string[] {

@@ -18,6 +18,8 @@ const REMEMBERED = 256;
 const UNIQUE_ID_LENGTH = 16;
 /** The fields by which a record of no known type shows that it holds messages or a tool's output. */
 const HOLDS_CONVERSATION = /"(?:role|messages?|\w*history|parts|summary|output|stdout|results?|response)\\*":/i;
+/** A code block or a block quote in Markdown. */
+const QUOTATION = /^ {0,8}(?:```|~~~|> )/m;
 
 /** Where the agent was, as a draft or a stored event says it. */
 export interface Whereabouts {
@@ -91,6 +93,7 @@ export class ExclusionFilter {
       leftOut: 0,
       hasLostPrompt: false,
       isInWorkspace: false,
+      hasReadInTurn: false,
     };
     // guard: excluded-call
     this.now = { ...empty, ...structuredClone(saved) };
@@ -120,6 +123,7 @@ export class ExclusionFilter {
     if (this.exclusions.isEmpty) return undefined;
     await this.moveTo(given);
     const event = { ...given, cwd: this.cwd };
+    if (event.kind === 'prompt') this.now.hasReadInTurn = false;
     const callId = pairingIdOf(event);
     const isCall = callId !== undefined && (event.kind === 'tool-call' || event.data.type === 'command');
     if (isCall) this.startCall(callId);
@@ -176,7 +180,7 @@ export class ExclusionFilter {
   }
 
   private follows(event: Candidate, mentions: Mentions): boolean {
-    const { calls, tasks, leftOut, hasLostPrompt } = this.now;
+    const { calls, tasks, leftOut, hasLostPrompt, hasReadInTurn } = this.now;
     const { kind, text, data, session, parentSession, cwd, projectHash } = event;
     if (leftOut + calls.length === 0 || standsAlone(event)) return false;
     // A call holds the text that it writes, and its result the text that it read.
@@ -184,6 +188,8 @@ export class ExclusionFilter {
     if (callId === undefined ? calls.some((id) => mentions.calls.has(id)) : calls.includes(callId)) return true;
     if ([...mentions.tasks].some((id) => tasks.includes(keyOf(id)))) return true;
     if (parentSession !== undefined && kind !== 'edit' && tasks.includes(keyOf(session))) return true;
+    // guard: excluded-quotation
+    if (kind === 'reply' || kind === 'thinking') return hasReadInTurn && QUOTATION.test(text);
     // What repeats the conversation repeats what was left out of it. A spool's lines have no place, and are no conversation.
     // guard: excluded-repeat
     if (kind === 'other') return (cwd ?? projectHash) !== undefined && HOLDS_CONVERSATION.test(text);
@@ -199,6 +205,7 @@ export class ExclusionFilter {
     const callId = pairingIdOf(event);
     now.leftOut++;
     now.hasLostPrompt ||= kind === 'prompt';
+    now.hasReadInTurn ||= kind === 'tool-result' || data.type === 'attachment';
     // Gemini CLI searches every folder of its workspace, and shows a file by that folder's name and the path below it.
     now.isInWorkspace ||= reason === 'names' && data.type === 'context' && event.projectHash !== undefined;
     add(now.calls, callId);

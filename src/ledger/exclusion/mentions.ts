@@ -4,6 +4,7 @@ import { unique } from '../../platform/collections.ts';
 import type { EventKind, Json, JsonObject } from '../../protocol/event.ts';
 import type { Exclusions } from '../exclusions.ts';
 import { isObject, objectIn, stringOf } from '../formats/shared/json.ts';
+import { worktreeAround } from './disk.ts';
 import { readCommand } from './shell.ts';
 import { hasDelimiter, isWindowsPath, meaningsOf, PathScanner, toPosix, wholePaths } from './spellings.ts';
 
@@ -22,9 +23,13 @@ const TASK_IN_SCRIPT = /\b(?:session|cell)_id["']?\s*:\s*["']?(\d+)/g;
 const CALL_IN_TEXT =
   /(?:<tool-use-id>|"(?:call_id|tool_use_id|toolUseId)":\s*"|"tool_use",\s*"id":\s*")([\w.:-]{1,256})/g;
 const REMOTE = /(?:\b[a-z+]{3,9}:\/\/|\bgit@)[^\s"'`\\)]{1,2000}/g;
+/** Git writes these paths from the top of the repository, behind a prefix of one letter. */
+const DIFF_HEADER = /^diff --git "?\w\/(.{1,4096}?)"? "?\w\/(.{1,4096}?)"?$/gm;
 const LONGEST_PATH = 4096;
 /** A long script has more ways through it than are worth following. After this many `cd`s, each starts afresh. */
 const FOLLOWED_FOLDERS = 16;
+
+const onGitHub = (name: string): string => `https://github.com/${name}`;
 
 /** What exclusion looks at. A draft and a stored event both have it. */
 export interface Subject {
@@ -98,6 +103,7 @@ export class Mentions {
       for (const item of value) pending.push({ key, value: item, base });
     } else if (isObject(value)) {
       const entries = Object.entries(value);
+      if (stringOf(value.owner) && stringOf(value.repo)) this.urls.add(onGitHub(`${value.owner}/${value.repo}`));
       const folder = entries.find(([name, inner]) => FOLDER_KEY.test(name) && stringOf(inner));
       const innerBase = folder ? (this.enter(folder[1] as string, [base]).at(-1) ?? base) : base;
       for (const [name, inner] of entries) {
@@ -123,14 +129,28 @@ export class Mentions {
       this.readCommand(text, base);
       return;
     }
+    // Gemini CLI fetches the URLs in a prompt.
+    if (isCall && key === 'prompt') this.readUrls(text);
+    if (base !== undefined && text.includes('diff --git ')) this.readDiff(text, base);
     const isOperand = MAYBE_PATH_KEY.test(key) || PATH_KEY.test(key) || (isCall && /^[\w.~$]*\S?[/\\]\S*$/.test(text));
     if (isLine && isOperand) this.readOperand(text, [base]);
     // In a field for one path, a space belongs to the name.
     if (!(isLine && PATH_KEY.test(key)) || /[\s:,][/~]/.test(text)) this.readText(text, [base]);
   }
 
+  private readUrls(text: string): void {
+    for (const [url] of text.matchAll(REMOTE)) this.urls.add(url);
+  }
+
+  private readDiff(text: string, base: string): void {
+    const top = worktreeAround(base) ?? base;
+    for (const [, ...paths] of text.matchAll(DIFF_HEADER))
+      for (const path of paths.flatMap((each) => wholePaths(each, false))) this.resolve(path, top);
+  }
+
   private readCommand(text: string, base: string | undefined): void {
-    const { stretches, folders, mayReturn, hidesFileNames } = readCommand(text);
+    const { stretches, folders, mayReturn, hidesFileNames, repositories } = readCommand(text);
+    for (const name of repositories) this.urls.add(onGitHub(name));
     this.hidesFileNames ||= hidesFileNames;
     for (const [, id] of text.matchAll(TASK_IN_SCRIPT)) this.tasks.add(id as string);
     let bases = unique([base, ...folders.flatMap((folder) => this.enter(folder, [base]))]).slice(0, FOLLOWED_FOLDERS);
@@ -153,7 +173,7 @@ export class Mentions {
 
   /** A string that a tool takes for a file, a folder or a glob, so that even a bare name counts. */
   private readOperand(text: string, bases: (string | undefined)[]): void {
-    if (this.subject.kind === 'tool-call') for (const [url] of text.matchAll(REMOTE)) this.urls.add(url);
+    if (this.subject.kind === 'tool-call') this.readUrls(text);
     for (const path of wholePaths(text, this.isWindows)) {
       if (path === '') continue;
       this.keepIfRelative(path);

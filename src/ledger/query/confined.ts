@@ -1,6 +1,7 @@
 // What a caller who is limited to one repository, as an agent is over MCP, sees of a session that was elsewhere too.
 import type { Database } from '../../platform/sqlite.ts';
 import type { Session } from '../../protocol/ledger-results.ts';
+import { sharedHistoryNotes } from '../shared-history.ts';
 import { eventAt, positions } from '../store/events.ts';
 import {
   addToSummary,
@@ -13,15 +14,29 @@ import {
   toSession,
 } from '../store/sessions.ts';
 
+const keysIn = (keys: string): string => `(SELECT value FROM json_each(${keys}))`;
+const sessionsIn = (keys: string): string => `(SELECT session FROM listing WHERE place IN ${keysIn(keys)})`;
+
+/** The ledger's notes of shared history, each with the session that holds it. */
+const SHARED = `(SELECT position, session, (SELECT key FROM sessions WHERE id = CAST(body AS TEXT) ->> '$.data.from') AS holder
+  FROM listing CROSS JOIN contents USING (position)
+  WHERE place IS NULL AND kind = 'system' AND CAST(body AS TEXT) ->> '$.data.type' = 'shared-history')`;
+
+/** SQL for the sessions here that were elsewhere too, or that share the history of one that was. */
+function sessionsAlsoElsewhere(keys: string): string {
+  const isOutside = `place NOT IN ${keysIn(keys)}`;
+  return `(SELECT session FROM listing WHERE session IN ${sessionsIn(keys)} AND ${isOutside}
+    UNION SELECT session FROM ${SHARED} AS note
+      WHERE EXISTS (SELECT 1 FROM listing WHERE session = note.holder AND ${isOutside}))`;
+}
+
 /**
  * SQL for the rows of `listing` that may be seen from the places bound to `keys`, or all if that is null. A title, a
  * compaction, a record of no known type or one with no folder may tell of any part of its session. So those are seen
  * only if the session stayed here.
  */
 export function isSeenFrom(keys: string): string {
-  const places = `(SELECT value FROM json_each(${keys}))`;
-  const here = `(SELECT session FROM listing WHERE place IN ${places})`;
-  const alsoElsewhere = `(SELECT session FROM listing WHERE session IN ${here} AND place NOT IN ${places})`;
+  const [places, here, alsoElsewhere] = [keysIn(keys), sessionsIn(keys), sessionsAlsoElsewhere(keys)];
   const type = "(SELECT CAST(body AS TEXT) ->> '$.data.type' FROM contents WHERE contents.position = listing.position)";
   return `(${keys} IS NULL OR CASE
     WHEN place IS NULL THEN state = 'erased' OR state = 'unscanned' OR session IN ${here} AND session NOT IN ${alsoElsewhere}
@@ -34,16 +49,17 @@ export function isSeenFrom(keys: string): string {
 /** A session's title, folder, branch, times and counts, from only the events that may be seen from `places`. */
 export function sessionSeenFrom(db: Database, row: SessionRow, places: string | undefined): Session {
   if (places === undefined) return toSession(row);
-  const wasElsewhere = db.value(
-    'SELECT 1 FROM listing WHERE session = ? AND place NOT IN (SELECT value FROM json_each(?)) LIMIT 1',
-    row.key,
-    places,
-  );
+  const mayHideSome =
+    db.value(`SELECT 1 FROM listing WHERE session = ?2 AND place NOT IN ${keysIn('?1')} LIMIT 1`, places, row.key) ||
+    sharedHistoryNotes(db, row.id).length > 0;
   // guard: confined-title
-  const session = toSession(wasElsewhere ? { ...row, ...columnsOf(summaryFrom(db, row, places)) } : row);
-  const isParentHere = db.value(`SELECT 1 FROM sessions WHERE id = ? AND ${IS_IN_PLACES}`, session.parent, places);
-  const isParentKnown = db.value('SELECT 1 FROM sessions WHERE id = ?', session.parent);
-  return isParentKnown && !isParentHere ? { ...session, parent: null } : session;
+  const session = toSession(mayHideSome ? { ...row, ...columnsOf(summaryFrom(db, row, places)) } : row);
+  return session.parent !== null && isElsewhere(db, session.parent, places) ? { ...session, parent: null } : session;
+}
+
+/** Whether a session is recorded, and was never in `places`. */
+export function isElsewhere(db: Database, id: string, places: string): boolean {
+  return db.value(`SELECT 1 FROM sessions WHERE id = ? AND NOT (${IS_IN_PLACES})`, id, places) !== undefined;
 }
 
 function summaryFrom(db: Database, { key }: SessionRow, places: string): Summary {

@@ -1,5 +1,5 @@
 import type { EventKind } from '../../protocol/event.ts';
-import type { SessionResult } from '../../protocol/ledger-results.ts';
+import type { EarlierHistory, SessionResult } from '../../protocol/ledger-results.ts';
 import { paginateLedger, type Skipping } from '../../protocol/paging.ts';
 import { counted } from '../../protocol/render/words.ts';
 import type { Ledger } from '../context.ts';
@@ -7,11 +7,21 @@ import { eventAt, findEvent, positions } from '../store/events.ts';
 import { findSession, SESSION_ORDER, type SessionRow, sessionNamed, sessionsStarting } from '../store/sessions.ts';
 import { sizeOf } from '../store/tree.ts';
 import { toEvent } from '../view.ts';
-import { sessionSeenFrom } from './confined.ts';
-import { missingSession, reportHistory } from './earlier-history.ts';
+import { isElsewhere, sessionSeenFrom } from './confined.ts';
+import { HistoryFinder, missingSession, reportHistory } from './earlier-history.ts';
 import { IS_HERE, isSeen } from './filter.ts';
 import { noteLeftOut } from './left-out.ts';
 import { noteSubagentsOf } from './subagents.ts';
+
+/** A session that is recorded, but not in `places`, is not named. */
+function historySeenFrom(ledger: Ledger, row: SessionRow, places: string | undefined): EarlierHistory[] | undefined {
+  const { db, remarks } = ledger;
+  const isHidden =
+    places && new HistoryFinder(db).inheritedBy(row).some((each) => isElsewhere(db, each.session, places));
+  if (!isHidden) return reportHistory(ledger, row);
+  remarks.notes.push('earlier history from outside this repository left out');
+  return undefined;
+}
 
 /** An id that is no session's may be an event's, and then gives that one event. With `places`, nothing else is seen. */
 export function session(
@@ -59,6 +69,6 @@ export function session(
     return { items: shown.map((position) => toEvent(eventAt(db, position))), total: count(IS_HERE) };
   });
   noteLeftOut(ledger, row);
-  const history = reportHistory(ledger, row);
+  const history = historySeenFrom(ledger, row, places);
   return { session: sessionSeenFrom(db, row, places), ...(history && { history }), ...page };
 }

@@ -49,6 +49,8 @@ export interface ExclusionState {
   hasLostPrompt?: boolean;
   /** Whether an excluded folder was added to the agent's workspace. */
   isInWorkspace?: boolean;
+  /** Whether a result or an attachment has been left out since the last prompt. A reply may quote it. */
+  hasReadInTurn?: boolean;
 }
 
 /** What a pass needs to go on from the source's offset. */
