@@ -175,7 +175,19 @@ describe('the prompt', () => {
       prompt: `/goal ${TASK}`,
       followUps: [{ text: 'Which Python is this?' }, { kind: 'hook', text: 'Tests fail' }],
     });
-    expect(await why('answer')).toMatchObject({ promptKind: 'answer', prompt: '"Which?"="By country"' });
+    expect(await why('answer')).toMatchObject({ promptKind: 'answer', prompt: 'Which? → By country' });
+  });
+
+  test('of Codex is a goal that the user set, and a new turn after one that was killed', async () => {
+    const { box, repo, record, why } = shop();
+    const session = new CodexSession(box, repo, { id: uuid7(0) });
+    const event = (type, more) => session.add('event_msg', { type, ...more });
+    event('thread_goal_updated', { goal: { objective: TASK } });
+    event('task_started').patch('goal', code('goal'));
+    await record(event('task_started').ask('Now something else').patch('resumed', code('resumed')));
+    expect(await why('goal')).toMatchObject({ promptKind: 'command', prompt: `/goal ${TASK}` });
+    expect(await why('resumed')).toMatchObject({ prompt: 'Now something else' });
+    for (const name of ['goal', 'resumed']) expect((await why(name)).promptWhy).toBeUndefined();
   });
 
   test('of Gemini CLI may be a command, an answer or a plan, and stays after a hint', async () => {
@@ -191,10 +203,13 @@ describe('the prompt', () => {
       ...[user('/tax by country'), user('User hints:\n<user_input>\nUse cents\n</user_input>'), write('command')],
       ...[call('ask_user', { questions: [{ question: 'Which?' }] }, '{"answers":{"0":"By country"}}'), write('answer')],
       ...[call('exit_plan_mode', {}, 'Plan approved. It is stored at: plan.md'), write('plan')],
+      call('exit_plan_mode', {}, 'Plan rejected. User feedback: Too big\n\nThe plan is stored at: plan.md'),
+      write('refusal'),
     ].map((message, n) => ({ id: `m${n}`, timestamp: at(n), ...message }));
     await ledger.record(box.write({ 'g.jsonl': jsonLines([geminiHeader(), ...messages]) }).at('g.jsonl'));
     expect(await why('command')).toMatchObject({ prompt: '/tax by country', followUps: [{ text: 'Use cents' }] });
-    expect(await why('answer')).toMatchObject({ prompt: '"Which?"="By country"' });
+    expect(await why('answer')).toMatchObject({ promptKind: 'answer', prompt: 'Which? → By country' });
+    expect(await why('refusal')).toMatchObject({ promptKind: 'feedback', prompt: 'Too big' });
     expect(await why('plan')).toMatchObject({ promptKind: 'plan', earlierPrompt: '/tax by country' });
   });
 });

@@ -33,13 +33,13 @@ export const CLAUDE_AND_PROMPTS: Guard[] = [
   },
   {
     name: 'asides',
-    edits: [{ find: 'isMidTurn(conversation, event)', replace: 'false' }],
+    edits: [{ find: 'data.midTurn', replace: 'false' }],
     test: { file: PROMPTS, title: 'stays the task after an aside or a hook, and is then in doubt' },
     message: 'an aside replaces the task',
   },
   {
     name: 'answers-by-tool',
-    edits: [{ find: ' && QUESTION_TOOLS.has(tool)', replace: '' }],
+    edits: [{ find: ' && tool === QUESTION_TOOL', replace: '' }],
     test: { file: PROMPTS, title: 'is not taken from a file or an output that reads like an answer' },
     message: "a tool's output is taken for a person's",
   },

@@ -43,6 +43,11 @@ export function saidByUser({ text: whole, media, isTyped }: Message, { author, i
   return repliesIn(text.trim()) ?? part('prompt', text, { author, context, midTurn: isMidTurn || undefined, ...data });
 }
 
+export function hookFeedbackIn(text: string): Part | undefined {
+  if (!text.startsWith('<hook_prompt')) return undefined;
+  return system('hook-feedback', text.replace(/<\/?hook_prompt[^>]*>/g, '').trim(), { context: text });
+}
+
 /** The objective, if the line says that the user set one. The model sets and updates goals only within a turn. */
 export function goalSetIn(line: Line): string | undefined {
   if (line.type === 'thread_goal_updated') {

@@ -8,7 +8,7 @@ import { Calls, type OpenPatch } from './calls.ts';
 import { endsTurn, isResponse, isSubagent, type Line, lineOf, parentOf, startsTurn, turnOf } from './line.ts';
 import { cwdIn, type Message, messageOf, wordingOf } from './messages.ts';
 import { notesOf } from './notes.ts';
-import { answersTo, goalPursuedIn, goalSetIn, QUESTION_TOOL, saidByUser } from './prompts.ts';
+import { answersTo, goalPursuedIn, goalSetIn, hookFeedbackIn, QUESTION_TOOL, saidByUser } from './prompts.ts';
 import { isCopied, type Replay, startReplay } from './replay.ts';
 import { answeredBy, callOf } from './tools.ts';
 import { newUsage, statesUsage, type Tally } from './usage.ts';
@@ -29,6 +29,8 @@ interface State {
   question?: Range;
   /** How far the turn has come, in the versions that mark turns. */
   turn?: 'started' | 'working';
+  /** When a tool last gave its output, if the model has not gone on since. */
+  outputMs?: number;
   /** The thread whose header begins the copy. */
   copiedFrom?: string;
   replay: Replay;
@@ -49,6 +51,8 @@ interface Facts {
 }
 
 const MAX_UNPAIRED = 8;
+/** After a longer pause, a turn that has no marks has more likely ended without a record of it. */
+const LONGEST_STEP_MS = 5 * 60_000;
 
 /** What the model wrote for a compaction is no reply to the user. The `compacted` line has it too. */
 const isSummary = (record: JsonObject): boolean => objectOf(record.metadata).compaction_output === true;
@@ -204,6 +208,8 @@ export class CodexReader implements Reader {
     if (turn && isUuid(turn)) now.scope = turn;
     if (startsTurn(line)) now.turn = 'started';
     if (endsTurn(line)) [now.unpaired, now.turn] = [[], undefined];
+    if (answeredBy(line)) now.outputMs = line.time;
+    else if (endsTurn(line) || isResponse(line)) now.outputMs = undefined;
     if (!isResponse(line)) return;
     now.tally.isInherited = undefined;
     if (now.turn && !isSummary(record)) now.turn = 'working';
@@ -246,17 +252,22 @@ export class CodexReader implements Reader {
     const data = attached(media);
     if (role === 'context' || role === 'command') {
       if (cwdIn(message)) this.learn('folder', record, range);
-      const type = text.startsWith('<hook_prompt') ? 'hook-feedback' : role;
-      const said = system(type, text, role === 'command' ? { author: 'human', ...data } : data);
+      const said = hookFeedbackIn(text) ?? system(role, text, role === 'command' ? { author: 'human', ...data } : data);
       return [...parts, this.versioned(said, [role, text])];
     }
     if (this.now.replay.phase === 'open') this.now.replay.phase = 'own';
     const wording = wordingOf(message);
     if (this.isSecondCopy(message, wording)) return parts;
     pushRecent(this.now.unpaired, [role, message.isEvent, this.earlier.keep(record, range)], MAX_UNPAIRED);
-    const speaker = { author: this.facts().author, isMidTurn: this.now.turn === 'working' };
+    const speaker = { author: this.facts().author, isMidTurn: this.isMidTurn(lineOf(record)) };
     if (role === 'user') return [...parts, this.versioned(saidByUser(message, speaker), wording)];
     return isSummary(record) ? parts : [...parts, this.versioned(part('reply', text, data), wording)];
+  }
+
+  private isMidTurn({ time }: Line): boolean {
+    const { turn, outputMs } = this.now;
+    if (turn) return turn === 'working';
+    return outputMs !== undefined && time !== undefined && time - outputMs < LONGEST_STEP_MS;
   }
 
   private isSecondCopy(message: Message, wording: string): boolean {

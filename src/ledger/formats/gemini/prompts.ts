@@ -17,7 +17,7 @@ const INJECTED = [
 ];
 /** Not a prompt that begins with a path. */
 const COMMAND = /^\s*(\/[\w:-]+(\s|$)|\?\s*$|I ran the following shell command:)/;
-const STEERING = /^User (?:steering update|hints):\n<user_input>\n([\s\S]*)\n<\/user_input>\n/;
+const STEERING = /^User (?:steering update|hints):\n<user_input>\n([\s\S]*)\n<\/user_input>(?:\n|$)/;
 const APPENDED = /\n+(<hook_context>|--- Content from referenced files ---)/;
 const PLAN_FEEDBACK = /^Plan rejected\. User feedback: ([\s\S]*)\n\nThe plan is stored at: /;
 

@@ -6,8 +6,13 @@ export interface Answer {
   answer: string | undefined;
 }
 
+/** The `name` that tells answers from other `feedback`. */
+export const ANSWERS = 'answers';
+
 /** Nothing if no question was answered. */
 export function answersPart(answers: Answer[], callId?: string): Part | undefined {
   const lines = answers.flatMap(({ question, answer }) => (answer ? `${question ?? ''} → ${answer}`.trim() : []));
-  return lines.length > 0 ? system('feedback', lines.join('\n'), { author: 'human', callId }) : undefined;
+  return lines.length > 0
+    ? system('feedback', lines.join('\n'), { author: 'human', name: ANSWERS, callId })
+    : undefined;
 }
