@@ -125,6 +125,13 @@ describe('the prompt', () => {
     expect((await why('plain')).earlierPrompt).toBeUndefined();
   });
 
+  test('that changes a choice comes with the same options, and with the task', async () => {
+    const { session, record, why } = shop();
+    session.ask(TASK).say('a) A table\nb) A service').ask('I do a').say('Adding a table');
+    await record(session.ask('[Request interrupted by user]').ask('or no, do b').create('tax'));
+    expect(await why('tax')).toMatchObject({ inReplyTo: 'a) A table\nb) A service', earlierPrompt: TASK });
+  });
+
   test.each([
     ['2', '1. A table\n2. **A service**\n@', '2. **A service**'],
     ['do 1 and 3', '@\n### 1. One\n### 2. Two\n### 3. Three', '### 1. One\n### 3. Three'],

@@ -89,6 +89,23 @@ test('a session leads to its timeline, its file, and back to the prompt', async 
   await sees('Lower the rate', '.target');
 });
 
+test('the gutter says what a short prompt answers and what is in doubt, and leads to a shell command', async () => {
+  const { page, visit, sees } = await opened((session, repo) => {
+    reply(session.ask('Payments time out now and then. What can we do?'), '1. Wait\n2. Retry').ask('2');
+    session.add({
+      type: 'attachment',
+      attachment: { type: 'queued_command', commandMode: 'prompt', prompt: 'Hello?' },
+    });
+    session.begin('Bash', { command: `cat > retry.ts <<'EOF'\n${RETRY}EOF` })(undefined, { content: '' });
+    repo.write({ 'retry.ts': RETRY });
+  });
+  await visit('file?target=retry.ts');
+  await sees('not sure 2 · In reply to the agent: 1. Wait 2. Retry · Asked before that: Payments', '.why .asked');
+  expect(await page.locator('.why').getAttribute('title')).toMatch(/Not sure: more was typed.*Typed meanwhile: Hello/s);
+  await page.locator('.why .quiet').click();
+  await sees('return action().catch(action);', '.target');
+});
+
 test('secrets, sources and a ledger that does not verify are shown, and no secret is', async () => {
   const { box, page, visit, sees } = await opened(work);
   await visit('secrets');

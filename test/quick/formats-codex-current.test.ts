@@ -138,3 +138,20 @@ test.each([
   const drafts = readWith({ source: { subagent: 'review' }, ...header }, copied, turn(1), typed('look'));
   expect(drafts.at(-1)).toMatchObject({ data: { author: 'agent' }, setting: { parentSession: 'parent' } });
 });
+
+test('a voice conversation is speech, and what it hands to the agent is a prompt', () => {
+  const voice = (type, more) => line('realtime_item', { id: type, realtime_session_id: 'v', type, ...more });
+  const request = '<input>Fix a &amp; b</input>\n<transcript_delta>user: fix them</transcript_delta>';
+  const drafts = read(
+    [voice('realtime_session_started'), voice('transcript_segment', { role: 'user', text: 'Fix them' })],
+    voice('frame', { channels: { voice_transcript: { role: 'assistant', text: 'On it' } } }),
+    event('user_message', { message: `<realtime_delegation>\n${request}\n</realtime_delegation>` }),
+    [voice('bem_item_promoted'), voice('realtime_session_closed', { outcome: 'ended' }), voice('novel')],
+  );
+  expect(outline(drafts)).toEqual(['speech', 'speech', 'prompt', 'other']);
+  expect(drafts.slice(0, 3).map(({ text, data }) => [data.name, text])).toEqual([
+    ['user', 'Fix them'],
+    ['assistant', 'On it'],
+    [undefined, 'Fix a & b'],
+  ]);
+});

@@ -48,6 +48,16 @@ describe('a history that is written again', () => {
     expect(outline(added(...copies, REMOVED, ...NEXT))).toEqual(['prompt', 'reply', 'usage']);
   });
 
+  test.each(['<intent_summary>So far.</intent_summary>', '### [System Note: Conversation History Truncated]\nPrior'])(
+    'without its start gives one compaction: %s',
+    (note) => {
+      for (const start of [[user('s', note)], [user('s', [note, 'first'])]])
+        expect(outline(added(...stamped(...start, ...COPIES.slice(1)), REMOVED, ...NEXT))).toEqual([
+          ...['compaction', 'prompt', 'reply', 'usage'],
+        ]);
+    },
+  );
+
   test('loses no prompt if the client was killed before its end', () => {
     const cut = [REOPEN, user('s', SUMMARY), ACKNOWLEDGED, COPIES[0]];
     for (const rest of [NEXT, [REOPEN, ...NEXT]])

@@ -84,18 +84,15 @@ export class Prompts {
 
   /** For a prompt that does not stand by itself: the request before it, and what the agent had said. */
   contextOf({ prompt, text, kind, why }: Found): { earlier?: Quote; reply?: Quote } {
-    const { conversation } = this;
     const isTyped = kind === 'prompt' || kind === 'command';
-    const last = conversation.lastBefore(
-      prompt,
-      ({ header, content }) => header.kind !== 'system' || content?.data?.type === 'interrupt',
-    );
+    const last = this.lastStepBefore(prompt);
     const isCorrection = last?.header.kind === 'system';
     if (isTyped && !refersBack(text) && !isCorrection && !why) return {};
-    const said = kind === 'prompt' && refersBack(text) && last?.header.kind === 'reply' && last.content?.text;
+    const answered = kind === 'prompt' && refersBack(text) ? this.replyAnsweredBy(prompt, last) : undefined;
+    const said = answered?.content?.text;
     return {
       earlier: this.taskBefore(prompt),
-      reply: said ? { event: last, text: answeredPassage(said, text) } : undefined,
+      reply: said ? { event: answered, text: answeredPassage(said, text) } : undefined,
     };
   }
 
@@ -108,6 +105,21 @@ export class Prompts {
       event = this.conversation.before(event);
     }
     return undefined;
+  }
+
+  private lastStepBefore(prompt: Stored): Stored | undefined {
+    return this.conversation.lastBefore(
+      prompt,
+      ({ header, content }) => header.kind !== 'system' || content?.data?.type === 'interrupt',
+    );
+  }
+
+  /** Someone who chooses, stops the agent and chooses again is still answering the same reply. */
+  private replyAnsweredBy(prompt: Stored, last: Stored | undefined): Stored | undefined {
+    if (last?.header.kind === 'reply') return last;
+    const first = this.behind(prompt);
+    const before = first.text !== undefined && isAssent(first.text) ? this.lastStepBefore(first.prompt) : undefined;
+    return before?.header.kind === 'reply' ? before : undefined;
   }
 
   private saidIn(event: Stored, next: Stored): Asked | Addition | undefined {

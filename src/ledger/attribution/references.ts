@@ -11,7 +11,7 @@ const PASSAGE_CHARACTERS = 400;
 
 const ASSENT = "y|yes|yeah|yep|yup|ok|okay|sure|go|ahead|on|do|continue|proceed|lgtm|agreed?|sounds|good|let'?s";
 const FILLER =
-  'please|it|that|this|them|both|all|and|with|for|option|the|first|second|third|one|then|now|next|thanks|\\d+|[a-e]';
+  'please|i|we|you|can|or|no|just|actually|instead|it|that|this|them|both|all|and|with|for|option|the|first|second|third|one|then|now|next|thanks|\\d+|[a-e]';
 const ASSENT_WORD = new RegExp(`^(${ASSENT}|${FILLER})$`, 'i');
 const OPENS_AS_ANSWER =
   /^\W*((yes|yeah|yep|ok|okay|sure|no|nope|agreed?|sounds good|go ahead|let'?s|option)\b|\d|[a-e][).:])/i;

@@ -26,22 +26,31 @@ function startAndEnd(text: string): string {
   return excerpt(line, PROMPT_CHARACTERS) + end;
 }
 
-function quoted(label: string | undefined, text: string | undefined): string[] {
-  return text === undefined ? [] : [...(label ? [`  ${label}:`] : []), ...indented(startAndEnd(text))];
+/** A text, and what it is if it is not the typed prompt. */
+export type Quote = [label: string | undefined, text: string];
+
+/** The prompt, and what it needs to be understood. */
+export function promptQuotes({ prompt, promptKind = 'prompt', inReplyTo, earlierPrompt }: Attributed): Quote[] {
+  const quotes = [
+    [LABELS[promptKind], prompt],
+    ['In reply to the agent', inReplyTo],
+    ['Asked before that', earlierPrompt],
+  ] as const;
+  return quotes.flatMap(([label, text]): Quote[] => (typeof text === 'string' ? [[label, startAndEnd(text)]] : []));
 }
 
-function promptLines({ prompt, promptKind = 'prompt', promptWhy, inReplyTo, earlierPrompt }: Attributed): string[] {
-  if (prompt === null) return [`  No prompt: ${promptWhy}.`];
-  return [
-    ...quoted(LABELS[promptKind], prompt),
-    ...quoted('In reply to the agent', inReplyTo),
-    ...quoted('Asked before that', earlierPrompt),
-  ];
+export const followUpQuotes = ({ followUps = [] }: Attributed): Quote[] =>
+  followUps.map(({ kind, text }) => [LABELS[kind], startAndEnd(text)]);
+
+const quoted = ([label, text]: Quote): string[] => [...(label ? [`  ${label}:`] : []), ...indented(text)];
+
+function promptLines(range: Attributed): string[] {
+  return range.prompt === null ? [`  No prompt: ${range.promptWhy}.`] : promptQuotes(range).flatMap(quoted);
 }
 
-function doubtLines({ prompt, promptWhy, followUps = [] }: Attributed): string[] {
-  if (prompt === null || !promptWhy) return [];
-  return [`  Not sure: ${promptWhy}.`, ...followUps.flatMap(({ kind, text }) => quoted(LABELS[kind], text))];
+function doubtLines(range: Attributed): string[] {
+  if (range.prompt === null || !range.promptWhy) return [];
+  return [`  Not sure: ${range.promptWhy}.`, ...followUpQuotes(range).flatMap(quoted)];
 }
 
 function numbered({ source, from }: WhyRange): string[] {

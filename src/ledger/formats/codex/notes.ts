@@ -29,6 +29,10 @@ const NOTICES = new Set([
   ...['warning', 'stream_error', 'deprecation_notice', 'model_reroute', 'undo_completed'],
   ...['guardian_assessment', 'guardian_warning'],
 ]);
+/** The bounds of a voice conversation, and pointers to items that the rollout has anyway. */
+const SILENT_VOICE = new Set([
+  ...['realtime_session_started', 'realtime_session_closed', 'bem_item_promoted', 'turn_input_accepted'],
+]);
 const OUTPUT_FIELDS = ['aggregated_output', 'formatted_output', 'stdout', 'stderr'];
 
 const ITEM_TYPES = new Map([
@@ -109,12 +113,22 @@ function eventNotes({ type, body }: Line): Note[] | undefined {
   }
 }
 
+/** A voice model hears the user, and hands requests to the agent as prompts. */
+function voiceNotes({ channel, type, body }: Line): Note[] | undefined {
+  if (SILENT_VOICE.has(type)) return [];
+  const { role, text } = type === 'transcript_segment' ? body : objectOf(objectOf(body.channels).voice_transcript);
+  if (typeof text !== 'string') return undefined;
+  // It has the version of an unknown line, as which it may already be stored.
+  return [[system('speech', text, { name: role }), { type: channel, payload: body }]];
+}
+
 /** Nothing at all, as opposed to no notes, if the line is of no known type. */
 export function notesOf(line: Line): Note[] | undefined {
   if (SILENT_CHANNELS.has(line.channel)) return [];
   if (line.channel === 'response_item') return itemNotes(line);
   if (line.channel === 'event_msg') return eventNotes(line);
   if (line.channel === 'inter_agent_communication') return agentMessage(line.body);
+  if (line.channel === 'realtime_item') return voiceNotes(line);
   if (line.channel !== 'compacted') return undefined;
   // Its `replacement_history` repeats earlier messages.
   const text = stringOf(line.body.message) ?? '';

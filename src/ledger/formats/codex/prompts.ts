@@ -22,7 +22,10 @@ const AUTOMATIC = /^(<(heartbeat|codex_delegation)>|Warning: Your account was fl
 const GOAL_SET = /^<codex_internal_context source="user_goal">\s*User set the goal: (".*")/;
 const GOAL_PURSUED =
   /^<(?:goal_context|codex_internal_context source="goal")>[\s\S]*?<((?:untrusted_)?objective)>([\s\S]*?)<\/\1>/;
+const SPOKEN = /^<realtime_delegation>[\s\S]*?<input>([\s\S]*?)<\/input>/;
 const ENTITIES: Record<string, string> = { '&lt;': '<', '&gt;': '>', '&amp;': '&' };
+
+const unescaped = (text: string): string => text.replace(/&(lt|gt|amp);/g, (entity) => ENTITIES[entity] ?? entity);
 
 function repliesIn(text: string): Part | undefined {
   const json = QUESTION_REPLY.exec(text)?.[1];
@@ -37,10 +40,13 @@ export function saidByUser({ text: whole, media, isTyped }: Message, { author, i
   const trimmed = whole.trim();
   if (isTyped === false) return system('context', whole, data);
   if (AUTOMATIC.test(trimmed)) return system('notification', whole, data);
+  const speaker = { author, midTurn: isMidTurn || undefined, ...data };
+  const spoken = SPOKEN.exec(trimmed)?.[1];
+  if (spoken) return part('prompt', unescaped(spoken), { ...speaker, context: whole });
   const heading = trimmed.startsWith('# ') ? whole.lastIndexOf(REQUEST_HEADING) : -1;
   const text = heading < 0 ? whole : whole.slice(heading + REQUEST_HEADING.length).trim();
   const context = heading < 0 ? undefined : whole.slice(0, heading).trim();
-  return repliesIn(text.trim()) ?? part('prompt', text, { author, context, midTurn: isMidTurn || undefined, ...data });
+  return repliesIn(text.trim()) ?? part('prompt', text, { ...speaker, context });
 }
 
 export function hookFeedbackIn(text: string): Part | undefined {
@@ -62,7 +68,7 @@ export function goalSetIn(line: Line): string | undefined {
 /** The objective, if the client started this turn by itself to go on with one. */
 export function goalPursuedIn(text: string): string | undefined {
   const objective = GOAL_PURSUED.exec(text)?.[2];
-  return objective?.replace(/&(lt|gt|amp);/g, (entity) => ENTITIES[entity] ?? entity).trim();
+  return objective && unescaped(objective).trim();
 }
 
 /** What the user answered to a call of `QUESTION_TOOL`. */

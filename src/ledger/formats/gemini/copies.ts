@@ -7,6 +7,8 @@ import { readContent } from '../shared/parts.ts';
 /** The client writes this as the model's answer to a summary. */
 const ACKNOWLEDGEMENT = 'Got it. Thanks for the additional context!';
 
+const CUT_HISTORY = /^(<intent_summary>|### \[System Note: Conversation History Truncated\])/;
+
 export const isContext = (text: string): boolean => text.startsWith('<session_context>');
 export const hasSummary = (text: string): boolean => text.includes('<state_snapshot>');
 
@@ -33,6 +35,9 @@ export function followsSummary(record: JsonObject, message: JsonObject): boolean
   if (record.type !== 'gemini' || isFromModel(record) || !Array.isArray(record.content)) return false;
   return hasSummary(userText(message)) || readContent(record.content).text === ACKNOWLEDGEMENT;
 }
+
+/** With context management on, the client drops the oldest messages, and begins the copy with a note of them. */
+export const startsCutCopy = (record: JsonObject): boolean => CUT_HISTORY.test(userText(record));
 
 /** A copy with no summary begins with the opening context. That has a fixed id, and its copy a random UUID. */
 export function isCopiedContext(record: JsonObject): boolean {

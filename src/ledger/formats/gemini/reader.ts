@@ -15,6 +15,7 @@ import {
   isCopyable,
   isFromModel,
   reopens,
+  startsCutCopy,
   userText,
 } from './copies.ts';
 import { keyed, type Piece, piecesOf, type Surroundings } from './messages.ts';
@@ -135,6 +136,10 @@ export class GeminiReader implements Reader {
     if (now.last && isCopiedContext(record)) {
       now.phase = 'copy';
       return released;
+    }
+    if (now.last && startsCutCopy(record)) {
+      this.hold(record, range);
+      return [...released, ...this.beginCopy()];
     }
     const mayBeSummary = text !== '' && !isContext(text) && (now.phase === 'reopened' || hasSummary(text));
     if (!isContext(text)) now.phase = reopens(record) ? 'reopened' : undefined;

@@ -2,6 +2,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { unique } from '../../../platform/collections.ts';
+import { followUpQuotes, promptQuotes, type Quote } from '../../../protocol/render/why.ts';
 import { counted, excerpt } from '../../../protocol/render/words.ts';
 import type { Attributed, WhyRange, WhyResult } from '../../../protocol/why-results.ts';
 import { resultOf, useAnswer } from '../api.ts';
@@ -13,12 +14,15 @@ import { go, linkTo, type Params } from '../route.ts';
 const COLOURS = 6;
 const PROMPT_CHARACTERS = 240;
 
+const labelled = ([label, text]: Quote): string => (label ? `${label}: ${text}` : text);
+
 function Gutter({ range }: { range: Attributed }): JSX.Element {
   const { state, session, event, agent, model, time, prompt, promptWhy, promptEvent, promptSession, why, editedAs } =
     range;
-  const asked = prompt === null ? `No prompt: ${promptWhy}` : excerpt(prompt, PROMPT_CHARACTERS);
+  const said = prompt === null ? [`No prompt: ${promptWhy}`] : promptQuotes(range).map(labelled);
+  const doubt = prompt !== null && promptWhy && `Not sure: ${promptWhy}`;
   const edit = linkTo('session', { id: session, event });
-  const about = [asked, prompt !== null && promptWhy, why, editedAs && `Edited as ${editedAs}`]
+  const about = [...said, doubt, ...followUpQuotes(range).map(labelled), why, editedAs && `Edited as ${editedAs}`]
     .filter(Boolean)
     .join('\n');
   return (
@@ -28,7 +32,8 @@ function Gutter({ range }: { range: Attributed }): JSX.Element {
         href={promptEvent ? linkTo('session', { id: promptSession, event: promptEvent }) : edit}
         data-item
       >
-        {state === 'possible' && <span class="badge warn">possible</span>} {shown(asked)}
+        {state === 'possible' && <span class="badge warn">possible</span>}{' '}
+        {doubt && <span class="badge warn">not sure</span>} {shown(excerpt(said.join(' · '), PROMPT_CHARACTERS))}
       </a>
       <a class="quiet" href={edit}>
         {shown([agent, model ?? [], dayAndTime(time)].flat().join(' · '))}
