@@ -24,6 +24,13 @@ const SCRIPT_DONE = output([{ type: 'input_text', text: 'Script completed\nOutpu
 const editsIn = (...records) => ofKind(read(header(), ...records), 'edit');
 
 describe('synthetic Codex patches', () => {
+  test('keep every section of a file, of which the outcome has only the last', () => {
+    const twice = PATCH.replace('\n', '\n*** Update File: a.ts\n@@\n top\n+first\n');
+    const edits = editsIn(custom('apply_patch', twice), ENDED, SUCCESS);
+    expect(edits, 'a section is lost').toMatchObject([{ text: 'first\n"new"\n', data: { path: '/shop/a.ts' } }]);
+    expect(edits[0].id).toBe(editsIn(custom('apply_patch', PATCH), ENDED)[0].id);
+  });
+
   const heredoc = `apply_patch <<'EOF'\n${PATCH}\nEOF`;
   test.each([
     ['a custom tool', custom('apply_patch', PATCH), '/shop/a.ts'],

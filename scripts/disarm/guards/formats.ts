@@ -12,6 +12,15 @@ export const FORMATS: Guard[] = [
     message: 'the prompts of a compressed session',
   },
   {
+    name: 'patch-sections',
+    edits: [{ find: "file.change === 'update'", replace: 'false' }],
+    test: {
+      file: 'test/quick/formats-codex.test.ts',
+      title: 'keep every section of a file, of which the outcome has only the last',
+    },
+    message: 'a section is lost',
+  },
+  {
     name: 'inherited-tokens',
     edits: [{ find: 'tally.isInherited || ', replace: '' }],
     test: { file: codex, title: 'that a fork repeats from its parent’s file before a usage record are not its own' },

@@ -5,7 +5,7 @@ import { editPart, type FileChange, resolveFrom } from '../shared/edit.ts';
 import { digest, idOf } from '../shared/json.ts';
 import { type Earlier, pushRecent } from '../shared/memory.ts';
 import { callKey, type KeyedPart, toolCall } from '../shared/parts.ts';
-import { carriedBy } from './carriers.ts';
+import { type Carried, carriedBy } from './carriers.ts';
 import { type Line, lineOf } from './line.ts';
 import { changesInOutcome, changesInPatches, pathsInPatches } from './patch.ts';
 import { answeredBy, type Call, callOf, resultOf } from './tools.ts';
@@ -82,7 +82,27 @@ export class Calls {
     // A patch that a script applies has an id of its own.
     const patch = this.open.find(({ callId }) => callId === id) ?? this.open.findLast(({ isScript }) => isScript);
     if (patch) patch.hasOutcome = true;
-    return patch?.isRead ? [] : editsOf(files, id, patch?.callId ?? id, turn);
+    return patch?.isRead ? [] : editsOf(this.withAllSections(files, patch, turn), id, patch?.callId ?? id, turn);
+  }
+
+  /** A patch may update one file in several sections. Its outcome then has only the last of them. */
+  private withAllSections(files: FileChange[], patch: OpenPatch | undefined, turn: Turn): FileChange[] {
+    const carried = patch && this.carriedAt(patch.range);
+    if (carried?.patches.length !== 1) return files;
+    const cwd = carried.folders.reduce<string | undefined>(resolveFrom, turn.cwd);
+    const repeated = pathsInPatches(carried.patches).filter((path, at, all) => all.indexOf(path) < at);
+    if (repeated.length === 0) return files;
+    const whole = changesInPatches(carried.patches).filter(({ path }) => repeated.includes(path));
+    return files.map((file) => {
+      const stated = whole.find(({ path }) => resolveFrom(cwd, path) === resolveFrom(cwd, file.path));
+      // guard: patch-sections
+      return stated && file.change === 'update' ? { ...stated, path: file.path } : file;
+    });
+  }
+
+  private carriedAt(range: Range): Carried | undefined {
+    const call = callOf(lineOf(this.earlier.at(range)));
+    return call && carriedBy(call);
   }
 
   private answered(callId: string, body: JsonObject, turn: Turn): KeyedPart[] {
@@ -102,8 +122,7 @@ export class Calls {
   }
 
   private editsInCall({ callId, range, isScript }: OpenPatch, turn: Turn): KeyedPart[] {
-    const call = callOf(lineOf(this.earlier.at(range)));
-    const carried = call && carriedBy(call);
+    const carried = this.carriedAt(range);
     if (!carried) return [];
     const cwd = carried.folders.reduce<string | undefined>(resolveFrom, turn.cwd);
     const edits = editsOf(changesInPatches(carried.patches), callId, callId, { ...turn, cwd });
