@@ -86,6 +86,21 @@ describe('a shell command', () => {
     expect((await told('lib/retry.ts'))[0]).toBe('1-7 unrecorded');
   });
 
+  test('is possible where a later part of it may be what failed', async () => {
+    const { repo, claude, record, told } = shop();
+    const session = claude('s1').ask('Write it');
+    const fail = (name, rest, content) => {
+      repo.write({ [name]: RETRY });
+      run(session, heredoc(`cat > ${name}`, RETRY) + rest, { is_error: true, content });
+    };
+    fail('tested.ts', 'npm test', 'Exit code 1\n2 tests fail');
+    fail('alone.ts', '', 'Exit code 1\nPermission denied');
+    fail('refused.ts', 'npm test', "The user doesn't want to proceed with this tool use.");
+    await record(session);
+    expect(await told('tested.ts')).toEqual(['1-7 possible']);
+    for (const name of ['alone.ts', 'refused.ts']) expect(await told(name)).toEqual(['1-7 unrecorded']);
+  });
+
   test('counts only if it did not fail, for each agent', async () => {
     const { box, repo, ledger, claude, told } = shop();
     const expected = {};

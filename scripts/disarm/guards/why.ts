@@ -79,7 +79,7 @@ export const WHY: Guard[] = [
   },
   {
     name: 'shell-failed',
-    edits: [{ find: 'result.isError ||', replace: '' }],
+    edits: [{ find: 'if (result.isError)', replace: 'if (false)' }],
     test: { file: SHELL, title: 'counts only if it did not fail, for each agent' },
     message: 'a failed command is credited',
   },

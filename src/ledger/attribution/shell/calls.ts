@@ -9,8 +9,11 @@ export interface Script {
   folder?: string;
 }
 
-/** `unknown` is a command that was still running, or whose status the agent's own script did not print. */
-export type Ending = 'succeeded' | 'failed' | 'unknown';
+/**
+ * `unknown` is a command that was still running, or whose status the agent's own script did not print. `nonzero` ran,
+ * and its last part failed. `failed` did not run, or did not apply its patch.
+ */
+export type Ending = 'succeeded' | 'nonzero' | 'failed' | 'unknown';
 
 const CODEX_TOOLS = new Set<unknown>(['shell', 'shell_command', 'exec_command', 'local_shell', 'container.exec']);
 const GEMINI_TOOL = 'run_shell_command';
@@ -20,6 +23,9 @@ const JAVASCRIPT_TOOL = 'exec';
 const FIELD = /\b(cmd|command|workdir)["']?\s*:\s*(String\.raw)?(["'`])((?:\\[\s\S]|(?!\3)[^\\])*)\3|\btools\.\w+\(/g;
 const PATCH_FAILED =
   /^(error: (patch failed|corrupt patch|.*(patch does not apply|already exists in working))|Hunk #\d+ FAILED|.*(apply_?patch: (command )?not found|command not found: apply_?patch)|Failed to find expected lines)/m;
+
+/** Claude Code's words, and Gemini CLI's. */
+const NONZERO = /^(Error: )?Exit [cC]ode:? -?[1-9]/m;
 
 const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
@@ -48,8 +54,10 @@ export function scriptsOf({ tool, input }: JsonObject): Script[] {
 
 /** `result` and `output` are the data and the text of the call's `tool-result` event. */
 export function endingOf({ tool, input }: JsonObject, result: JsonObject, output: string): Ending {
+  if (PATCH_FAILED.test(output)) return 'failed';
+  if (result.exitCode || ((result.isError || tool === GEMINI_TOOL) && NONZERO.test(output))) return 'nonzero';
   // guard: shell-failed
-  if (result.isError || PATCH_FAILED.test(output)) return 'failed';
+  if (result.isError) return 'failed';
   if (CODEX_TOOLS.has(tool)) {
     if (result.exitCode === 0) return 'succeeded';
     // A command that was refused or aborted has no exit status either.
@@ -59,11 +67,10 @@ export function endingOf({ tool, input }: JsonObject, result: JsonObject, output
     const statuses = [...output.matchAll(/"exit_code": ?(-?\d+)/g)].map(([, status]) => Number(status));
     const [hasSuccess, hasFailure] = [statuses.includes(0), statuses.some(Boolean)];
     if (hasSuccess === hasFailure) return 'unknown';
-    return hasSuccess ? 'succeeded' : 'failed';
+    return hasSuccess ? 'succeeded' : 'nonzero';
   }
   // Gemini calls every command that it could start a success.
-  if (tool === GEMINI_TOOL && /^(Exit Code: -?[1-9]|Signal: [1-9A-Z]|Command was (\w+ )?cancelled)/m.test(output))
-    return 'failed';
+  if (tool === GEMINI_TOOL && /^(Signal: [1-9A-Z]|Command was (\w+ )?cancelled)/m.test(output)) return 'failed';
   const { run_in_background: inClaude, is_background: inGemini } = objectOf(input);
   return inClaude || inGemini ? 'unknown' : 'succeeded';
 }

@@ -10,7 +10,7 @@ import { editPart, resolveFrom } from '../../formats/shared/edit.ts';
 import { formerWorktreeOf } from '../../repositories.ts';
 import { eventAt, IS_HELD, positions, type Stored } from '../../store/events.ts';
 import { matchExpression } from '../../store/search-index.ts';
-import { endingOf, scriptsOf } from './calls.ts';
+import { type Ending, endingOf, scriptsOf } from './calls.ts';
 import { PROGRAMS } from './programs.ts';
 import { changesInScript } from './script.ts';
 
@@ -30,7 +30,10 @@ export interface ShellEdit {
 export const WRITING_PROGRAMS = `(${[...PROGRAMS.keys()].map((name) => matchExpression([name])).join(' OR ')})`;
 
 const CONDITIONAL = 'the command that holds this text may have succeeded without writing it';
-const UNFINISHED = 'nothing records how the command that holds this text ended';
+const DOUBTS: Partial<Record<Ending, string>> = {
+  unknown: 'nothing records how the command that holds this text ended',
+  nonzero: 'the command that holds this text failed, which may have been after it wrote the file',
+};
 
 /** A result is seldom further from its call than this, with all that ran beside it. */
 const NEARBY_EVENTS = 400;
@@ -111,13 +114,14 @@ export function shellEditsAt(db: Database, position: number): ShellEdit[] {
     ),
   );
   return changes.flatMap((change) => {
+    if (ending === 'nonzero' && !change.isFollowed) return [];
     const edit = located(editPart(change, String(call.tool), String(call.callId), undefined).data as EditData, event);
     // guard: shell-edit-once
     if (described.has(edit.data.absolutePath) || described.has(edit.data.path)) return [];
     return {
       ...edit,
       event,
-      doubt: ending === 'unknown' ? UNFINISHED : change.isConditional ? CONDITIONAL : undefined,
+      doubt: DOUBTS[ending] ?? (change.isConditional ? CONDITIONAL : undefined),
     };
   });
 }

@@ -8,6 +8,8 @@ import { textOfHeredoc, valueOfWord } from './words.ts';
 export interface ScriptChange extends FileChange {
   /** The script can succeed without making it, as in a branch of `if`, after `||`, or in a Python program. */
   isConditional: boolean;
+  /** Another command comes after it, so the script's exit status may not be its own. */
+  isFollowed?: boolean;
 }
 
 interface Shell {
@@ -48,6 +50,8 @@ function pathIn({ folder }: Shell, path: string | undefined): string | undefined
 class Interpreter {
   readonly changes: ScriptChange[] = [];
   private depth = 0;
+  /** How many of the changes were made before the latest command. */
+  followed = 0;
 
   script(text: string, shell: Shell): void {
     if (this.depth++ < DEEPEST) this.list(parse(text).commands, shell);
@@ -130,6 +134,7 @@ class Interpreter {
 
   private command(command: Command, shell: Shell, input: string | undefined): string | undefined {
     const { variables } = shell;
+    this.followed = this.changes.length;
     for (const each of command.name ? command.args : command.prefix) {
       if (each.type !== 'Assignment') continue;
       const value = each.value.type === 'Word' && !each.append ? valueOfWord(each.value, variables) : undefined;
@@ -168,5 +173,5 @@ export function changesInScript(script: string, folder: string | undefined): Scr
   if (home !== undefined) variables.set('HOME', home);
   const interpreter = new Interpreter();
   interpreter.script(script, { folder: folder ?? '.', variables, isConditional: false });
-  return interpreter.changes;
+  return interpreter.changes.map((change, at) => ({ ...change, isFollowed: at < interpreter.followed }));
 }
