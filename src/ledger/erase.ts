@@ -10,7 +10,7 @@ import type { Ledger } from './context.ts';
 import type { Header, Run } from './header.ts';
 import { releasingSpace } from './scrub.ts';
 import { Chain } from './store/chain.ts';
-import { findEvent, IS_HELD } from './store/events.ts';
+import { findEvent, IS_HELD, rowAt } from './store/events.ts';
 import { type Area, placesIn } from './store/listing.ts';
 import { eraseQuarantine } from './store/quarantine.ts';
 import { latestVersion } from './store/records.ts';
@@ -45,10 +45,15 @@ export interface Doomed {
 
 function positionOf(db: Database, id: string): number {
   const position = findEvent(db, id);
-  // The content of a superseded event lives on in its successor.
-  if (position !== undefined) return latestVersion(db, position);
+  // The content of a superseded event lives on in its successor. That of a retracted one may, in any event.
+  const latest = position === undefined ? undefined : latestVersion(db, position);
+  if (latest !== undefined && rowAt(db, latest)?.state !== 'superseded') return latest;
+  const cause =
+    latest === undefined
+      ? `No event's id starts with "${clip(id, 80)}".`
+      : `An upgrade has retracted event ${id}, and its text may now be in another.`;
   throw new Problem('no-such-event', {
-    cause: `No event's id starts with "${clip(id, 80)}". Nothing was erased.`,
+    cause: `${cause} Nothing was erased.`,
     remedy: 'Give at least four characters of an id from `candor session` or `candor search`.',
   });
 }

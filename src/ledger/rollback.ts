@@ -6,12 +6,13 @@ import type { RolledBack } from '../protocol/ledger-results.ts';
 import { counted } from '../protocol/render/words.ts';
 import { Audit } from './audit.ts';
 import { destroy } from './erase.ts';
-import { type Header, OWN_SESSION } from './header.ts';
+import { type Header, OWN_SESSION, type Run } from './header.ts';
 import { scrub } from './scrub.ts';
 import { Chain } from './store/chain.ts';
-import { IS_HELD, parseStored } from './store/events.ts';
+import { eventAt, IS_HELD, parseStored } from './store/events.ts';
 import { Arrivals, findRecord, latestVersion } from './store/records.ts';
 import { sizeOf, storedNode } from './store/tree.ts';
+import { type Retractable, retractEvents } from './supersede.ts';
 
 interface ErasedEvent {
   /** Of its first version, which is the one that fingerprints lead to. */
@@ -29,6 +30,8 @@ export interface Comparison {
   /** Whether the fingerprints of one mean anything in the other. */
   hasSameKey: boolean;
   erased: ErasedEvent[];
+  /** The slots of the backup's events that an upgrade has since retracted, and that may repeat erased text. */
+  retracted: number[];
   /** The fingerprints of erased quarantined lines. */
   erasedLines: string[];
   /** The backup's events that a rescan has since replaced. */
@@ -46,16 +49,21 @@ function commonSizeOf(present: Database, backup: Database): number {
   return low;
 }
 
-/** Only those that an erasure's header accounts for. Damage that merely looks like one must not spread to the backup. */
-function erasedEvents(db: Database): ErasedEvent[] {
-  type Row = { position: number; header: Uint8Array };
-  const headerOf = ({ header, position }: Row): Header => parseStored(header, '', position);
+type Row = { position: number; header: Uint8Array };
+const headerOf = ({ header, position }: Row): Header => parseStored(header, '', position);
+
+/** Damage that merely looks like an erasure must not spread to the backup, so a header must account for each. */
+function auditOf(db: Database): Audit {
   const audit = new Audit();
   const erasures = db.all<Row>(
     `SELECT position, header FROM listing JOIN events USING (position)
      WHERE place IS NULL AND kind = 'system' AND CAST(header AS TEXT) -> '$.erases' IS NOT NULL`,
   );
   for (const row of erasures) audit.declare(headerOf(row));
+  return audit;
+}
+
+function erasedEvents(db: Database, audit: Audit): ErasedEvent[] {
   const tables = db.all<{ name: string }>("SELECT name FROM sqlite_schema WHERE name IN ('records', 'recent_records')");
   const records = db.all<{ position: number; fingerprint: string; occurrence: number }>(
     `SELECT position, lower(hex(fingerprint)) AS fingerprint, occurrence
@@ -78,8 +86,32 @@ function erasedEvents(db: Database): ErasedEvent[] {
   });
 }
 
+/**
+ * An erasure does not name what was retracted before it. So these are all that sessions with an erasure have retracted,
+ * but for those whose record now gives other events, none of them erased.
+ */
+function retractedBesideErasures(db: Database, audit: Audit, commonSize: number): number[] {
+  const rows = db.all<Row & { slot: number; state: string }>(
+    `SELECT position, header, slot, state FROM events JOIN (
+       SELECT max(position) AS position, slot, state FROM listing
+       WHERE session IN (SELECT session FROM listing WHERE state = 'erased') GROUP BY session, slot
+     ) USING (position)`,
+  );
+  const events = rows.map((row) => {
+    const header = headerOf(row);
+    const record = JSON.stringify([header.source?.id, header.source?.generation, header.source?.offset]);
+    return { slot: row.slot, isRetracted: audit.fateOf(header) === 'superseded', state: row.state, record };
+  });
+  const kept = new Set(events.flatMap(({ isRetracted, record }) => (isRetracted ? [] : [record])));
+  for (const { state, record } of events) if (state === 'erased') kept.delete(record);
+  return events.flatMap(({ slot, isRetracted, record }) =>
+    isRetracted && slot < commonSize && !kept.has(record) ? [slot] : [],
+  );
+}
+
 export function compare(present: Database, backup: Database): Comparison {
   const commonSize = commonSizeOf(present, backup);
+  const audit = auditOf(present);
   const keyOf = (db: Database): unknown => db.value("SELECT hex(value) FROM meta WHERE name = 'fingerprint key'");
   const rolledBack = present.first<RolledBack>(
     `SELECT count(*) AS events, count(DISTINCT nullif(header ->> '$.session', ?2)) AS sessions,
@@ -95,7 +127,8 @@ export function compare(present: Database, backup: Database): Comparison {
     rolledBack: { ...rolledBack },
     commonSize,
     hasSameKey: keyOf(present) === keyOf(backup),
-    erased: erasedEvents(present),
+    erased: erasedEvents(present, audit),
+    retracted: retractedBesideErasures(present, audit, commonSize),
     erasedLines: lines.map(({ fingerprint }) => fingerprint),
     rescanned: present.value<number>(rescans, commonSize) as number,
   };
@@ -106,8 +139,24 @@ function addTombstone(chain: Chain, arrivals: Arrivals, { header, fingerprint, o
   const { session, kind, time, origin, agent, source, capture, detection, withholding } = header;
   const position = chain.nextPosition;
   chain.add({ session, kind, time, origin, agent, source, capture, detection, withholding }, { parent: null });
-  arrivals.save(fingerprint as string, occurrence, position);
+  // Equal records are counted with no gap, and the backup may lack those that came before this one.
+  let count = occurrence;
+  while (count > 1 && findRecord(chain.db, fingerprint as string, count - 1) === undefined) count--;
+  arrivals.save(fingerprint as string, count, position);
   return position;
+}
+
+function repeatRetractions(chain: Chain, { retracted }: Comparison): void {
+  const bySession = new Map<string, Retractable[]>();
+  for (const slot of retracted) {
+    const { header, content } = eventAt(chain.db, latestVersion(chain.db, slot));
+    const { session, position, source } = header;
+    if (content) append(bySession, session, { slot, position, fingerprint: source?.fingerprint });
+  }
+  for (const [session, events] of bySession) {
+    const runs = events.map(({ position }): Run => [position, position]).sort(([a], [b]) => a - b);
+    retractEvents(chain, session, events, runs);
+  }
 }
 
 /** Erases from the backup's copy what the present ledger has erased. Returns how many events lost their content. */
@@ -150,7 +199,10 @@ export function repeatErasures(backup: Database, comparison: Comparison, notes: 
         `${counted(later, 'quarantined line')} that came after the backup had been erased, and may be read again; see \`candor sources quarantine\``,
       );
     const quarantined = lines.flatMap(({ key, state }) => (state === 'erased' ? [] : [key]));
-    return destroy(chain, { events, count: held, quarantined }, 'restore').erased;
+    const { erased: destroyed } = destroy(chain, { events, count: held, quarantined }, 'restore');
+    // guard: restore-repeats-retractions
+    repeatRetractions(chain, comparison);
+    return destroyed;
   });
   scrub(backup);
   return count;

@@ -198,7 +198,9 @@ class Verifier {
     if (!body) this.erased++;
     expected.add(header, this.audit.finalFateOf(header));
     this.words.add(content && { kind: header.kind, origin: header.origin, text: content.text, data: content.data });
-    if (header.source && !this.sources.has(header.source.id)) return 'is from a source that is no longer listed';
+    // A restoration adds erased events of sources that its backup never had.
+    if (body && header.source && !this.sources.has(header.source.id))
+      return 'is from a source that is no longer listed';
     this.meetOwner(header);
     this.meetSummary(header, content);
     return this.faultOfIndexes(row, header, content);

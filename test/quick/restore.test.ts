@@ -36,6 +36,18 @@ test('a restoration repeats later erasures, also of what the backup never had', 
   expect(await textsOf(ledger, 's')).toEqual(['zebrafish', 'kept', 'narwhal']);
 });
 
+test('a restored ledger verifies after the erasure of a later source, or of the second of two equal records', async () => {
+  const { box, ledger, restore } = await backedUp();
+  const unknown = { type: 'unheard-of', sessionId: 'u', note: 'twice' };
+  await ledger.record(writeRecords(box, 'u.jsonl', [...prompts('u', ['one']), unknown, unknown]));
+  await ledger.erase([(await eventsOf(ledger, 'u'))[2].id]);
+  await restore();
+  await ledger.verify();
+  await ledger.record(box.at('u.jsonl'));
+  expect((await textsOf(ledger, 'u')).filter((text) => text?.includes('twice'))).toHaveLength(1);
+  await ledger.verify();
+});
+
 test('a restoration repeats the erasure of a rescanned event, a logged one and a quarantined line', async () => {
   const { box, ledger } = await recordedInOrder({ 't.jsonl': prompts('s', ['zebrafish ticket-123456']) });
   appendFileSync(box.at('t.jsonl'), '{wombat\n');

@@ -2,7 +2,7 @@
 import { readFileSync, renameSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { outcomeOf, textsOf } from '../support/history.ts';
-import { filesHolding, sql } from '../support/ledger.ts';
+import { filesHolding, sql, withLedgerFile } from '../support/ledger.ts';
 import { PASSWORD, TRANSCRIPTS } from '../support/misread.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { conversation, EXCLUDE, openMisread } from '../support/upgrade.ts';
@@ -73,7 +73,7 @@ test('each answer says that the upgrade is not done, until it is, and then nothi
     await ledger.verify();
   }
   expect(steps).toBeGreaterThan(3);
-  box.configure({ ledger: { exclude: EXCLUDE } });
+  box.configure({ ledger: { exclude: EXCLUDE, waitSeconds: 100 } });
   await expectAsFresh(ledger);
   const { receipt } = await ledger.sessions();
   expect([receipt.freshness.state, (await ledger.sessions()).receipt.ledger]).toEqual(['current', receipt.ledger]);
@@ -114,4 +114,59 @@ test('a late event is found at its place, is proved by a new bundle, and cannot 
   expect((await ledger.verify({ bundle: box.at('bundle'), key })).result.session).toBe('main');
   sql(old, 'UPDATE insertions SET precedes = 0');
   expect((await outcomeOf(ledger.verify())).code).toBe('ledger-tampered');
+});
+
+describe('what an earlier version erased stays erased when its records come', () => {
+  const files = ['erased.jsonl', 'partly.jsonl'];
+  async function expectErased({ box, ledger }) {
+    expect((await ledger.sessions()).receipt.freshness.state).toBe('current');
+    expect(holding(box, ERASED), 'erased text that is back').toEqual([]);
+    await ledger.verify();
+  }
+
+  test('from a copy of a forgotten file', async () => {
+    const opened = openMisread('misread-2');
+    const { ledger, transcripts } = opened;
+    for (const name of files) await ledger.forget(transcripts.at(name));
+    await ledger.sessions();
+    for (const name of files) transcripts.write({ [`copy-${name}`]: TRANSCRIPTS[name] });
+    await expectErased(opened);
+  });
+
+  test('from a file that is re-baselined first', async () => {
+    const opened = openMisread('misread-2');
+    for (const name of files) await opened.ledger.rebaseline(opened.transcripts.at(name));
+    await expectErased(opened);
+    expect((await opened.ledger.search('keptBesideAnErasure')).result.items).toMatchObject([{ kind: 'edit' }]);
+  });
+
+  test('from a fork that is recorded late, which keeps its own records', async () => {
+    const opened = openMisread('misread-2');
+    const { ledger, transcripts } = opened;
+    await ledger.forget(transcripts.at('erased.jsonl'));
+    const shared = TRANSCRIPTS['erased.jsonl'].replaceAll('"sessionId":"erased"', '"sessionId":"fork"');
+    const own = { type: 'user', uuid: 'own', sessionId: 'fork', cwd: '/shop', timestamp: '2026-01-01T00:00:01Z' };
+    const line = JSON.stringify({ ...own, message: { role: 'user', content: 'Only in the fork' } });
+    transcripts.write({ 'fork.jsonl': `${shared}${line}\n` });
+    await expectErased(opened);
+    expect(await textsOf(ledger, 'fork')).toEqual(['Only in the fork']);
+  });
+});
+
+test('a backup from before the upgrade brings back no misread copy of what was erased since', async () => {
+  const { box, ledger, transcripts } = openMisread('misread-2');
+  await ledger.backup(box.at('backup'));
+  await ledger.erase({ session: 'gemini' });
+  transcripts.write({ 'gemini.jsonl': null });
+  await ledger.restore(box.at('backup'));
+  expect((await ledger.search('Rounded')).result.total, 'erased text that is back').toBe(0);
+  await ledger.verify();
+});
+
+test('the id of a retracted event is refused by erase, since its text may be in another', async () => {
+  const { box, ledger } = await upgraded('misread-2');
+  const retracted = `SELECT lower(hex(id)) AS id FROM listing JOIN events USING (position)
+    WHERE position IN (SELECT max(position) FROM listing GROUP BY slot) AND state = 'superseded'`;
+  const { id } = withLedgerFile(box, (db) => db.prepare(retracted).get());
+  expect((await outcomeOf(ledger.erase([id]))).code).toBe('no-such-event');
 });

@@ -13,7 +13,7 @@ export function openMisread(name, settings) {
   const at = (file) => join(import.meta.dirname, '../fixtures', name, file);
   const box = new Sandbox();
   const transcripts = box.folder({ ...TRANSCRIPTS, 'gone.jsonl': null }, 'transcripts');
-  box.configure({ ledger: { exclude: EXCLUDE, ...settings } });
+  box.configure({ ledger: { exclude: EXCLUDE, waitSeconds: 100, ...settings } });
   new Folder(box.home).write({ 'state/ledger.db': gunzipSync(readFileSync(at('ledger.db.gz'))) });
   withLedgerFile(box, (db) => {
     for (const table of ['sources', 'folders'])

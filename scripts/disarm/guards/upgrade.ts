@@ -27,7 +27,29 @@ export const UPGRADE: Guard[] = [
     'what the upgrade left',
   ),
   row('upgrade-keeps-erased', 'spareErased(plan);', '', ERASED, 'erased text that is back'),
-  row('upgrade-tombstones', 'addRecord(this.chain.db,', 'Array.of(', ERASED, 'events from a copy'),
+  {
+    name: 'upgrade-tombstones',
+    edits: [
+      { find: 'addRecord(this.chain.db,', replace: 'Array.of(' },
+      { find: 'keepErased(db, plan)', replace: 'plan' },
+    ],
+    test: ERASED,
+    message: 'events from a copy',
+  },
+  row(
+    'upgrade-repeated-records',
+    'keepErased(db, plan)',
+    'plan',
+    { file, title: 'from a copy of a forgotten file' },
+    'erased text that is back',
+  ),
+  row(
+    'restore-repeats-retractions',
+    'repeatRetractions(chain, comparison);',
+    '',
+    { file, title: 'a backup from before the upgrade brings back no misread copy of what was erased since' },
+    'erased text that is back',
+  ),
   row('upgrade-keeps-redactions', '!FALLIBLE_RULES.has(rule)', 'false', SETTINGS, 'what was kept out before'),
   row('upgrade-lifted-exclusion', 'leftOutIn.has(entry.cwd)', 'false', SETTINGS, 'what was kept out before'),
   row(

@@ -1,6 +1,7 @@
 // Decides which source a file is, and where to go on in it. It reads the ledger and writes nothing.
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { build } from '../../platform/build.ts';
+import { isMissing } from '../../platform/errors.ts';
 import type { Database } from '../../platform/sqlite.ts';
 import { type Checkpoint, START } from '../../spool/checkpoint.ts';
 import type { Replay, Spool } from '../../spool/spool.ts';
@@ -36,6 +37,16 @@ export type Plan =
   /** It claims to be a source that it is not, and which it must not disturb. */
   | { is: 'foreign'; source: SourceRow };
 
+/** A file that cannot be looked at has not gone. */
+function mayExist(path: string): boolean {
+  try {
+    statSync(path);
+    return true;
+  } catch (error) {
+    return !isMissing(error);
+  }
+}
+
 class Identifier {
   constructor(
     private readonly db: Database,
@@ -69,7 +80,7 @@ class Identifier {
     if (isElsewhere && !isNamed) {
       if (this.isSingledOut(stored)) return { is: 'stopped', stored, source: { ...stored, path } };
       // A backup must not take the place of the file that is still being written.
-      if (existsSync(stored.path) && !this.hasFramesAfter(checkpoint)) return { is: 'copy', source: stored };
+      if (mayExist(stored.path) && !this.hasFramesAfter(checkpoint)) return { is: 'copy', source: stored };
     }
     return { is: 'ready', stored, source: this.here(stored), format, replay, ...states };
   }
@@ -134,7 +145,7 @@ class Identifier {
   /** A copy of a transcript is a source of its own, whose records are known. A spool's session is its source's. */
   private moved(format: Format): Plan | undefined {
     for (const candidate of sourcesOpeningWith(this.db, this.spool.opening() ?? '')) {
-      if (candidate.format !== format.name || (format.kind === 'transcript' && existsSync(candidate.path))) continue;
+      if (candidate.format !== format.name || (format.kind === 'transcript' && mayExist(candidate.path))) continue;
       const plan = this.resume(candidate);
       if (plan.is !== 'foreign') return plan;
     }

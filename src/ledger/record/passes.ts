@@ -2,6 +2,7 @@
 // and adds a segment to the search index, however little it holds.
 import { breathe, sliceIsUp } from '../../platform/pace.ts';
 import { appendAll } from '../append.ts';
+import { hasEarlierErasures } from '../store/upgrade-state.ts';
 import type { Due } from './discover.ts';
 import { isLedgerTrouble, type Passed, pass, type Run, readWhole, type Step } from './pass.ts';
 
@@ -41,10 +42,13 @@ async function* commit(run: Run, held: Held[]): AsyncGenerator<[Due, Passed]> {
 
 /** Gives each file in turn once it is stored, until the run is to stop. */
 export async function* passes(run: Run, targets: Due[]): AsyncGenerator<[Due, Passed]> {
+  const { ledger, excludes } = run;
   const held: Held[] = [];
+  const upgrade = hasEarlierErasures(ledger.db) ? await import('../upgrade/repeated-records.ts') : undefined;
   for (const target of targets) {
     if (!hasRoom(run, held, target)) yield* commit(run, held.splice(0));
     if (run.shouldStop()) break;
+    if (upgrade) await unlessFileTrouble(upgrade.keepErasedOut(ledger, excludes, target));
     const step = hasRoom(run, held, target) ? await unlessFileTrouble(readWhole(run, target)) : undefined;
     if (step) {
       held.push({ target, step });

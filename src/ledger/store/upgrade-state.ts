@@ -11,8 +11,20 @@ export type UpgradeStep =
 /** For a migration that comes with new rules for secrets, exclusions or transcripts. */
 export function scheduleUpgrade(db: Database): void {
   db.run('INSERT OR IGNORE INTO stale_sources SELECT key FROM sources WHERE offset > 0');
+  db.run("INSERT OR REPLACE INTO meta SELECT 'upgraded at', position + 1 FROM events ORDER BY position DESC LIMIT 1");
   if (db.value('SELECT 1 FROM events UNION ALL SELECT 1 FROM quarantine'))
     saveStep(db, { step: 'exclusions', after: 0 });
+}
+
+/** How many events, from the first, an earlier version recorded. */
+export const sizeAtUpgrade = (db: Database): number =>
+  db.value<number>("SELECT value FROM meta WHERE name = 'upgraded at'") ?? 0;
+
+/** Whether any of those is erased. */
+export function hasEarlierErasures(db: Database): boolean {
+  const size = sizeAtUpgrade(db);
+  const sql = "SELECT 1 FROM listing INDEXED BY listing_by_place WHERE place IS NULL AND state = 'erased' AND slot < ?";
+  return size > 0 && db.value(sql, size) !== undefined;
 }
 
 export function nextStep(db: Database): UpgradeStep | undefined {

@@ -85,7 +85,7 @@ export class Comparison {
 
   finish(): Plan {
     const { entries, sessions, setAside } = this;
-    this.keepLeftOut();
+    if (!this.options.hasChanged) this.keepLeftOut();
     const kept = new Set(
       entries.flatMap(({ recorded, change, isRepeat }) => (isRepeat || change?.as === 'event' ? [] : [recorded])),
     );
@@ -204,7 +204,8 @@ export class Comparison {
     const calls = new Set<string | undefined>(this.options.leftOutCalls);
     // guard: upgrade-lifted-exclusion
     for (const entry of entries)
-      if (!hasEvent(entry) && (leftOutIn.has(entry.cwd) || calls.has(entry.callId))) entry.change = undefined;
+      if ((!hasEvent(entry) && leftOutIn.has(entry.cwd)) || (!entry.recorded && calls.has(entry.callId)))
+        entry.change = undefined;
   }
 }
 

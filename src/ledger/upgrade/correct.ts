@@ -1,7 +1,6 @@
 // Carries out a plan, so that the source's sessions read as if today's reader had recorded them. No event is changed:
 // a correction supersedes, a misreading is retracted by a note, and an event that was missed says where it belongs.
 import { append } from '../../platform/collections.ts';
-import { counted } from '../../protocol/render/words.ts';
 import type { Range } from '../../spool/frames.ts';
 import { fieldsOf } from '../append.ts';
 import { contentOf, saidIn } from '../content.ts';
@@ -11,9 +10,9 @@ import type { Screen } from '../screen.ts';
 import { SharedHistoryWriter } from '../shared-history.ts';
 import type { Chain } from '../store/chain.ts';
 import { eventAt } from '../store/events.ts';
-import { addRecord, findIdentity, forgetMeetings, forgetRecord, Meetings } from '../store/records.ts';
+import { addRecord, findIdentity, forgetMeetings, Meetings } from '../store/records.ts';
 import type { SourceRow } from '../store/sources.ts';
-import { addVersion } from '../supersede.ts';
+import { addVersion, retractEvents } from '../supersede.ts';
 import type { Entry, Plan, Recorded } from './plan.ts';
 
 export interface Corrections {
@@ -40,15 +39,8 @@ function runsOf(events: Recorded[], retracted: Set<Recorded>): Run[] {
 function retract(chain: Chain, { sessions, retracted }: Plan): void {
   const bySession = new Map<string, Recorded[]>();
   for (const event of retracted) append(bySession, event.session, event);
-  for (const [session, events] of bySession) {
-    for (const { position, slot, fingerprint } of events.toSorted((a, b) => b.slot - a.slot)) {
-      chain.destroy(session, position, 'superseded');
-      forgetRecord(chain.db, fingerprint as string, slot);
-    }
-    const text = `Retracted ${counted(events.length, 'event')} that an earlier version had misread or should have left out.`;
-    const erases = runsOf(sessions.get(session) as Recorded[], retracted);
-    chain.note(session, text, { type: 'retraction', events: events.length }, { erases, retracts: true });
-  }
+  for (const [session, events] of bySession)
+    retractEvents(chain, session, events, runsOf(sessions.get(session) as Recorded[], retracted));
 }
 
 /** Where the reading stands in one session. */

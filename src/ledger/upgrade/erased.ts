@@ -31,6 +31,16 @@ function erasedRecords({ entries, sessions }: Plan): Map<number, Recorded> {
   return erased;
 }
 
+/** Tells the entries that no earlier version has read: the latest, and those of a fork after its shared history. */
+function newEntries({ entries }: Plan, sourced: Recorded[]): (entry: Entry) => boolean {
+  const lastTime = sourced.reduce((latest, { time }) => Math.max(latest, time), 0);
+  const lastKnown = entries.findLast(({ recorded }) => recorded)?.offset ?? -1;
+  const known = new Set<string | undefined>(sourced.map(({ session }) => session));
+  // A subagent's id starts with its parent's.
+  const isKnown = (session: string): boolean => known.has(session) || known.has(session.split('/')[0]);
+  return ({ time, offset, session }) => time > lastTime || (offset > lastKnown && !isKnown(session));
+}
+
 /** Takes out of the plan what could bring erased content back, and what was to be retracted in exchange for that. */
 export function spareErased(plan: Plan): void {
   const { entries, retracted, sessions, hasChanged } = plan;
@@ -48,13 +58,16 @@ export function spareErased(plan: Plan): void {
   const texts = [...byText.keys()].filter((text = '') => text.length >= DISTINCT_CHARACTERS) as string[];
   const quoted = ({ opening, change }: Entry): Recorded | undefined =>
     byText.get(texts.find((text) => change?.item.draft.text.includes(text)) ?? opening);
-  // Nothing shows which records such an event came from, so any may have.
-  const unplaced = sourced.find((event) => isErased(event) && event.offset === undefined);
-  const lastTime = sourced.reduce((latest, { time }) => Math.max(latest, time), 0);
+  // Nothing shows which records such an event came from, so any may have. A fork lacks its original's later ones.
+  const inFile = new Set(entries.map(({ session }) => session));
+  const unplaced = sourced.find(
+    (event) => isErased(event) && event.offset === undefined && (event.isOwn || inFile.has(event.session)),
+  );
+  const isNew = hasChanged ? newEntries(plan, sourced) : () => false;
 
   const spared = new Set<number | undefined>(byOffset.keys());
   for (const entry of entries) {
-    if (!entry.change || (hasChanged && entry.time > lastTime)) continue;
+    if (!entry.change || isNew(entry)) continue;
     const source = unplaced ?? byOffset.get(entry.offset);
     // An event that the ledger holds already says the same thing, erased elsewhere or not.
     entry.erasedWith =

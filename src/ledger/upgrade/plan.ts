@@ -50,6 +50,6 @@ export interface Plan {
   retracted: Set<Recorded>;
   /** The events of each session that the source touches, by slot. */
   sessions: Map<string, Recorded[]>;
-  /** Whether the file has been rewritten since it was recorded, so that it may hold new records anywhere. */
+  /** Whether the file is new or has been rewritten, so that it may hold new records anywhere. */
   hasChanged: boolean;
 }
