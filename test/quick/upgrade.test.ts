@@ -170,3 +170,9 @@ test('the id of a retracted event is refused by erase, since its text may be in 
   const { id } = withLedgerFile(box, (db) => db.prepare(retracted).get());
   expect((await outcomeOf(ledger.erase([id]))).code).toBe('no-such-event');
 });
+
+test('a call that a lifted exclusion kept out stays out, also where its record gave other events', async () => {
+  const { box, ledger } = openMisread('misread-2');
+  sql(box, `UPDATE replays SET states = json_set(states, '$.sieve.calls', json('["make"]'))`);
+  expect((await ledger.search('madeByTheShell')).result.total).toBe(0);
+});
