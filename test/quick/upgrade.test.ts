@@ -1,7 +1,7 @@
 // Ledgers in which released versions leaked and misread things. See ../fixtures/README.md and ../support/misread.ts.
 import { readFileSync, renameSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { outcomeOf, textsOf } from '../support/history.ts';
+import { jsonLines, outcomeOf, textsOf } from '../support/history.ts';
 import { filesHolding, sql, withLedgerFile } from '../support/ledger.ts';
 import { PASSWORD, TRANSCRIPTS } from '../support/misread.ts';
 import { Sandbox } from '../support/sandbox.ts';
@@ -175,4 +175,23 @@ test('a call that a lifted exclusion kept out stays out, also where its record g
   const { box, ledger } = openMisread('misread-2');
   sql(box, `UPDATE replays SET states = json_set(states, '$.sieve.calls', json('["make"]'))`);
   expect((await ledger.search('madeByTheShell')).result.total).toBe(0);
+});
+
+test('beside an earlier erasure, a rewritten file still gives what it has gained since the upgrade', async () => {
+  const { ledger, transcripts } = await upgraded('misread-2');
+  const line = (content) =>
+    jsonLines([
+      {
+        type: 'user',
+        uuid: content,
+        sessionId: 'erased',
+        cwd: '/shop',
+        timestamp: '2026-02-01T00:00:00Z',
+        message: { role: 'user', content },
+      },
+    ]);
+  transcripts.write({ 'erased.jsonl': TRANSCRIPTS['erased.jsonl'] + line('Later') });
+  await ledger.sessions();
+  transcripts.write({ 'erased.jsonl': TRANSCRIPTS['erased.jsonl'] + line('Between') + line('Later') });
+  expect((await ledger.search('Between')).result.total).toBe(1);
 });

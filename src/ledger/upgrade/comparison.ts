@@ -16,6 +16,7 @@ import { type Scanned, Screen } from '../screen.ts';
 import { eventAt, parseStored, type Standing, type Stored } from '../store/events.ts';
 import { findRecord } from '../store/records.ts';
 import type { SourceRow } from '../store/sources.ts';
+import { sizeAtUpgrade } from '../store/upgrade-state.ts';
 import type { Entry, Plan, Recorded } from './plan.ts';
 
 const OPENING_CHARACTERS = 200;
@@ -93,7 +94,8 @@ export class Comparison {
       event.isOwn && isHeld(event) && event.offset !== undefined && !setAside.has(event.offset) && !kept.has(event);
     // guard: upgrade-retracts
     const retracted = new Set([...this.bySlot.values()].filter(isMisread));
-    return { entries, retracted, sessions, hasChanged: this.options.hasChanged };
+    const { hasChanged } = this.options;
+    return { entries, retracted, sessions, hasChanged, sizeAtUpgrade: sizeAtUpgrade(this.ledger.db) };
   }
 
   /** Whether no session has been added to, erased from or rescanned since it was looked at. */

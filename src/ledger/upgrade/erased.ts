@@ -32,10 +32,13 @@ function erasedRecords({ entries, sessions }: Plan): Map<number, Recorded> {
 }
 
 /** Tells the entries that no earlier version has read: the latest, and those of a fork after its shared history. */
-function newEntries({ entries }: Plan, sourced: Recorded[]): (entry: Entry) => boolean {
-  const lastTime = sourced.reduce((latest, { time }) => Math.max(latest, time), 0);
-  const lastKnown = entries.findLast(({ recorded }) => recorded)?.offset ?? -1;
-  const known = new Set<string | undefined>(sourced.map(({ session }) => session));
+function newEntries({ entries, sizeAtUpgrade }: Plan, sourced: Recorded[]): (entry: Entry) => boolean {
+  const earlier = sourced.filter(({ slot }) => slot < sizeAtUpgrade);
+  // What today's version recorded and erased is known by its fingerprints.
+  if (!earlier.some(isErased)) return () => true;
+  const lastTime = earlier.reduce((latest, { time }) => Math.max(latest, time), 0);
+  const lastKnown = entries.findLast(({ recorded }) => recorded && recorded.slot < sizeAtUpgrade)?.offset ?? -1;
+  const known = new Set<string | undefined>(earlier.map(({ session }) => session));
   // A subagent's id starts with its parent's.
   const isKnown = (session: string): boolean => known.has(session) || known.has(session.split('/')[0]);
   return ({ time, offset, session }) => time > lastTime || (offset > lastKnown && !isKnown(session));

@@ -52,4 +52,6 @@ export interface Plan {
   sessions: Map<string, Recorded[]>;
   /** Whether the file is new or has been rewritten, so that it may hold new records anywhere. */
   hasChanged: boolean;
+  /** An earlier version recorded the events whose slot is less. */
+  sizeAtUpgrade: number;
 }

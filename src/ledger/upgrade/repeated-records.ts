@@ -8,7 +8,6 @@ import type { Target } from '../record/discover.ts';
 import { identify } from '../record/identify.ts';
 import { write } from '../store/file.ts';
 import { sourceAt } from '../store/sources.ts';
-import { sizeAtUpgrade } from '../store/upgrade-state.ts';
 import { compareFile } from './compare-file.ts';
 import { keepErased } from './erased.ts';
 
@@ -22,10 +21,8 @@ export async function keepErasedOut(ledger: Ledger, exclusions: Exclusions, targ
     // The recording itself reports what is wrong with the file.
     const quiet = { ...ledger, remarks: { notes: [], gaps: [], fileGaps: [] } };
     const { plan } = await compareFile(quiet, exclusions, spool, start);
-    const size = sizeAtUpgrade(db);
-    const isEarlier = [...plan.sessions.values()].flat().some(({ state, slot }) => state === 'erased' && slot < size);
     const dropped = plan.entries.filter(({ erasedWith, recorded }) => erasedWith && !recorded).length;
-    if (!isEarlier || dropped === 0) return;
+    if (dropped === 0) return;
     // guard: upgrade-tombstones, upgrade-repeated-records
     write(db, () => keepErased(db, plan));
     remarks.notes.push(`${counted(dropped, 'event')} of ${target.path} left out, which could hold erased text`);
