@@ -115,3 +115,9 @@ describe('a finding', () => {
     expect(findings.map(likelihoodOf)).toEqual(['low', 'high', 'high']);
   });
 });
+
+test('every kind of secret is redacted by the built package too', async () => {
+  const ledger = new Sandbox().ledger();
+  for (const { rule, text } of Object.values(SECRETS))
+    expect((await ledger.log({ session: 's', kind: 'other', text })).result.text).toContain(`[redacted:${rule}]`);
+});

@@ -8,7 +8,6 @@ import { redactMessage } from '../../src/ledger/secrets/redact-message.ts';
 import { BUILT_IN_RULES } from '../../src/ledger/secrets/rules/built-in.ts';
 import { SECRETLINT_RULES } from '../../src/ledger/secrets/rules/secretlint.ts';
 import { createScanner } from '../../src/ledger/secrets/scanner.ts';
-import { Sandbox } from '../support/sandbox.ts';
 import { fakePrivateKey, fakeSecrets, randomText, SECRETS } from '../support/secrets.ts';
 
 const scanner = (settings = {}) => createScanner({ rules: {}, ignore: [], timeoutMs: 60_000, ...settings });
@@ -377,12 +376,6 @@ test('a message is redacted by the built-in rules', () => {
     `cannot insert '[redacted:github-token]' into postgres://shop:[redacted:url-password]@db.internal:5432/shop`,
   );
   expect(redactMessage('no such table: secret_findings')).toBe('no such table: secret_findings');
-});
-
-test('every kind of secret is redacted by the built package too', async () => {
-  const ledger = new Sandbox().ledger();
-  for (const { rule, text } of Object.values(SECRETS))
-    expect((await ledger.log({ session: 's', kind: 'other', text })).result.text).toContain(`[redacted:${rule}]`);
 });
 
 test("the one-pass search for keywords agrees with each rule's own pattern", () => {

@@ -23,7 +23,7 @@ export function isFromModel({ type, model, tokens, toolCalls }: JsonObject): boo
 }
 
 /** The client opens the file again to resume the session, and also to compress it. */
-export const reopens = ({ $set }: JsonObject): boolean => objectOf($set).sessionId !== undefined;
+const reopens = ({ $set }: JsonObject): boolean => objectOf($set).sessionId !== undefined;
 
 export function endsCopy(record: JsonObject): boolean {
   const { $patch, $rewindTo, $set } = record;

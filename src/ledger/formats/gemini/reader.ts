@@ -14,7 +14,6 @@ import {
   isCopiedContext,
   isCopyable,
   isFromModel,
-  reopens,
   startsCutCopy,
   userText,
 } from './copies.ts';
@@ -142,7 +141,9 @@ export class GeminiReader implements Reader {
       return [...released, ...this.beginCopy()];
     }
     const mayBeSummary = text !== '' && !isContext(text) && (now.phase === 'reopened' || hasSummary(text));
-    if (!isContext(text)) now.phase = reopens(record) ? 'reopened' : undefined;
+    // A compression keeps the session's id, so a prompt under a new one need not wait.
+    const mayCompress = objectOf(record.$set).sessionId === now.session;
+    if (!isContext(text)) now.phase = mayCompress ? 'reopened' : undefined;
     return [...released, ...(mayBeSummary ? this.hold(record, range) : this.piecesOf(value, range))];
   }
 
