@@ -8,6 +8,8 @@ export interface Credit {
   line: Written;
   /** It was found with its hunk's context, or as the whole hunk, and not only as equal text. */
   isAnchored: boolean;
+  /** The indexes of the lines of context that it was found with. */
+  context: number[];
 }
 
 /** By the subject's line. */
@@ -152,8 +154,9 @@ export function creditRuns(
       if (!isConvincing(run, role, subject) || isStray(run, placed.get(passage))) return;
       const isAnchored = isAnchoredRun(run, subject);
       if (isAnchored && pairs.some(({ line }) => isWanted(line))) remember(placed, passage, () => run);
+      const context = pairs.flatMap(({ line, index }) => (line.role === 'context' ? index : []));
       for (const { line, index } of pairs.filter((pair) => isWanted(pair.line))) {
-        credits[index] = { passage, line, isAnchored };
+        credits[index] = { passage, line, isAnchored, context };
         spent.add(line);
       }
       return;
@@ -196,7 +199,7 @@ export function creditGaps(subject: Subject, credits: Credits): void {
         if (!line || line.role === 'context' || spent.has(line)) break;
         const found = line.role === 'added' ? open.find((other) => subject.lines[other]?.key === line.key) : undefined;
         if (found === undefined) continue;
-        credits[found] = { passage, line, isAnchored: false };
+        credits[found] = { passage, line, isAnchored: false, context: [] };
         spent.add(line);
         break;
       }

@@ -7,7 +7,7 @@ import type { ChangedFile } from '../../protocol/why-results.ts';
 import { attribute } from '../attribution/attribute.ts';
 import { isSolid, splitLines } from '../attribution/lines.ts';
 import type { Passage } from '../attribution/passages.ts';
-import { boundsOf } from '../attribution/runs.ts';
+import { boundsOf, type Credit } from '../attribution/runs.ts';
 import { shellEditsAt } from '../attribution/shell/edits.ts';
 import type { Ledger } from '../context.ts';
 import { eventAt, IS_HELD } from '../store/events.ts';
@@ -138,7 +138,12 @@ export function definitionsTouched<Definition extends Extent>(
   const placed = new Set<Passage>();
   for (const [definition, lines] of linesOf) {
     const own = lines.flatMap((at) => (credits[at]?.line.role === 'added' ? { ...credits[at], at } : []));
-    const isFirm = own.some(({ isAnchored, at }) => isAnchored || at + 1 === definition?.line);
+    // Context in a neighbour says nothing of a common line: a later definition may have come between.
+    const isInPlace = ({ line, context }: Credit): boolean =>
+      context.length === 0 ||
+      subject.placesOf(line.key).length === 1 ||
+      context.some((at) => definition && around([definition], at));
+    const isFirm = own.some((each) => (each.isAnchored && isInPlace(each)) || each.at + 1 === definition?.line);
     // guard: definition-untouched
     if (definition && !isFirm && own.length * 2 <= lines.length) continue;
     touched.add(definition);
