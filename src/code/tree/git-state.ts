@@ -1,7 +1,8 @@
 // What the listing needs from git: tracked files, excludes and HEAD. Git runs only when the files behind one
 // of those have changed.
+import { lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { unique } from '../../platform/collections.ts';
 import { unlessMissing } from '../../platform/errors.ts';
 import { readRegularFile } from '../../platform/files.ts';
@@ -24,18 +25,33 @@ export const NOTHING_TRACKED: Tracked = { paths: new Set(), submodules: new Set(
 
 const SUBMODULE_MODE = '160000';
 const COMMIT = /^[0-9a-f]{40,64}$/;
+/** Git gives up on a longer chain of symbolic refs. */
+const SYMBOLIC_REF_DEPTH = 5;
 
+/** A key with no value is true. */
+type Settings = Map<string, string | undefined>;
+
+/** Git's booleans: `true`, `yes` and `on` in any case, any number but zero, and a key with no value. */
+function isOn(settings: Settings, key: string): boolean {
+  const value = settings.get(key);
+  // guard: git-booleans
+  return settings.has(key) && !/^(false|no|off|[-+]?(0x)?0+[kmg]?|)$/i.test(value ?? 'true');
+}
+
+/** Git follows a link to the user's or the repository's excludes, but passes over a `.gitignore` that is one. */
 export function readIgnoreFile(path: string, followLink = false): string {
+  if (!followLink && !unlessMissing(() => lstatSync(path))?.isFile()) return '';
   const read = unlessMissing(() => readRegularFile(path, { maxBytes: LIMITS.fileBytes, followLink }));
   return read ? decodeText(read.bytes) : '';
 }
 
 export class GitState {
   private readonly index = new Derived<Tracked>();
-  private readonly settings = new Derived<Map<string, string>>();
+  private readonly settings = new Derived<Settings>();
   private readonly excludes = new Derived<IgnoreRules>();
   private readonly packedHead = new Derived<string>();
   private includedConfigs: string[] = [];
+  private dependsOnBranch = false;
 
   constructor(
     readonly repository: Repository,
@@ -58,49 +74,76 @@ export class GitState {
   /** The user's and the repository's own excludes, which every `.gitignore` overrides. */
   async baseRules(): Promise<IgnoreRules> {
     const { top, gitDir, commonDir } = this.repository;
-    const home = this.user.HOME ?? homedir();
-    const userGitFile = (name: string): string => join(this.user.XDG_CONFIG_HOME || join(home, '.config'), 'git', name);
     const configs = [
       join(commonDir, 'config'),
       join(gitDir, 'config.worktree'),
-      this.user.GIT_CONFIG_GLOBAL || join(home, '.gitconfig'),
-      userGitFile('config'),
+      this.user.GIT_CONFIG_GLOBAL || this.expandHome('~/.gitconfig'),
+      this.userGitFile('config'),
       ...this.includedConfigs,
+      ...(this.dependsOnBranch ? this.followHead().files : []),
     ];
     const settings = await this.settings.get(configs, () => this.readSettings());
-    const named = settings.get('core.excludesfile')?.replace(/^~(?=\/)/, home);
-    const files = [named ? resolve(top, named) : userGitFile('ignore'), join(commonDir, 'info', 'exclude')];
+    const named = settings.get('core.excludesfile') ?? this.userGitFile('ignore');
+    // An empty value turns the default file off.
+    const personal = named === '' ? [] : [resolve(top, this.expandHome(named))];
+    const files = [...personal, join(commonDir, 'info', 'exclude')];
     return this.excludes.get([...configs, ...files], () =>
       files
         .filter((file) => file !== '/dev/null')
         .reduce(
           (rules, file) => rules.with('', readIgnoreFile(file, true)),
-          IgnoreRules.none(settings.get('core.ignorecase') === 'true'),
+          IgnoreRules.none(isOn(settings, 'core.ignorecase')),
         ),
     );
   }
 
   /** The commit that is checked out, or null before the first one. */
   async head(): Promise<string | null> {
-    const { top, gitDir, commonDir } = this.repository;
-    const pointer = readPointer(join(gitDir, 'HEAD'));
-    const branch = /^ref: (refs\/heads\/[^.].*)/.exec(pointer)?.[1];
-    const direct = branch ? unlessMissing(() => readPointer(join(commonDir, branch))) : pointer;
-    if (direct && COMMIT.test(direct)) return direct;
-    const stores = [gitDir, commonDir].flatMap((dir) =>
-      ['HEAD', 'packed-refs', 'reftable/tables.list'].map((name) => join(dir, name)),
-    );
-    const output = await this.packedHead.get(stores, () =>
-      git(top, this.user, ['rev-parse', '--verify', '--quiet', 'HEAD']),
+    const { commit, files } = this.followHead();
+    if (commit) return commit;
+    const output = await this.packedHead.get([...files, join(this.repository.commonDir, 'packed-refs')], () =>
+      git(this.repository.top, this.user, ['rev-parse', '--verify', '--quiet', 'HEAD']),
     );
     return output.trim() || null;
   }
 
-  private async readSettings(): Promise<Map<string, string>> {
+  /** Follows HEAD through symbolic refs. `files` decide where it leads. A ref that is packed gives no `commit`. */
+  private followHead(): { commit: string | undefined; files: string[] } {
+    const { gitDir, commonDir } = this.repository;
+    const files = [join(gitDir, 'HEAD'), ...[gitDir, commonDir].map((dir) => join(dir, 'reftable', 'tables.list'))];
+    let pointer = readPointer(join(gitDir, 'HEAD'));
+    for (let depth = 0; depth < SYMBOLIC_REF_DEPTH; depth++) {
+      const ref = /^ref: (refs(\/[^./][^/]*)+)$/.exec(pointer)?.[1];
+      if (!ref) break;
+      files.push(join(commonDir, ref));
+      pointer = unlessMissing(() => readPointer(join(commonDir, ref))) ?? '';
+    }
+    return { commit: COMMIT.test(pointer) ? pointer : undefined, files };
+  }
+
+  private async readSettings(): Promise<Settings> {
     const { top } = this.repository;
-    const fields = (await git(top, this.user, ['config', '--list', '--show-origin', '-z'])).split('\0');
-    const origins = fields.filter((field, at) => at % 2 === 0 && field.startsWith('file:'));
-    this.includedConfigs = unique(origins).map((origin) => resolve(top, origin.slice('file:'.length)));
-    return new Map(fields.filter((_, at) => at % 2 === 1).map((field) => field.split('\n', 2) as [string, string]));
+    const output = await git(top, this.user, ['config', '--list', '--show-origin', '-z']);
+    const settings: Settings = new Map();
+    const files: string[] = [];
+    for (const [, origin = '', key = '', value] of output.matchAll(/([^\0]*)\0([^\0\n]*)(?:\n([^\0]*))?\0/g)) {
+      settings.set(key, value);
+      if (!origin.startsWith('file:')) continue;
+      const file = resolve(top, origin.slice('file:'.length));
+      files.push(file);
+      // An included file that is empty or missing is the origin of nothing, until it is written.
+      if (value && /^include(if\..*)?\.path$/.test(key)) files.push(resolve(dirname(file), this.expandHome(value)));
+    }
+    this.includedConfigs = unique(files);
+    this.dependsOnBranch = [...settings.keys()].some((key) => key.startsWith('includeif.onbranch:'));
+    return settings;
+  }
+
+  private userGitFile(name: string): string {
+    return resolve(this.user.XDG_CONFIG_HOME || this.expandHome('~/.config'), 'git', name);
+  }
+
+  private expandHome(path: string): string {
+    return path.replace(/^~(?=\/)/, () => this.user.HOME ?? homedir());
   }
 }

@@ -214,7 +214,7 @@ export class Lister {
     // The root is a folder inside a repository, so the ignore files above it apply.
     const above = foldersAbove(inner).reverse();
     const files = above.map((folder) => join(repository.top, folder, '.gitignore'));
-    const texts = await this.outerRules.get(files, () => files.map((file) => readIgnoreFile(file, true)));
+    const texts = await this.outerRules.get(files, () => files.map((file) => readIgnoreFile(file)));
     if (this.outer?.base !== context.rules || this.outer.texts !== texts) {
       const rules = above.reduce((outer, folder, at) => outer.with(folder, texts[at] ?? ''), context.rules);
       this.outer = { base: context.rules, texts, rules };
