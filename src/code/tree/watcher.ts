@@ -6,7 +6,7 @@ import { setImmediate } from 'node:timers/promises';
 import { isUnder } from '../folders.ts';
 import { overflowCount, Unwatchable, unwatch, watchFolder } from './inotify.ts';
 
-/** A write through a memory map, or through a hard link in another folder, raises no event. */
+/** A write through a memory map, or through a hard link that was made outside the tree since, raises no event. */
 export const TRUSTED_MS = 30_000;
 
 interface Watch {

@@ -39,6 +39,8 @@ export class Worktree {
 
   private readonly candidates = new WeakMap<readonly string[], Candidate[]>();
   private configs = new Map<string, ConfigFile>();
+  /** The inodes of files with several hard links. A write through another link raises no event in this one's folder. */
+  private readonly sharedInodes = new Set<number>();
   /** Whether it may use the watcher. */
   mayWatch = false;
 
@@ -74,7 +76,12 @@ export class Worktree {
       // A process that asks only once would pay for watches that it never uses.
       const quiet = await watcher.begin(this.mayWatch && last !== undefined);
       const listing = await this.lister.list(quiet === 'all');
-      const snapshot = last && listing.folders === last.listing.folders ? last.snapshot : await this.inspect(listing);
+      if (quiet === 'none') this.sharedInodes.clear();
+      const shared = this.sharedInodes.size;
+      const isAsBefore = last && listing.folders === last.listing.folders && shared === 0;
+      let snapshot = isAsBefore ? last.snapshot : await this.inspect(listing);
+      // A new link may be to a file that had been passed over by then.
+      if (quiet !== 'none' && this.sharedInodes.size > shared) snapshot = await this.inspect(listing);
       this.last = { root: this.root, listing, snapshot, checkedBy: quiet === 'none' ? 'sweep' : 'watcher' };
       return this.last;
     } catch (error) {
@@ -126,10 +133,12 @@ export class Worktree {
 
   private refresh({ path, absolute, dialect }: Candidate, isQuiet = false): TreeFile | undefined {
     const known = this.files.get(path);
-    if (isQuiet && known?.stamp.settled) return known;
+    // guard: watcher-hard-links
+    if (isQuiet && known?.stamp.settled && !this.sharedInodes.has(known.stamp.ino)) return known;
     let file: TreeFile | undefined;
     try {
       const stats = lstatSync(absolute);
+      if (stats.nlink > 1) this.sharedInodes.add(stats.ino);
       if (known && isUnchanged(known.stamp, stats) && (!dialect || !known.dialect || known.dialect === dialect))
         return known;
       file = this.contents.inspect(this.root, path, stats.size, dialect);
