@@ -1,5 +1,6 @@
 // One index database and the worktrees that are asked about through it. Every question goes through `ask`:
 // past the barrier, onto a view of that moment, and back with the evidence for its receipt.
+import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import { remember } from '../platform/collections.ts';
 import { errorMessage } from '../platform/errors.ts';
@@ -15,6 +16,7 @@ import { type IndexPlace, Storage } from './store/storage.ts';
 import { Contents, FileMoved } from './tree/content.ts';
 import { Lister } from './tree/listing.ts';
 import type { Snapshot } from './tree/snapshot.ts';
+import { TreeRules, type TreeSettings } from './tree/tree-rules.ts';
 import { TRUSTED_MS, Watcher } from './tree/watcher.ts';
 import { type Tree, Worktree } from './tree/worktree.ts';
 
@@ -29,6 +31,7 @@ export interface CodeIndexOptions {
 export interface Question<Result> {
   root: string;
   user: GitUser;
+  settings: TreeSettings;
   /** How long to wait for analysis before answering `behind`. */
   waitMs: number;
   /** How long a parser may take over one file. */
@@ -172,10 +175,13 @@ export class CodeIndex {
   }
 
   /** Callers with different git settings may see different files in one root. */
-  private worktree({ root, user }: Question<unknown>, index: IndexFile): Worktree {
-    return remember(this.worktrees, JSON.stringify([root, user]), () => {
+  private worktree({ root, user, settings }: Question<unknown>, index: IndexFile): Worktree {
+    const key = JSON.stringify([root, user]);
+    // guard: tree-settings
+    if (!isDeepStrictEqual(this.worktrees.get(key)?.lister.rules.settings, settings)) this.worktrees.delete(key);
+    return remember(this.worktrees, key, () => {
       const watcher = new Watcher(root);
-      const lister = new Lister(root, user, this.options.isOwn, watcher);
+      const lister = new Lister(root, user, this.options.isOwn, watcher, new TreeRules(root, settings));
       return new Worktree(root, index.manifests.load(root), this.contents, lister, watcher);
     });
   }

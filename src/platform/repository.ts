@@ -1,5 +1,5 @@
 // Finds git repositories by reading their files, so that locating one costs no process.
-import { lstatSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { errorCode, isMissing, unlessMissing } from './errors.ts';
 import { readRegularFile } from './files.ts';
@@ -41,6 +41,11 @@ export function enclosingRepository(folder: string): Repository | undefined {
     if (repository) return repository;
   }
   return undefined;
+}
+
+/** Whether this is a folder of git's own, such as a bare repository, by the signs that git goes by. */
+export function isGitFolder(folder: string): boolean {
+  return ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(folder, name)));
 }
 
 /** The first line of one of git's small files. */

@@ -46,6 +46,11 @@ export function languageName(dialect: string): string {
   return languageOf(dialect)?.dialects[dialect] ?? dialect;
 }
 
+/** The usual dialect of the language that `languageName` calls so. */
+export function dialectNamed(name: string): string | undefined {
+  return [...BY_DIALECT.keys()].find((dialect) => languageName(dialect) === name);
+}
+
 export function isConfig(fileName: string): boolean {
   return LANGUAGES.some((language) => language.isConfig?.(fileName));
 }

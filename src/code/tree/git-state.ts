@@ -1,11 +1,11 @@
 // What the listing needs from git: tracked files, excludes and HEAD. Git runs only when the files behind one
 // of those have changed.
-import { lstatSync } from 'node:fs';
+import { lstatSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { unique } from '../../platform/collections.ts';
-import { unlessMissing } from '../../platform/errors.ts';
-import { readRegularFile } from '../../platform/files.ts';
+import { errorCode, isMissing, unlessMissing } from '../../platform/errors.ts';
+import { isPresent, readRegularFile } from '../../platform/files.ts';
 import { git } from '../../platform/git.ts';
 import type { GitUser } from '../../platform/git-user.ts';
 import { type Repository, readPointer } from '../../platform/repository.ts';
@@ -13,17 +13,20 @@ import { Derived } from '../../platform/stamp.ts';
 import { decodeText } from '../../platform/text.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { folderOf } from '../folders.ts';
+import { mayHoldCode, OptionalPaths, SPARSE, UNINITIALISED } from './absent.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 
 export interface Tracked {
   /** Tracked files, and the folders that hold them. */
   paths: ReadonlySet<string>;
   submodules: ReadonlySet<string>;
+  optional: OptionalPaths;
 }
 
-export const NOTHING_TRACKED: Tracked = { paths: new Set(), submodules: new Set() };
+export const NOTHING_TRACKED: Tracked = { paths: new Set(), submodules: new Set(), optional: new OptionalPaths() };
 
 const SUBMODULE_MODE = '160000';
+const SKIP_WORKTREE_TAG = 'S';
 const COMMIT = /^[0-9a-f]{40,64}$/;
 /** Git gives up on a longer chain of symbolic refs. */
 const SYMBOLIC_REF_DEPTH = 5;
@@ -45,6 +48,17 @@ export function readIgnoreFile(path: string, followLink = false): string {
   return read ? decodeText(read.bytes) : '';
 }
 
+/** Git does not open an include whose condition is false, so it may be somewhere that this user cannot look. */
+function canBeChecked(path: string): boolean {
+  try {
+    statSync(path, { throwIfNoEntry: false });
+    return true;
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+    return isMissing(error);
+  }
+}
+
 export class GitState {
   private readonly index = new Derived<Tracked>();
   private readonly settings = new Derived<Settings>();
@@ -52,6 +66,7 @@ export class GitState {
   private readonly packedHead = new Derived<string>();
   private includedConfigs: string[] = [];
   private dependsOnBranch = false;
+  private saysBare = false;
 
   constructor(
     readonly repository: Repository,
@@ -62,13 +77,29 @@ export class GitState {
     return this.index.get([join(this.repository.gitDir, 'index')], async () => {
       const paths = new Set<string>();
       const submodules = new Set<string>();
-      for (const row of (await git(this.repository.top, this.user, ['ls-files', '--stage', '-z'])).split('\0')) {
+      const optional = new OptionalPaths();
+      // A row is `tag mode object stage<tab>path`.
+      for (const row of (await git(this.repository.top, this.user, ['ls-files', '-t', '--stage', '-z'])).split('\0')) {
         const path = row.slice(row.indexOf('\t') + 1);
-        if (row.startsWith(SUBMODULE_MODE)) submodules.add(path);
+        const isSubmodule = row.startsWith(SUBMODULE_MODE, 2);
+        if (isSubmodule) submodules.add(path);
+        if (row.startsWith(SKIP_WORKTREE_TAG)) optional.add(path, { why: SPARSE, mayHoldCode: mayHoldCode(path) });
+        else if (isSubmodule) optional.add(path, { why: UNINITIALISED, mayHoldCode: true });
+        else optional.noteCheckedOut(path);
         for (let each = path; each !== '' && !paths.has(each); each = folderOf(each)) paths.add(each);
       }
-      return { paths, submodules };
+      return { paths, submodules, optional };
     });
+  }
+
+  /** Whether it is bare, going by the settings that `baseRules` read last. */
+  isBare(): boolean {
+    return this.saysBare && this.repository.gitDir === this.repository.commonDir;
+  }
+
+  /** A clone made with `--no-checkout` has none. */
+  hasIndex(): boolean {
+    return isPresent(join(this.repository.gitDir, 'index'));
   }
 
   /** The user's and the repository's own excludes, which every `.gitignore` overrides. */
@@ -134,8 +165,9 @@ export class GitState {
       // An included file that is empty or missing is the origin of nothing, until it is written.
       if (value && /^include(if\..*)?\.path$/.test(key)) files.push(resolve(dirname(file), this.expandHome(value)));
     }
-    this.includedConfigs = unique(files);
+    this.includedConfigs = unique(files).filter(canBeChecked);
     this.dependsOnBranch = [...settings.keys()].some((key) => key.startsWith('includeif.onbranch:'));
+    this.saysBare = isOn(settings, 'core.bare');
     return settings;
   }
 

@@ -5,23 +5,29 @@ import { join } from 'node:path';
 import { errorCode, errorMessage, isMissing } from '../../platform/errors.ts';
 import type { GitUser } from '../../platform/git-user.ts';
 import { breathe, sliceIsUp } from '../../platform/pace.ts';
-import { relativeInside } from '../../platform/paths.ts';
-import { enclosingRepository, type Repository, repositoryAt } from '../../platform/repository.ts';
+import { relativeInside, upwards } from '../../platform/paths.ts';
+import { enclosingRepository, isGitFolder, type Repository, repositoryAt } from '../../platform/repository.ts';
 import { Derived, isUnchanged, type Stamp, stampOf } from '../../platform/stamp.ts';
 import { compareText } from '../../platform/text.ts';
 import type { Gap } from '../../protocol/receipt.ts';
-import { foldersAbove } from '../folders.ts';
+import { foldersAbove, joinPath } from '../folders.ts';
+import { type Absent, NO_CHECKOUT, UNINITIALISED } from './absent.ts';
 import { GitState, NOTHING_TRACKED, readIgnoreFile, type Tracked } from './git-state.ts';
 import { IgnoreRules } from './ignore-rules.ts';
-import type { Watcher } from './watcher.ts';
+import { EXCLUDED_BY_SETTING, TreeRules } from './tree-rules.ts';
+import { Watcher } from './watcher.ts';
 
 export interface Listing {
   /** The regular files of each folder. A folder's list is the same object for as long as it is unchanged. */
   folders: (readonly string[])[];
   /** Links, FIFOs and devices. */
   irregular: Gap[];
-  /** Folders left out on purpose, though no ignore rule of the user's names them. */
+  /** The links that are part of the project: those that git tracks, or all where there is no git. */
+  links: string[];
+  /** What is left out on purpose, though no ignore rule names it. */
   excluded: Gap[];
+  /** What git tracks and has not put on the disk. */
+  absent: Absent[];
   /** What could not be looked at, and so could matter to any answer. */
   gaps: Gap[];
   head: string | null;
@@ -40,7 +46,9 @@ interface Context {
 interface Contents {
   files: string[];
   irregular: Gap[];
+  links: string[];
   excluded: Gap[];
+  absent: Absent[];
   children: { path: string; context: Context }[];
 }
 
@@ -74,12 +82,43 @@ export class Lister {
     /** Candor's own files and folders. Opening one of them here would drop a lock on it. */
     private readonly isOwn: (absolutePath: string) => boolean,
     private readonly watcher: Watcher,
+    readonly rules: TreeRules,
   ) {}
+
+  /** How many files `index.exclude` leaves out. It takes a walk of its own, since `list` enters no excluded folder. */
+  async countExcluded(): Promise<number> {
+    const { root, rules } = this;
+    const everything = new TreeRules(root, { ...rules.settings, exclude: [] });
+    const { folders } = await new Lister(root, this.user, this.isOwn, new Watcher(root), everything).list(false);
+    let count = 0;
+    for (const files of folders) {
+      count += files.filter((path) => rules.excludes(path)).length;
+      if (sliceIsUp()) await breathe();
+    }
+    return count;
+  }
 
   /** If all the tree is quiet and git's state is as it was, `folders` is the same array as last time. */
   async list(isAllQuiet: boolean): Promise<Listing> {
-    const listing: Listing = { folders: [], irregular: [], excluded: [], gaps: [], head: null };
-    const top = await this.rootContext(listing);
+    const repository = enclosingRepository(this.root);
+    const listing = await this.walk(repository, isAllQuiet);
+    // guard: no-checkout
+    return this.lacksCheckout(repository, listing) ? { ...listing, absent: [NO_CHECKOUT] } : listing;
+  }
+
+  private lacksCheckout(repository: Repository | undefined, { head, folders }: Listing): boolean {
+    for (const folder of upwards(this.root)) {
+      if (folder === repository?.top) break;
+      if (isGitFolder(folder)) return true;
+    }
+    const state = repository?.top === this.root ? this.gitStates.get(this.root) : undefined;
+    if (!state) return false;
+    return state.isBare() || (head !== null && folders.every((files) => files.length === 0) && !state.hasIndex());
+  }
+
+  private async walk(repository: Repository | undefined, isAllQuiet: boolean): Promise<Listing> {
+    const listing: Listing = { folders: [], irregular: [], links: [], excluded: [], absent: [], gaps: [], head: null };
+    const top = await this.rootContext(repository, listing);
     const { last } = this;
     if (isAllQuiet && last && listing.gaps.length === 0 && isSameContext(last.top, top))
       return { ...last.listing, head: listing.head };
@@ -96,10 +135,12 @@ export class Lister {
           folder.marks.size > 0 && path !== '' ? await this.enter(path, folder, context, listing) : context;
         if (!inherited) continue;
         const ignoreText = folder.marks.has('.gitignore') ? await this.ignoreText(path, folder, listing) : '';
-        const { files, irregular, excluded, children } = this.sort(path, folder, inherited, ignoreText);
+        const { files, irregular, links, excluded, absent, children } = this.sort(path, folder, inherited, ignoreText);
         listing.folders.push(files);
         for (const gap of irregular) listing.irregular.push(gap);
         for (const gap of excluded) listing.excluded.push(gap);
+        for (const link of links) listing.links.push(link);
+        for (const gap of absent) listing.absent.push(gap);
         for (const child of children) stack.push(child);
       } catch (error) {
         if (path === '' || errorCode(error) === undefined) throw error;
@@ -176,7 +217,8 @@ export class Lister {
 
     const { tracked, prefix } = inherited;
     const rules = inherited.rules.with(prefix.slice(0, -1), ignoreText);
-    const contents: Contents = { files: [], irregular: [], excluded: [], children: [] };
+    const absent = this.absentFrom(path, folder, inherited);
+    const contents: Contents = { files: [], irregular: [], links: [], excluded: [], absent, children: [] };
     for (const entry of folder.entries) {
       const { name } = entry;
       const child = path ? `${path}/${name}` : name;
@@ -186,6 +228,8 @@ export class Lister {
       const ignored = verdict === 'ignored' || isDependencies;
       if (ignored && !tracked.paths.has(prefix + name)) {
         if (isDependencies) contents.excluded.push({ path: child, why: DEPENDENCIES });
+      } else if (this.rules.matches(child)) {
+        contents.excluded.push({ path: child, why: EXCLUDED_BY_SETTING });
       } else if (name.includes('\ufffd') && !lstatSync(join(this.root, child), { throwIfNoEntry: false })) {
         contents.irregular.push({ path: child, why: INVALID_NAME });
       } else if (entry.isDirectory()) {
@@ -193,6 +237,8 @@ export class Lister {
       } else if (entry.isFile()) {
         contents.files.push(child);
       } else {
+        const isOfProject = tracked === NOTHING_TRACKED || tracked.paths.has(prefix + name);
+        if (entry.isSymbolicLink() && isOfProject) contents.links.push(child);
         contents.irregular.push({
           path: child,
           why: entry.isSymbolicLink() ? 'a link, not followed' : 'not a regular file',
@@ -203,9 +249,19 @@ export class Lister {
     return contents;
   }
 
-  private async rootContext(listing: Listing): Promise<Context> {
+  private absentFrom(path: string, { entries }: Folder, { tracked, prefix }: Context): Absent[] {
+    const inRepository = prefix.slice(0, -1);
+    // A submodule that is initialised has a context of its own, in which it is not one.
+    // guard: empty-submodule
+    if (tracked.submodules.has(inRepository)) return [{ path: path || '.', why: UNINITIALISED, mayHoldCode: true }];
+    return tracked.optional
+      .absentFrom(inRepository, entries)
+      .map((entry) => ({ ...entry, path: joinPath(path, entry.path) }))
+      .filter((entry) => !this.rules.excludes(entry.path));
+  }
+
+  private async rootContext(repository: Repository | undefined, listing: Listing): Promise<Context> {
     const plain: Context = { rules: PLAIN_RULES, tracked: NOTHING_TRACKED, prefix: '', ignored: false };
-    const repository = enclosingRepository(this.root);
     if (!repository) return plain;
     const inner = relativeInside(repository.top, this.root) ?? '';
     const context = await this.gitContext(repository, '', listing);

@@ -5,17 +5,26 @@ import { remember } from '../../platform/collections.ts';
 import { isMissing } from '../../platform/errors.ts';
 import { breathe, sliceIsUp } from '../../platform/pace.ts';
 import { isUnchanged } from '../../platform/stamp.ts';
+import type { Gap } from '../../protocol/receipt.ts';
 import { fileNameOf, folderOf } from '../folders.ts';
-import { configsUsedBy, dialectOf, isConfig } from '../languages/registry.ts';
+import { configsUsedBy, isConfig } from '../languages/registry.ts';
+import { gapsOf } from './absent.ts';
 import { CONFIG, type Contents, FileMoved, isReadable, TOO_LARGE, type TreeFile, unreadable } from './content.ts';
+import { linkGaps } from './links.ts';
 import type { Lister, Listing } from './listing.ts';
 import { Snapshot } from './snapshot.ts';
+import type { TreeRules } from './tree-rules.ts';
 import type { Watcher } from './watcher.ts';
 
 export interface Tree {
   root: string;
   listing: Listing;
   snapshot: Snapshot;
+  rules: TreeRules;
+  /** Code of the project that is not on the disk, or is behind a link. It could matter to any answer. */
+  missing: Gap[];
+  /** How many files `index.exclude` leaves out. This walks the tree again. */
+  countExcluded(): Promise<number>;
   /** `watcher` if some of it was passed over on the kernel's word. */
   checkedBy: 'sweep' | 'watcher';
 }
@@ -54,7 +63,7 @@ export class Worktree {
     /** The manifest: every source and config file as last seen, at first by an earlier process. */
     readonly files: Map<string, TreeFile>,
     private readonly contents: Contents,
-    private readonly lister: Lister,
+    readonly lister: Lister,
     readonly watcher: Watcher,
   ) {}
 
@@ -71,18 +80,28 @@ export class Worktree {
   }
 
   private async look(): Promise<Tree> {
-    const { last, watcher } = this;
+    const { root, last, lister, watcher } = this;
     try {
       // A process that asks only once would pay for watches that it never uses.
       const quiet = await watcher.begin(this.mayWatch && last !== undefined);
-      const listing = await this.lister.list(quiet === 'all');
+      const listing = await lister.list(quiet === 'all');
       if (quiet === 'none') this.sharedInodes.clear();
       const shared = this.sharedInodes.size;
       const isAsBefore = last && listing.folders === last.listing.folders && shared === 0;
       let snapshot = isAsBefore ? last.snapshot : await this.inspect(listing);
       // A new link may be to a file that had been passed over by then.
       if (quiet !== 'none' && this.sharedInodes.size > shared) snapshot = await this.inspect(listing);
-      this.last = { root: this.root, listing, snapshot, checkedBy: quiet === 'none' ? 'sweep' : 'watcher' };
+      const { rules } = lister;
+      const absent = gapsOf(listing.absent.filter(({ mayHoldCode }) => mayHoldCode));
+      this.last = {
+        root,
+        listing,
+        snapshot,
+        rules,
+        missing: [...absent, ...linkGaps(root, listing.links, snapshot, rules)],
+        countExcluded: () => lister.countExcluded(),
+        checkedBy: quiet === 'none' ? 'sweep' : 'watcher',
+      };
       return this.last;
     } catch (error) {
       // What this sweep had heard of, it may not have looked at.
@@ -126,7 +145,7 @@ export class Worktree {
   private candidatesIn(paths: readonly string[]): Candidate[] {
     return paths.flatMap((path) => {
       const name = fileNameOf(path);
-      const dialect = isConfig(name) ? CONFIG : dialectOf(name);
+      const dialect = isConfig(name) ? CONFIG : this.lister.rules.dialectOf(name);
       return dialect === undefined && name.includes('.') ? [] : { path, absolute: `${this.root}/${path}`, dialect };
     });
   }
