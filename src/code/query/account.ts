@@ -3,20 +3,16 @@ import { compareText } from '../../platform/text.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import type { Evidence, Freshness, Gap } from '../../protocol/receipt.ts';
 import { fileNameOf } from '../folders.ts';
-import { dialectOf } from '../languages/registry.ts';
 import { CONFIG, TOO_LARGE } from '../tree/content.ts';
 import { INVALID_NAME } from '../tree/listing.ts';
 import type { Tree } from '../tree/worktree.ts';
-
-/** Whether something that was not opened could be a source file or a folder of them, going by its name. */
-export function couldBeSource({ path }: Gap): boolean {
-  return dialectOf(fileNameOf(path)) !== undefined || !fileNameOf(path).includes('.');
-}
 
 export class Account {
   /** Files that matter to the answer and were not fully analysed, with the reason. */
   readonly gaps = new Map<string, string>();
   readonly notes = new Set<string>();
+  /** If so, code that the tree lacks cannot matter. */
+  isAboutOneFile = false;
   private readonly lacking = new Map<string, string>();
 
   constructor(private readonly tree: Tree) {}
@@ -49,11 +45,12 @@ export class Account {
 
   /** What could not even be searched for a name, and so is a gap of every answer. */
   private unknowable(): Gap[] {
-    const { snapshot, listing } = this.tree;
+    const { snapshot, listing, rules, missing } = this.tree;
     const unread = snapshot.unread.filter(({ dialect, problem }) => problem !== TOO_LARGE || dialect === CONFIG);
     return [
       ...listing.gaps,
-      ...listing.irregular.filter((gap) => gap.why === INVALID_NAME && couldBeSource(gap)),
+      ...(this.isAboutOneFile ? [] : missing),
+      ...listing.irregular.filter((gap) => gap.why === INVALID_NAME && rules.couldBeSource(fileNameOf(gap.path))),
       ...unread.map(({ path, problem = '' }) => ({ path, why: problem })),
     ];
   }

@@ -10,6 +10,7 @@ import { paginate, withItems } from '../../protocol/paging.ts';
 import { Problem } from '../../protocol/problem.ts';
 import type { List, Match } from '../../protocol/results.ts';
 import { qualifiedName } from '../facts/facts.ts';
+import { gapsOf } from '../tree/absent.ts';
 import { isReadable } from '../tree/content.ts';
 import { whyUnreadable } from '../tree/listing.ts';
 import { byPlace, definitionAround } from './definitions.ts';
@@ -44,6 +45,8 @@ async function search(asking: Asking, input: Input<'grep'>): Promise<Hit[]> {
   const { root, listing, snapshot } = view.tree;
   const plain: string[] = [];
   const encoded: string[] = [];
+  for (const { path, why } of gapsOf(listing.absent.filter(({ mayHoldCode }) => !mayHoldCode)))
+    view.account.gaps.set(path, why);
   for (const path of listing.folders.flat().filter(pathFilter(asking, input.path))) {
     const file = snapshot.sources.get(path);
     if (file?.hash || isText(view, path)) (file?.encoded ? encoded : plain).push(path);

@@ -7,5 +7,6 @@ import { type Asking, sourcePath, unitAt } from './paths.ts';
 export async function outline(asking: Asking, input: Input<'outline'>): Promise<List<Definition>> {
   const { view } = asking;
   const defs = definitionsIn(await unitAt(view, sourcePath(asking, input.path)));
+  view.account.isAboutOneFile = true;
   return withItems(paginate(defs.map(placed), input), ({ def }) => describe(view, def));
 }

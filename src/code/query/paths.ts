@@ -44,7 +44,7 @@ export function sourcePath(asking: Asking, typed: string): string {
   if (found !== undefined) return found;
 
   const paths = readings(asking, typed);
-  const left = [...listing.irregular, ...listing.excluded, ...listing.gaps].find((gap) =>
+  const left = [...listing.irregular, ...listing.excluded, ...listing.absent, ...listing.gaps].find((gap) =>
     paths.some((path) => isUnder(gap.path, path)),
   );
   const isListed = listing.folders.some((files) => paths.some((path) => files.includes(path)));

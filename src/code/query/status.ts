@@ -3,24 +3,25 @@ import { LIMITS } from '../../protocol/limits.ts';
 import type { Input } from '../../protocol/operations.ts';
 import type { Gap } from '../../protocol/receipt.ts';
 import type { StatusResult } from '../../protocol/results.ts';
+import { fileNameOf } from '../folders.ts';
 import { languageName } from '../languages/registry.ts';
+import { gapsOf } from '../tree/absent.ts';
 import { contentKey, isReadable } from '../tree/content.ts';
-import { couldBeSource } from './account.ts';
 import type { Asking } from './paths.ts';
 import type { View } from './view.ts';
 
 /** A backlog up to this size takes a moment, and is worth it for a complete answer. */
 const SMALL_BACKLOG_BYTES = 512 * 1024;
 
-function skippedIn({ tree: { snapshot, listing }, store }: View): Gap[] {
+function skippedIn({ tree: { snapshot, listing, rules }, store }: View): Gap[] {
   const partial = [...snapshot.byContent].flatMap(([key, files]) => {
     const why = store.get(key)?.gap;
     return why ? files.map(({ path }) => ({ path, why })) : [];
   });
   const unread = snapshot.unread.map(({ path, problem = '' }) => ({ path, why: problem }));
-  const links = listing.irregular.filter(couldBeSource);
-  return [...partial, ...unread, ...links, ...listing.excluded, ...listing.gaps].sort((a, b) =>
-    compareText(a.path, b.path),
+  const links = listing.irregular.filter(({ path }) => rules.couldBeSource(fileNameOf(path)));
+  return [...partial, ...unread, ...links, ...gapsOf(listing.absent), ...listing.excluded, ...listing.gaps].sort(
+    (a, b) => compareText(a.path, b.path),
   );
 }
 

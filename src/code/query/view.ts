@@ -251,8 +251,9 @@ export class View implements Sources {
   resolveModule(from: Unit, specifier: string): ModuleTarget {
     const { target, gaps } = this.setting.catalogue.resolve(from.language, from.path, specifier);
     for (const { path, why } of gaps) this.account.gaps.set(path, why);
-    if (target.is === 'unknown') this.noteLinks(specifier);
-    return target;
+    const isLinked = target.is === 'outside' && this.startsAtLink(from.path, specifier);
+    if (target.is === 'unknown' || isLinked) this.noteLinks(specifier);
+    return isLinked ? { is: 'unknown' } : target;
   }
 
   submodule(language: Language, path: string, name: string): string | undefined {
@@ -322,6 +323,15 @@ export class View implements Sources {
       searches.set(key, found);
       if (found) this.account.gaps.set(file.path, TOO_LARGE);
     }
+  }
+
+  /** Whether what looks like an installed package is a link beside the importer, or beside a folder above it. */
+  private startsAtLink(importer: string, specifier: string): boolean {
+    return this.tree.listing.irregular.some(
+      ({ path }) =>
+        isUnder(folderOf(path).replace(/(^|\/)src$/, ''), importer) &&
+        fileNameOf(path).replace(/\.py$/, '') === specifier.split(/[/.]/, 1)[0],
+    );
   }
 
   /** An import that leads nowhere may lead through a link. */

@@ -8,7 +8,8 @@ import { clip } from '../../../platform/text.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import { Problem } from '../../../protocol/problem.ts';
 import { fileNameOf, isUnder } from '../../folders.ts';
-import { dialectOf, isConfig } from '../../languages/registry.ts';
+import { isConfig } from '../../languages/registry.ts';
+import { absenceTest } from '../../tree/absent.ts';
 import { isReadable } from '../../tree/content.ts';
 import type { View } from '../view.ts';
 
@@ -55,11 +56,13 @@ function isBlob(id: string, bytes: Buffer): boolean {
 }
 
 export async function changedSince(view: View, revision: string): Promise<ChangedFile[]> {
-  const { root, snapshot } = view.tree;
+  const { root, snapshot, listing, rules } = view.tree;
   const rows = (await git(root, process.env, ['ls-tree', '-r', '-z', await commitOf(root, revision)])).split('\0');
+  const isAbsent = absenceTest(listing.absent);
   const entries = rows.flatMap((row) => {
     const [, mode, id = '', path = ''] = /^(\d+) \w+ (\w+)\t(.*)/s.exec(row) ?? [];
-    return mode ? { mode, id, path } : [];
+    // What git or the user leaves out of the tree has not been deleted.
+    return mode && !isAbsent(path) && !rules.excludes(path) ? { mode, id, path } : [];
   });
   const blobs = new Map(entries.filter(({ mode }) => mode.startsWith('100')).map(({ path, id }) => [path, id]));
   const submodules = entries.filter(({ mode }) => mode === '160000').map(({ path }) => path);
@@ -80,7 +83,7 @@ export async function changedSince(view: View, revision: string): Promise<Change
   }
   for (const path of blobs.keys()) {
     if (isConfig(fileNameOf(path)) && !snapshot.configs.has(path)) view.account.gaps.set(path, CHANGED_CONFIG);
-    const dialect = snapshot.sources.has(path) ? undefined : dialectOf(fileNameOf(path));
+    const dialect = snapshot.sources.has(path) ? undefined : rules.dialectOf(fileNameOf(path));
     if (dialect) changed.push({ path, dialect });
   }
   if (changed.length > LIMITS.changedFiles) {
