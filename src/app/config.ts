@@ -4,6 +4,7 @@ import { lstatSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { getNodeValue } from 'jsonc-parser';
+import { LANGUAGE_NAMES } from '../code/languages/names.ts';
 import { unique } from '../platform/collections.ts';
 import { errorMessage, isMissing } from '../platform/errors.ts';
 import { readRegularFile } from '../platform/files.ts';
@@ -79,6 +80,23 @@ const places = {
     'a list of absolute folders, or remotes such as github.com/acme/shop, and no globs (* or ?) or variables: a folder stands for all below it',
 };
 
+/** A glob that starts with `!` would leave out everything else. */
+function glob(written: string): string | undefined {
+  const entry = written.trim();
+  return /^(!|[./]*$)/.test(entry) || entry.length > 1000 ? undefined : entry.replace(/^~(?=\/)/, homedir);
+}
+
+/** `inc` and `*.INC` both mean `.inc`. */
+function extensions(value: unknown): Record<string, string> | undefined {
+  if (!isRecord(value)) return undefined;
+  const pairs = Object.entries(value).map(([ending, language]): [string, string] => [
+    ending.toLowerCase().replace(/^(\*?\.)?/, '.'),
+    typeof language === 'string' ? language.toLowerCase() : '',
+  ]);
+  const isSound = pairs.every(([ending, name]) => /^(\.[^./\\*?\s]+)+$/.test(ending) && LANGUAGE_NAMES.includes(name));
+  return isSound ? Object.fromEntries(pairs) : undefined;
+}
+
 /** Every setting, with its meaning for the reference page. */
 export const SETTINGS = {
   'daemon.idleSeconds': { ...seconds, fallback: 1800, about: 'A daemon exits after this long without a call.' },
@@ -87,6 +105,18 @@ export const SETTINGS = {
     fallback: true,
     about:
       'Once `setup` has turned recording on, whether it and `candor mcp` start the recorder. Off, questions still catch up.',
+  },
+  'index.exclude': {
+    read: listOf(glob),
+    expects: 'a list of globs, such as "vendor" or "**/*.min.js", none of which starts with !',
+    fallback: [],
+    about: 'Globs of files and folders to leave out of every tree. It has no effect on what is recorded.',
+  },
+  'index.extensions': {
+    read: extensions,
+    expects: `an object such as {".inc": "php"}, whose languages are among ${LANGUAGE_NAMES.join(', ')}`,
+    fallback: {},
+    about: 'The language of files by their extension, such as `{".inc": "php"}`.',
   },
   'index.parseSeconds': { ...seconds, fallback: 20, about: 'A file that takes longer to parse becomes a gap.' },
   'index.waitSeconds': {

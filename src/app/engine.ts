@@ -47,7 +47,7 @@ export class Engine {
       const whole = await this.index.ask({
         root,
         user: call.user,
-        settings: { exclude: [], extensions: {} },
+        settings: { exclude: values['index.exclude'], extensions: values['index.extensions'] },
         waitMs: values['index.waitSeconds'] * 1000,
         parseMs: values['index.parseSeconds'] * 1000,
         // guard: watcher-own-process

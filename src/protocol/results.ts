@@ -137,6 +137,8 @@ export interface StatusResult {
   languages: Record<string, number>;
   skipped: Gap[];
   skippedTotal: number;
+  /** Files of any kind that `index.exclude` leaves out, if it is set. */
+  excluded?: number;
   daemon: DaemonState;
 }
 

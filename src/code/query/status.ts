@@ -7,6 +7,7 @@ import { fileNameOf } from '../folders.ts';
 import { languageName } from '../languages/registry.ts';
 import { gapsOf } from '../tree/absent.ts';
 import { contentKey, isReadable } from '../tree/content.ts';
+import { EXCLUDED_BY_SETTING } from '../tree/tree-rules.ts';
 import type { Asking } from './paths.ts';
 import type { View } from './view.ts';
 
@@ -20,8 +21,10 @@ function skippedIn({ tree: { snapshot, listing, rules }, store }: View): Gap[] {
   });
   const unread = snapshot.unread.map(({ path, problem = '' }) => ({ path, why: problem }));
   const links = listing.irregular.filter(({ path }) => rules.couldBeSource(fileNameOf(path)));
+  // What the user chose to leave out comes last, so that it pushes no trouble off a short list.
+  const rank = ({ why }: Gap): number => Number(why === EXCLUDED_BY_SETTING);
   return [...partial, ...unread, ...links, ...gapsOf(listing.absent), ...listing.excluded, ...listing.gaps].sort(
-    (a, b) => compareText(a.path, b.path),
+    (a, b) => rank(a) - rank(b) || compareText(a.path, b.path),
   );
 }
 
@@ -43,5 +46,6 @@ export async function status({ view }: Asking, { all }: Input<'status'>): Promis
     languages: Object.fromEntries([...counts].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]))),
     skipped: all ? skipped : skipped.slice(0, LIMITS.gapsListed),
     skippedTotal: skipped.length,
+    excluded: view.tree.rules.settings.exclude.length > 0 ? await view.tree.countExcluded() : undefined,
   };
 }

@@ -87,12 +87,13 @@ export function indexed({ files, parsed, reused, skipped }: IndexResult): string
   return [`${counted(files, 'file')}: ${parsed} parsed, ${reused} reused, ${skipped} skipped${hint}`];
 }
 
-export function status({ files, pending, languages, skipped, skippedTotal, daemon }: StatusResult): string[] {
+export function status({ files, pending, languages, skipped, skippedTotal, excluded, daemon }: StatusResult): string[] {
   const counts = Object.entries(languages).map(([language, count]) => `${language} ${count}`);
   const unlisted = skippedTotal - skipped.length;
   return [
     `${counted(files, 'source file')}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}`,
     ...(pending > 0 ? [`${pending} not analysed yet; questions do not wait for them`] : []),
+    ...(excluded !== undefined ? [`${counted(excluded, 'file')} left out by index.exclude`] : []),
     `Daemon: ${describeDaemon(daemon)}`,
     ...(skippedTotal > 0 ? [`Skipped or partly analysed: ${skippedTotal}`] : []),
     ...skipped.map(({ path, why }) => `  ${path}: ${why}`),
