@@ -1,6 +1,50 @@
 import type { Guard } from '../guard.ts';
 
+const TREE_TESTS = 'test/quick/tree.test.ts';
+
 export const INDEX_AND_CACHE: Guard[] = [
+  {
+    name: 'git-booleans',
+    edits: [{ find: "!/^(false|no|off|[-+]?(0x)?0+[kmg]?|)$/i.test(value ?? 'true')", replace: "value === 'true'" }],
+    test: { file: TREE_TESTS, title: 'every spelling of a boolean' },
+    message: 'not the files that git lists',
+  },
+  {
+    name: 'watcher-hard-links',
+    edits: [{ find: ' && !this.sharedInodes.has(known.stamp.ino)', replace: '' }],
+    test: { file: TREE_TESTS, title: 'a write through a hard link is seen at the next question' },
+    message: 'a write through a hard link',
+  },
+  {
+    name: 'absent-grouped',
+    edits: [{ find: 'gaps.length <= NAMED_IN_A_FOLDER', replace: 'gaps.length > 0' }],
+    test: { file: TREE_TESTS, title: 'many that are missing from one folder are one gap' },
+    message: 'a gap for each file',
+  },
+  {
+    name: 'empty-submodule',
+    edits: [{ find: 'if (tracked.submodules.has(inRepository))', replace: 'if (false)' }],
+    test: { file: TREE_TESTS, title: 'a submodule is a gap until it is initialised' },
+    message: 'an empty submodule',
+  },
+  {
+    name: 'no-checkout',
+    edits: [{ find: 'this.lacksCheckout(repository, listing) ?', replace: 'false ?' }],
+    test: { file: TREE_TESTS, title: 'a repository with nothing checked out is a gap' },
+    message: 'no checkout in bare.git',
+  },
+  {
+    name: 'link-to-indexed',
+    edits: [{ find: 'isIndexed(snapshot, inner) || ', replace: '' }],
+    test: { file: TREE_TESTS, title: 'a tracked link is a gap if it hides source, and only then' },
+    message: 'the links that are gaps',
+  },
+  {
+    name: 'tree-settings',
+    edits: [{ find: 'this.worktrees.delete(key);\n    return remember', replace: 'void key;\n    return remember' }],
+    test: { file: TREE_TESTS, title: 'each way to write a glob takes effect at the next question' },
+    message: 'not left out by vendor',
+  },
   {
     name: 'barrier',
     edits: [{ find: '      this.queued = undefined;\n', replace: '' }],
