@@ -156,6 +156,8 @@ test('sites name their line, their surroundings and their own target', async () 
     total: 2,
     certain: 2,
     definitions: 2,
+    notCalled: 0,
+    mentions: { total: 0, items: [], inComments: 0 },
     items: [
       {
         path: 'cart.ts',

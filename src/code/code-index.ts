@@ -9,6 +9,7 @@ import type { Evidence, Progress } from '../protocol/receipt.ts';
 import { Analyser } from './analyser.ts';
 import { ParserPool } from './parse/pool.ts';
 import { Catalogue } from './query/catalogue.ts';
+import { OtherFiles } from './query/other-files.ts';
 import { View } from './query/view.ts';
 import { FactsRemoved } from './store/facts-store.ts';
 import type { IndexFile } from './store/index-file.ts';
@@ -64,6 +65,7 @@ export class CodeIndex {
     dispose: (worktree) => retire(worktree),
   });
   private readonly catalogues = new WeakMap<Snapshot, Catalogue>();
+  private readonly otherFiles = new WeakMap<Worktree, OtherFiles>();
   private readonly asked = new WeakMap<Worktree, number>();
   private analyser: Analyser | undefined;
   private parseMs = 0;
@@ -151,6 +153,7 @@ export class CodeIndex {
       catalogue,
       analyser,
       contents,
+      otherFiles: remember(this.otherFiles, worktree, () => new OtherFiles()),
       deadline,
       toleratesChange: isLast,
       onProgress: question.onProgress,

@@ -14,10 +14,14 @@ export type {
   List,
   MappedFile,
   Match,
+  Mention,
+  MentionKind,
+  Mentions,
   ShownDefinition,
   Site,
   SitesResult,
   StatusResult,
+  UsesResult,
 } from '../protocol/results.ts';
 export type { ChangedFile, FollowUp, PromptKind, WhyRange, WhyResult } from '../protocol/why-results.ts';
 export { CandorError } from './error.ts';

@@ -8,7 +8,7 @@ export const LIMITS = {
   searchedFileBytes: 256 * MIB,
   argumentCharacters: 8192,
   requestBytes: MIB,
-  /** `grep` refuses a pattern that matches more lines. */
+  /** `grep` refuses a pattern that matches more lines, and no more mentions are collected. */
   matches: 100_000,
   /** Items on a page, unless the caller says otherwise. */
   pageItems: 100,
@@ -17,6 +17,9 @@ export const LIMITS = {
   /** Characters kept of a line or a signature in a result. */
   lineCharacters: 200,
   gapsListed: 20,
+  /** Mentions in a result unless all are asked for, and how much source is read to find them. */
+  mentionsListed: 5,
+  mentionBytes: 64 * MIB,
   /** How far `impact` goes by default, how many definitions it follows, and how many changed files it takes. */
   impactDepth: 3,
   impactDefinitions: 500,

@@ -21,6 +21,15 @@ const FILE = { type: 'string', positional: true, placeholder: 'FILE', about: 'A 
 
 const UNDER = { type: 'string', placeholder: 'PATH', about: 'Only in this file, folder or glob.' } as const;
 
+/** For the answers that account for every occurrence of a name. */
+const OCCURRENCES = {
+  path: { ...UNDER, unlisted: true },
+  noTests: { type: 'boolean', about: 'Leave out test files.', unlisted: true },
+  certain: { type: 'boolean', about: 'Leave out what is only possible.', unlisted: true },
+  byFile: { type: 'boolean', about: 'Count by file, in place of the list.', unlisted: true },
+  comments: { type: 'boolean', about: 'List the mentions in comments and prose too.', unlisted: true },
+} as const;
+
 const EVERY_DAEMON = { all: { type: 'boolean', about: 'Every daemon under this home.' } } as const;
 
 const operations = {
@@ -60,7 +69,7 @@ const operations = {
     details: 'Import and export renames are followed. `const b = a` is a use of `a` and a definition of its own.',
     scope: 'tree',
     effect: 'read',
-    parameters: SYMBOL,
+    parameters: { ...SYMBOL, ...OCCURRENCES },
     examples: ['refs TAX_RATE', 'refs src/tax.ts:rate --all'],
     render: render.references,
   },
@@ -69,7 +78,7 @@ const operations = {
     details: 'Calls, `new`, JSX elements, decorators and tagged templates count. An import is only a ref.',
     scope: 'tree',
     effect: 'read',
-    parameters: SYMBOL,
+    parameters: { ...SYMBOL, ...OCCURRENCES },
     examples: ['callers checkout', 'callers Cart.total --json'],
     render: render.callers,
   },
@@ -97,6 +106,7 @@ const operations = {
       },
       depth: { type: 'count', placeholder: 'N', about: `Steps to follow (default ${LIMITS.impactDepth}).` },
       ...PAGING,
+      ...OCCURRENCES,
     },
     examples: ['impact Cart.total', 'impact --diff', 'impact --diff main --depth 5'],
     render: renderStructure.impact,

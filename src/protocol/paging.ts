@@ -2,7 +2,7 @@ import { shortHash } from '../platform/paths.ts';
 import { LIMITS } from './limits.ts';
 import type { InputOf, Parameters } from './parameters.ts';
 import { Problem } from './problem.ts';
-import type { List } from './results.ts';
+import type { Accounted, List } from './results.ts';
 
 export const PAGING = {
   limit: { type: 'count', placeholder: 'N', about: `At most N items (default ${LIMITS.pageItems}).`, unlisted: true },
@@ -85,8 +85,17 @@ export function withItems<From, To>(page: List<From>, convert: (item: From) => T
   return { ...page, items };
 }
 
+/** A long list of mentions gives way before the items do. Its `total` still says how many there are. */
+function withFewerMentions<Result>(result: Result, fits: (result: Result) => boolean): Result {
+  const { mentions } = (result ?? {}) as Partial<Accounted>;
+  if (!mentions || mentions.items.length <= LIMITS.mentionsListed || fits(result)) return result;
+  const count = Math.max(LIMITS.mentionsListed, Math.floor(mentions.items.length * 0.75));
+  return withFewerMentions({ ...result, mentions: { ...mentions, items: mentions.items.slice(0, count) } }, fits);
+}
+
 /** The longest start of a page that `fits`, and never less than one item. Other results pass unchanged. */
-export function shorten<Result>(result: Result, fits: (result: Result) => boolean): Result {
+export function shorten<Result>(whole: Result, fits: (result: Result) => boolean): Result {
+  const result = withFewerMentions(whole, fits);
   const { items } = (result ?? {}) as Partial<List<unknown>>;
   const cursorAfter = items && cursors.get(items);
   if (!cursorAfter || items.length <= 1 || fits(result)) return result;

@@ -70,6 +70,46 @@ export interface SitesResult extends List<Site> {
   definitions: number;
 }
 
+/** The likeliest to be a use come first. */
+export const MENTION_KINDS = ['template', 'code', 'config', 'string', 'comment'] as const;
+
+export type MentionKind = (typeof MENTION_KINDS)[number];
+
+/** A line on which the name stands, where Candor cannot tell what it means. */
+export interface Mention {
+  path: string;
+  line: number;
+  text: string;
+  kind: MentionKind;
+}
+
+export interface Mentions {
+  /** Comments count only if they were asked for. */
+  total: number;
+  /** The first few, unless `expanded`. */
+  items: Mention[];
+  /** How many lines have the name only in a comment or in prose. */
+  inComments: number;
+  /** `all` or `comments` was given. */
+  expanded?: true;
+  /** Why there may be more than were counted. */
+  cutShort?: string;
+}
+
+/** What `refs`, `callers` and `impact` say besides their items. */
+export interface Accounted {
+  mentions: Mentions;
+  /** With a filter: how many items and mentions it left out. */
+  filtered?: number;
+  /** With `byFile`, in place of the items: how many of them each file has. */
+  files?: { path: string; count: number }[];
+}
+
+export interface UsesResult extends SitesResult, Accounted {
+  /** From `callers`: how many further lines use it without calling it. Imports and exports do not count. */
+  notCalled?: number;
+}
+
 /** An import statement, at `path` and `line`. */
 export interface Dependency {
   /** Whether it is in the file that was asked about, or leads to it. */
@@ -101,13 +141,15 @@ export interface Dependent {
   isTest: boolean;
 }
 
-export interface ImpactResult extends List<Dependent> {
+export interface ImpactResult extends List<Dependent>, Accounted {
   /** The definitions asked about or changed. With no name, a file as a whole. A removed one has its old line. */
   subjects: { path: string; line: number; name: string | null; removed?: true }[];
   /** The test files among the changed files and all dependents, not only those of this page. */
   tests: string[];
   /** Null if every dependent was followed to its end. */
   stopped: { depth: number; unfollowed: number; why: string } | null;
+  /** With `diff`: the changed files that are not source, whose effects are not followed. */
+  uncompared?: string[];
 }
 
 export interface MappedFile {

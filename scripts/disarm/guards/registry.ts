@@ -10,6 +10,7 @@ import { FRONT_ENDS } from './front-ends.ts';
 import { HISTORY } from './history.ts';
 import { INDEX_AND_CACHE } from './index-and-cache.ts';
 import { INSTALLATION } from './installation.ts';
+import { MENTIONS } from './mentions.ts';
 import { NAMESAKES } from './namesakes.ts';
 import { PROOFS } from './proofs.ts';
 import { RECORDING } from './recording.ts';
@@ -23,6 +24,7 @@ import { WHY } from './why.ts';
 export const GUARDS: Guard[] = [
   ...INDEX_AND_CACHE,
   ...NAMESAKES,
+  ...MENTIONS,
   ...RECORDING,
   ...FORMATS,
   ...EXCLUSION,

@@ -12,6 +12,7 @@ import {
   Flag,
   has,
   type Import,
+  nameOf,
   newSymbol,
   Space,
   type SymbolFact,
@@ -39,6 +40,7 @@ export class FactsBuilder {
   /** The innermost symbol whose declaration is being walked. */
   parent: SymbolFact | undefined;
   private readonly uses: Use[] = [];
+  private readonly boundNames: NonNullable<Facts['boundNames']> = [];
   private readonly assigned = new Map<string, Expr>();
 
   constructor(readonly lines: Lines) {}
@@ -52,6 +54,11 @@ export class FactsBuilder {
     return symbol;
   }
 
+  /** Records a place where a variable is named and that is no use, such as an assignment to it. */
+  noteBound({ name }: SymbolFact, at: number): void {
+    this.boundNames.push({ name, line: this.lines.lineAt(at) });
+  }
+
   import(specifier: string, at: number, name?: string): void {
     this.imports.push({ specifier, line: this.lines.lineAt(at), name });
   }
@@ -63,7 +70,9 @@ export class FactsBuilder {
 
   /** Placing a symbol again, as for each overload, keeps its first line and moves the rest. */
   place(symbol: SymbolFact, { at, from, start, signatureEnd, end }: Extent): void {
-    symbol.line = this.lines.lineAt(at);
+    const line = this.lines.lineAt(at);
+    if (line !== symbol.line) this.boundNames.push({ name: symbol.name, line: symbol.line });
+    symbol.line = line;
     symbol.startLine ||= this.lines.lineAt(from);
     symbol.endLine = this.lines.lineAt(Math.max(at, end - 1));
     symbol.signatureStart = start;
@@ -127,7 +136,11 @@ export class FactsBuilder {
   finish(): Facts {
     for (const { expr } of this.exports) mark(expr, Flag.exported);
     for (const symbol of this.symbols) this.completeValue(symbol);
-    const uses = this.uses.filter(canBeAskedFor);
+    const uses: Use[] = [];
+    for (const use of this.uses) {
+      if (canBeAskedFor(use)) uses.push(use);
+      else this.boundNames.push({ name: nameOf(use.expr) ?? '', line: use.line });
+    }
     for (const use of uses) {
       while (use.within && !has(use.within, Flag.definition)) use.within = use.within.parent;
     }
@@ -139,6 +152,7 @@ export class FactsBuilder {
       stars: this.stars,
       starNames: this.starNames,
       condition: this.condition,
+      boundNames: this.boundNames,
     };
   }
 }

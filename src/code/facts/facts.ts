@@ -16,6 +16,13 @@ export interface Facts {
   condition?: string;
   /** Why these facts are incomplete. */
   gap?: string;
+  /** Further places where a scope of the file binds a name, such as the reads of a local. They are not stored. */
+  boundNames?: { name: string; line: number }[];
+  /**
+   * For words that the facts explain only in some places, the lines of the others (see `leftovers.ts`). If the file is
+   * filed under the `leftovers` of a word that is not here, no fact explains that word anywhere.
+   */
+  leftoverLines?: [word: string, lines: number[]][];
 }
 
 /** A value and a type may share a name. */

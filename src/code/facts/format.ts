@@ -15,6 +15,6 @@ export const hasOther = (code: number): boolean =>
 /** The first expressions of every file. Number 0 is "none". */
 export const CONSTANTS: (Expr | undefined)[] = [undefined, UNKNOWN, BUILTIN, NOTHING];
 
-export interface Header extends Pick<Facts, 'starNames' | 'condition' | 'gap'> {
+export interface Header extends Pick<Facts, 'starNames' | 'condition' | 'gap' | 'leftoverLines'> {
   strings: string[];
 }

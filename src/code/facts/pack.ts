@@ -88,8 +88,8 @@ export function pack(facts: Facts): Buffer {
     previous = symbol;
   }
 
-  const { starNames, condition, gap } = facts;
-  const header: Header = { strings: [...tables.strings.keys()], starNames, condition, gap };
+  const { starNames, condition, gap, leftoverLines } = facts;
+  const header: Header = { strings: [...tables.strings.keys()], starNames, condition, gap, leftoverLines };
   const counts = new NumberWriter().write(tables.symbols.size).write(tables.expressionCount);
   const sections = [counts, tables.expressions, symbols, body].map((section) => section.bytes());
   return deflateSync(Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...sections]), { level: 1 });

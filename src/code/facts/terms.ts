@@ -4,9 +4,17 @@ import type { Language } from '../languages/language.ts';
 import { addressesOf } from './addresses.ts';
 import { alternativesOf, DEFAULT_EXPORT, type Facts, Flag, has, nameOf } from './facts.ts';
 
-export type TermKind = 'mentions' | 'defines' | 'imports' | 'addresses';
+/** `mentions` are the names that the facts use. `leftovers` and `comments` are the words that they do not explain. */
+export type TermKind = 'mentions' | 'defines' | 'imports' | 'addresses' | 'leftovers' | 'comments';
 
-export const TERM_PREFIXES: Record<TermKind, string> = { mentions: '', defines: '+', imports: '@', addresses: '@@' };
+export const TERM_PREFIXES: Record<TermKind, string> = {
+  mentions: '',
+  defines: '+',
+  imports: '@',
+  addresses: '@@',
+  leftovers: '@+',
+  comments: '@#',
+};
 /** The punctuation that may stand inside a term. */
 export const TERM_PUNCTUATION = '_$#+@';
 

@@ -108,7 +108,9 @@ class Expressions {
 export function unpack(packed: Uint8Array): StoredFacts {
   const bytes = withoutSlack(inflateSync(packed));
   const headerEnd = bytes.indexOf(0x0a);
-  const { strings, starNames, condition, gap }: Header = JSON.parse(bytes.toString('utf8', 0, headerEnd));
+  const { strings, starNames, condition, gap, leftoverLines }: Header = JSON.parse(
+    bytes.toString('utf8', 0, headerEnd),
+  );
   const input = new NumberReader(bytes, headerEnd + 1);
   const readList = <T>(readItem: () => T): T[] => {
     const list: T[] = [];
@@ -189,11 +191,12 @@ export function unpack(packed: Uint8Array): StoredFacts {
     starNames,
     condition,
     gap,
+    leftoverLines,
     heapBytes:
       bytes.length +
       BYTES_PER.symbol * symbols.length +
       BYTES_PER.expression * expressionCount +
       BYTES_PER.use * count +
-      BYTES_PER.string * strings.length,
+      BYTES_PER.string * (strings.length + 3 * (leftoverLines?.length ?? 0)),
   };
 }

@@ -3,10 +3,12 @@ import { remember } from '../../platform/collections.ts';
 import { errorMessage } from '../../platform/errors.ts';
 import { clip, decodeText, looksBinary } from '../../platform/text.ts';
 import { emptyFacts } from '../facts/facts.ts';
+import { leftoversOf } from '../facts/leftovers.ts';
 import { pack } from '../facts/pack.ts';
 import { termsOf } from '../facts/terms.ts';
-import type { Extraction, Extractor, Language } from '../languages/language.ts';
+import type { Extraction, Extractor } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
+import { syntaxOfFile } from '../languages/text-syntax.ts';
 import type { Analysis, ParseRequest } from './messages.ts';
 
 const LONG_LINE = 2000;
@@ -28,8 +30,14 @@ function isMinified(text: string): boolean {
   return characters * 2 > text.length && punctuation > MINIFIED_PUNCTUATION;
 }
 
-function toAnalysis({ facts, specifiers }: Extraction, text: string, language?: Language, failed = false): Analysis {
-  return { packed: pack(facts), terms: termsOf(facts, specifiers, text, language), gap: facts.gap, failed };
+function toAnalysis({ facts, specifiers }: Extraction, text: string, dialect: string): Analysis {
+  const { terms, leftoverLines } = leftoversOf(facts, text, syntaxOfFile('', dialect));
+  return {
+    packed: pack({ ...facts, leftoverLines }),
+    terms: `${termsOf(facts, specifiers, text, languageOf(dialect))} ${terms.join(' ')}`,
+    gap: facts.gap,
+    failed: false,
+  };
 }
 
 /** Throws only if the parser itself cannot be loaded. */
@@ -37,8 +45,10 @@ export async function analyse({ bytes, dialect, failure }: ParseRequest): Promis
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const isBinary = looksBinary(buffer);
   const text = isBinary ? '' : decodeText(buffer);
-  const wordsOnly = (gap: string, failed = false): Analysis =>
-    toAnalysis({ facts: emptyFacts(gap), specifiers: [] }, text, undefined, failed);
+  const wordsOnly = (gap: string, failed = false): Analysis => {
+    const facts = emptyFacts(gap);
+    return { packed: pack(facts), terms: termsOf(facts, [], text), gap, failed };
+  };
 
   const language = languageOf(dialect);
   if (failure) return wordsOnly(failure, true);
@@ -47,7 +57,7 @@ export async function analyse({ bytes, dialect, failure }: ParseRequest): Promis
   if (isMinified(text)) return wordsOnly('minified');
   const extract = await remember(extractors, dialect, () => language.loadExtractor(dialect));
   try {
-    return toAnalysis(extract(text, dialect), text, language);
+    return toAnalysis(extract(text, dialect), text, dialect);
   } catch (error) {
     return wordsOnly(`the parser failed: ${clip(errorMessage(error), 200)}`, true);
   }

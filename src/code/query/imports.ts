@@ -12,12 +12,19 @@ import { walkTree } from './whole-tree.ts';
 
 export type Edge = Omit<Dependency, 'direction'>;
 
+const ONLY_EXPORTS = /^\s*((export|module\.exports|exports|__all__)\b[^(]*|[\w$\s,'"]*)$/;
+
 /** Whether a use is only part of an import. */
 export function isImport({ expr, line }: Use, { symbols, imports }: Facts): boolean {
   if (expr.op === 'member' && expr.of.op === 'module') return true;
   return (
     imports.some((each) => each.line === line) || symbols.some((each) => has(each, Flag.alias) && each.line === line)
   );
+}
+
+/** Whether a use is no more than an import or an export. */
+export function onlyPassesOn(view: View, { path, facts }: Unit, use: Use): boolean {
+  return !use.call && !use.within && (isImport(use, facts) || ONLY_EXPORTS.test(view.lines(path).slice(use.line)));
 }
 
 function edgesOf(view: View, unit: Unit, { specifier, line, name }: Import): Edge[] {

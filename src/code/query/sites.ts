@@ -7,6 +7,7 @@ import { nameOf, qualifiedName, type Use } from '../facts/facts.ts';
 import type { Def, Unit } from '../resolve/referents.ts';
 import type { Confidence } from '../resolve/verdict.ts';
 import { byPlace } from './definitions.ts';
+import type { Filter } from './filters.ts';
 import type { View } from './view.ts';
 
 const NOWHERE = { path: '', line: 0 };
@@ -49,15 +50,16 @@ export class Sites {
   }
 
   /** The certain sites first, so that a list cut short keeps them. */
-  result(definitions: number, paging: Paging): SitesResult {
-    const sites = [...this.sites.values()].sort(
+  result(definitions: number, paging: Paging, filter?: Filter): SitesResult {
+    const all = [...this.sites.values()].sort(
       (a, b) =>
         compareText(a.confidence, b.confidence) ||
         byPlace(a, b) ||
         compareText(a.name, b.name) ||
         byPlace(a.target ?? NOWHERE, b.target ?? NOWHERE),
     );
-    const page = withItems(paginate(sites, paging), ({ path, line, ...rest }): Site => {
+    const sites = filter?.apply(all) ?? all;
+    const page = withItems(filter?.page(sites, paging) ?? paginate(sites, paging), ({ path, line, ...rest }): Site => {
       const text = this.view.lines(path).slice(line);
       return { path, line, text: excerpt(text, text.indexOf(rest.name)), ...rest };
     });

@@ -17,6 +17,11 @@ export interface Spellings {
   exports: Map<string, Export[]>;
 }
 
+/** Whether another file can name it. */
+export function isShared(symbol: SymbolFact): boolean {
+  return has(symbol, Flag.exported | Flag.member | Flag.global | Flag.handedOut | Flag.packaged);
+}
+
 const known = new WeakMap<Facts, Spellings>();
 
 function file<T>(map: Map<string, T[]>, expr: Expr | undefined, item: T): void {

@@ -2,7 +2,7 @@
 // that really leads to the definition, and each use is then confirmed through scopes and imports.
 import { remember } from '../../platform/collections.ts';
 import type { Input } from '../../protocol/operations.ts';
-import type { SitesResult } from '../../protocol/results.ts';
+import type { UsesResult } from '../../protocol/results.ts';
 import {
   DEFAULT_EXPORT,
   type Expr,
@@ -20,11 +20,14 @@ import { areOne, keyOf } from '../resolve/members.ts';
 import type { Arguments } from '../resolve/overloads.ts';
 import type { Def, Unit } from '../resolve/referents.ts';
 import { type Confidence, judge, type Target } from '../resolve/verdict.ts';
+import { Candidates } from './candidates.ts';
 import { lookUpSymbol } from './definitions.ts';
-import { Mentions, type Sought } from './mentions.ts';
+import { Filter } from './filters.ts';
+import { onlyPassesOn } from './imports.ts';
+import { mentionsOf } from './mentions.ts';
 import type { Asking } from './paths.ts';
 import { Sites } from './sites.ts';
-import { spellingsOf } from './spellings.ts';
+import { isShared, spellingsOf } from './spellings.ts';
 import type { View } from './view.ts';
 
 interface Found {
@@ -33,44 +36,58 @@ interface Found {
   confidence: Confidence;
 }
 
-export const refs = (asking: Asking, input: Input<'refs'>): Promise<SitesResult> => usages(asking, input, false);
-export const callers = (asking: Asking, input: Input<'callers'>): Promise<SitesResult> => usages(asking, input, true);
+export const refs = (asking: Asking, input: Input<'refs'>): Promise<UsesResult> => usages(asking, input, false);
+export const callers = (asking: Asking, input: Input<'callers'>): Promise<UsesResult> => usages(asking, input, true);
 
-async function usages(asking: Asking, input: Input<'refs'>, callsOnly: boolean): Promise<SitesResult> {
+async function usages(asking: Asking, input: Input<'refs'>, callsOnly: boolean): Promise<UsesResult> {
   const { view } = asking;
+  const filter = new Filter(asking, input);
   const defs = withoutEchoes(view, await lookUpSymbol(asking, input.symbol));
   const sites = new Sites(view);
   const search = new Search(view);
   const credited = new Map<Unit, Set<Use>>();
+  const listed = new Set<string>();
+  const uncalled: Found[] = [];
+  const list = (found: Found, def: Def): void => {
+    sites.add(found.unit, found.use, found.confidence, def);
+    listed.add(placeOf(found));
+  };
   for (const def of defs) {
-    for (const { unit, use, confidence } of await search.usesOf(def, callsOnly)) {
+    for (const found of await search.usesOf(def)) {
+      const { unit, use, confidence } = found;
+      if (callsOnly && !use.call) {
+        uncalled.push(found);
+        continue;
+      }
       // A getter and its setter, or a class and its namespace, would each claim the same use.
-      const isShared = confidence === 'certain' && has(def.symbol, Flag.merges);
+      const isMerged = confidence === 'certain' && has(def.symbol, Flag.merges);
       const claimed = remember(credited, unit, () => new Set());
-      if (!(isShared && claimed.has(use))) sites.add(unit, use, confidence, def);
-      if (isShared) claimed.add(use);
+      if (!(isMerged && claimed.has(use))) list(found, def);
+      if (isMerged) claimed.add(use);
     }
-    for (const { unit, use, confidence } of await search.instantiationsRunning(def))
-      sites.add(unit, use, confidence, def);
+    for (const found of await search.instantiationsRunning(def)) list(found, def);
   }
   const implicit = callsOnly ? defs.find(({ symbol }) => runsUnnamed(symbol)) : undefined;
   if (implicit)
     view.account.notes.add(
       `${implicit.symbol.name} also runs where it is not called by name, which is not listed; refs lists its reads`,
     );
-  const result = sites.result(defs.length, input);
-  if (callsOnly && !implicit && result.total === 0 && (await isHandedOn(search, defs)))
-    view.account.notes.add('it is used without being called by name, perhaps as a callback; refs lists those uses');
-  return result;
+  const notCalled = uncalled.filter((each) => !listed.has(placeOf(each)) && !onlyPassesOn(view, each.unit, each.use));
+  for (const found of uncalled) listed.add(placeOf(found));
+  const mentions = await mentionsOf(view, {
+    subjects: defs.map(({ unit, symbol }) => ({ path: unit.path, symbol })),
+    isListed: (path, line) => listed.has(`${path}:${line}`),
+    filter,
+    input,
+  });
+  const result = { ...sites.result(defs.length, input, filter), mentions };
+  const isHandedOn = notCalled.some(({ use, confidence }) => use.within && confidence === 'certain');
+  if (result.total === 0 && isHandedOn && defs.some(({ symbol }) => isCallable(symbol)))
+    view.account.notes.add('it may be a callback; refs lists where it is handed on');
+  return callsOnly ? { ...result, notCalled: new Set(notCalled.map(placeOf)).size } : result;
 }
 
-async function isHandedOn(search: Search, defs: Def[]): Promise<boolean> {
-  for (const def of defs.filter(({ symbol }) => isCallable(symbol))) {
-    if ((await search.usesOf(def, false)).some(({ use, confidence }) => use.within && confidence === 'certain'))
-      return true;
-  }
-  return false;
-}
+const placeOf = ({ unit, use }: Found): string => `${unit.path}:${use.line}`;
 
 /** Leaves out what would only repeat the sites of another: a prototype, a class's constructor, a further part. */
 function withoutEchoes({ resolver }: View, defs: Def[]): Def[] {
@@ -97,23 +114,22 @@ export function runsUnnamed(symbol: SymbolFact): boolean {
 }
 
 export class Search {
-  private readonly mentions: Mentions;
+  private readonly candidates: Candidates;
   private readonly abandoned = new Set<string>();
 
   constructor(private readonly view: View) {
-    this.mentions = new Mentions(view);
+    this.candidates = new Candidates(view);
   }
 
-  async usesOf(def: Def, callsOnly: boolean): Promise<Found[]> {
+  async usesOf(def: Def): Promise<Found[]> {
     // guard: search-left-in-time
     if (!(await this.hasTimeFor(def))) return [];
-    const { names, places } = await this.spread({ def, callsOnly });
+    const { names, places } = await this.spread(def);
     const found: Found[] = [];
     for (const [unit, spelled] of places) {
       if (!(await this.view.hasTimeFor(unit))) continue;
       for (const use of [...spelled].flatMap((name) => unit.facts.usesOf(name))) {
-        const confidence =
-          callsOnly && !use.call ? undefined : judge(this.view.resolver, unit, use.expr, use.space, { def, names });
+        const confidence = judge(this.view.resolver, unit, use.expr, use.space, { def, names });
         if (confidence) found.push({ unit, use, confidence });
       }
     }
@@ -140,7 +156,7 @@ export class Search {
     const found: Found[] = [];
     const classes = new Set(home && typeof home !== 'string' ? [home] : []);
     for (const owner of classes) {
-      for (const each of await this.usesOf(owner, false)) {
+      for (const each of await this.usesOf(owner)) {
         const { expr, call, within } = each.use;
         const args = expr.op === 'fitting' ? { unit: each.unit, items: itemsOf(expr.other) } : undefined;
         const confidence = call && runs(owner, args);
@@ -162,19 +178,18 @@ export class Search {
   }
 
   /** Finds each file in which the definition may be used, with the names that it goes by there. */
-  private async spread(sought: Sought): Promise<{ names: Set<string>; places: Map<Unit, Set<string>> }> {
-    const { def } = sought;
+  private async spread(def: Def): Promise<{ names: Set<string>; places: Map<Unit, Set<string>> }> {
     const { name } = def.symbol;
-    const isShared = has(def.symbol, Flag.exported | Flag.member | Flag.global | Flag.handedOut | Flag.packaged);
     const names = new Set([name]);
     const places = new Map<Unit, Set<string>>();
     const add = (units: Iterable<Unit>, spelled: string): void => {
       for (const unit of units) remember(places, unit, () => new Set()).add(spelled);
     };
     const mentioning = async (spelled: string): Promise<Iterable<Unit>> =>
-      (await this.mentions.of(spelled)).mayMean(sought);
+      (await this.candidates.of(spelled)).mayMean(def);
     add([def.unit], name);
-    if (isShared && name !== DEFAULT_EXPORT) add(await mentioning(name), name);
+    if (isShared(def.symbol) && (name !== DEFAULT_EXPORT || has(def.symbol, Flag.member)))
+      add(await mentioning(name), name);
 
     // A new name can make an unresolved import a possible match, so go round until nothing is added.
     const defaultExporters = new Set<Unit>();
@@ -188,11 +203,11 @@ export class Search {
           names.add(isDefault ? DEFAULT_EXPORT : exported);
           if (!isDefault || defaultExporters.has(unit)) continue;
           defaultExporters.add(unit);
-          const importers = await this.mentions.ofDefaultIn(unit);
-          add(await importers.mayMean(sought), DEFAULT_EXPORT);
+          const importers = await this.candidates.ofDefaultIn(unit);
+          add(await importers.mayMean(def), DEFAULT_EXPORT);
           // After `export * as page from …`, other files reach it as `page.default`.
           for (const wrapper of importers.namespacesOf(unit))
-            add((await this.mentions.of(wrapper)).units, DEFAULT_EXPORT);
+            add((await this.candidates.of(wrapper)).units, DEFAULT_EXPORT);
         }
       }
     }

@@ -26,12 +26,14 @@ import { type Catalogue, merged } from './catalogue.ts';
 import { holding, matching } from './cold-scan.ts';
 import { Headroom } from './memory.ts';
 import { Namesakes } from './namesakes.ts';
+import type { OtherFiles } from './other-files.ts';
 
 interface Setting {
   tree: Tree;
   catalogue: Catalogue;
   analyser: Analyser;
   contents: Contents;
+  otherFiles: OtherFiles;
   /** On the `performance.now()` clock. */
   deadline: number;
   /** Whether a file that changes under the question makes it `behind`, rather than ask again. */
@@ -49,6 +51,7 @@ const searchKey = (name: string, folder: string | undefined): string =>
 export class View implements Sources {
   readonly tree: Tree;
   readonly store: FactsStore;
+  readonly otherFiles: OtherFiles;
   readonly account: Account;
   readonly headroom: Headroom;
   resolver = new Resolver(this);
@@ -70,6 +73,7 @@ export class View implements Sources {
   ) {
     this.tree = setting.tree;
     this.store = setting.catalogue.store;
+    this.otherFiles = setting.otherFiles;
     this.account = whole?.account ?? new Account(setting.tree);
     this.wanted = whole?.wanted ?? new Set();
     this.wantedNames = whole?.wantedNames ?? new Map();
@@ -298,7 +302,7 @@ export class View implements Sources {
   }
 
   /** On a cold tree, the files whose text holds a name are the only ones that can use or define it. */
-  private async analyseContaining(names: string[], folder?: string): Promise<void> {
+  async analyseContaining(names: string[], folder?: string): Promise<void> {
     const fresh = names.filter((name) => name !== '' && !this.isScanned(name, folder));
     for (const name of fresh) this.scanned.add(searchKey(name, folder));
     if (fresh.length === 0) return;

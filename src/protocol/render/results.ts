@@ -12,7 +12,9 @@ import type {
   Site,
   SitesResult,
   StatusResult,
+  UsesResult,
 } from '../results.ts';
+import { accountLines, fileLines } from './mentions.ts';
 import { describeDaemon } from './receipt.ts';
 import { counted } from './words.ts';
 
@@ -70,12 +72,22 @@ function siteLines(sites: Site[], nameTargets: boolean): string[] {
   });
 }
 
-export function references(result: SitesResult): string[] {
-  return [tally(result, 'reference'), ...siteLines(result.items, result.definitions > 1)];
+function uses(result: UsesResult, noun: string): string[] {
+  const { items, files, definitions, notCalled } = result;
+  return [
+    tally(result, noun),
+    ...(files ? fileLines(files) : siteLines(items, definitions > 1)),
+    ...(notCalled ? [`Used without being called on ${counted(notCalled, 'line')}, which refs lists.`] : []),
+    ...accountLines(result),
+  ];
 }
 
-export function callers(result: SitesResult): string[] {
-  return [tally(result, 'caller'), ...siteLines(result.items, result.definitions > 1)];
+export function references(result: UsesResult): string[] {
+  return uses(result, 'reference');
+}
+
+export function callers(result: UsesResult): string[] {
+  return uses(result, 'caller');
 }
 
 export function callees(result: SitesResult): string[] {

@@ -1,5 +1,6 @@
 // `impact`, `deps` and `map` as lines of text.
 import type { Dependency, DepsResult, ImpactResult, List, MappedFile } from '../results.ts';
+import { accountLines, fileLines } from './mentions.ts';
 import { counted } from './words.ts';
 
 const NAMED = 10;
@@ -11,8 +12,10 @@ function some(names: string[]): string {
 
 const doubt = ({ confidence }: { confidence: string }): string => (confidence === 'possible' ? 'possible: ' : '');
 
-export function impact({ items, total, subjects, tests, stopped }: ImpactResult): string[] {
-  if (subjects.length === 0 && tests.length === 0) return ['No definition has changed.'];
+export function impact(result: ImpactResult): string[] {
+  const { items, total, subjects, tests, stopped, files = [], uncompared = [] } = result;
+  const notCompared = uncompared.length > 0 ? [`Not source, so not compared: ${some(uncompared)}`] : [];
+  if (subjects.length === 0 && tests.length === 0) return ['No definition has changed.', ...notCompared];
   const named = subjects.map(({ path, line, name, removed }) =>
     name === null ? path : `${name} (${removed ? `removed from ${path}` : `${path}:${line}`})`,
   );
@@ -24,10 +27,13 @@ export function impact({ items, total, subjects, tests, stopped }: ImpactResult)
           `Stopped at depth ${stopped.depth} (${stopped.why}): the users of ${counted(stopped.unfollowed, 'definition')} are not listed.`,
         ]
       : []),
+    ...notCompared,
+    ...fileLines(files),
     ...items.map(
       (item) =>
         `${doubt(item)}${item.path}:${item.line}${item.within ? ` in ${item.within}` : ''}  depth ${item.depth}, via ${item.via}`,
     ),
+    ...accountLines(result),
   ];
 }
 

@@ -115,6 +115,7 @@ export class Walker {
   assign(id: Name, value: Expr): SymbolFact {
     const symbol = this.localNamed(this.text(id));
     if (!symbol) return this.local(id, value, 0);
+    this.out.noteBound(symbol, id.start);
     if (!has(symbol, Flag.annotated)) symbol.value = either(symbol.value, value);
     return symbol;
   }

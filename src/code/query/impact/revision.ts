@@ -1,16 +1,20 @@
-// The source files that differ from a git revision. Git is asked only for what it has stored: to compare the working
+// The files that differ from a git revision. Git is asked only for what it has stored: to compare the working
 // tree itself, it would run the filters that a repository's config names.
 import { createHash } from 'node:crypto';
-import { errorMessage } from '../../../platform/errors.ts';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode, errorMessage } from '../../../platform/errors.ts';
+import { readRegularFile } from '../../../platform/files.ts';
 import { git, gitBytes } from '../../../platform/git.ts';
 import { breathe, sliceIsUp } from '../../../platform/pace.ts';
-import { clip } from '../../../platform/text.ts';
+import { clip, compareText } from '../../../platform/text.ts';
 import { LIMITS } from '../../../protocol/limits.ts';
 import { Problem } from '../../../protocol/problem.ts';
 import { fileNameOf, isUnder } from '../../folders.ts';
 import { isConfig } from '../../languages/registry.ts';
 import { absenceTest } from '../../tree/absent.ts';
 import { isReadable } from '../../tree/content.ts';
+import type { OtherFile } from '../other-files.ts';
 import type { View } from '../view.ts';
 
 export interface ChangedFile {
@@ -55,7 +59,41 @@ function isBlob(id: string, bytes: Buffer): boolean {
   );
 }
 
-export async function changedSince(view: View, revision: string): Promise<ChangedFile[]> {
+/** What Git LFS stores in place of a file. */
+function lfsPointer(bytes: Buffer): Buffer {
+  const id = createHash('sha256').update(bytes).digest('hex');
+  return Buffer.from(`version https://git-lfs.github.com/spec/v1\noid sha256:${id}\nsize ${bytes.length}\n`);
+}
+
+/** A file that is too large to read, or cannot be read, may have changed. */
+function isStoredAs(id: string | undefined, file: OtherFile): boolean {
+  if (!id || file.stamp.size > LIMITS.fileBytes) return false;
+  try {
+    const bytes = file.blob === id ? undefined : readRegularFile(file.absolute, { maxBytes: LIMITS.fileBytes }).bytes;
+    if (bytes && (isBlob(id, bytes) || isBlob(id, lfsPointer(bytes)))) file.blob = id;
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+  }
+  return file.blob === id;
+}
+
+/** The files that are not source, and have changed, come or gone. */
+async function otherChanges(view: View, blobs: Map<string, string>): Promise<string[]> {
+  const { root, listing, rules } = view.tree;
+  const { files, unreadable } = await view.otherFiles.list(view.tree);
+  const paths = unreadable.map(({ path }) => path);
+  for (const file of files)
+    if ((await view.hasTimeFor(file, 'ask again')) && !isStoredAs(blobs.get(file.path), file)) paths.push(file.path);
+  const present = new Set(listing.folders.flat());
+  for (const path of blobs.keys())
+    if (!present.has(path) && !rules.dialectOf(fileNameOf(path)) && !existsSync(join(root, path))) paths.push(path);
+  return paths.sort(compareText);
+}
+
+export async function changedSince(
+  view: View,
+  revision: string,
+): Promise<{ sources: ChangedFile[]; uncompared: string[] }> {
   const { root, snapshot, listing, rules } = view.tree;
   const rows = (await git(root, process.env, ['ls-tree', '-r', '-z', await commitOf(root, revision)])).split('\0');
   const isAbsent = absenceTest(listing.absent);
@@ -97,5 +135,5 @@ export async function changedSince(view: View, revision: string): Promise<Change
     const id = blobs.get(path);
     files.push({ path, dialect, old: id ? await gitBytes(root, process.env, ['cat-file', 'blob', id]) : undefined });
   }
-  return files;
+  return { sources: files, uncompared: await otherChanges(view, blobs) };
 }

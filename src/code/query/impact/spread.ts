@@ -17,21 +17,10 @@ import {
 import type { Def, Referent, Unit } from '../../resolve/referents.ts';
 import type { Confidence } from '../../resolve/verdict.ts';
 import { byPlace } from '../definitions.ts';
-import { type Edge, isImport } from '../imports.ts';
+import { type Edge, onlyPassesOn } from '../imports.ts';
+import { isTestFile } from '../test-files.ts';
 import { runsUnnamed, Search } from '../usages.ts';
 import type { View } from '../view.ts';
-
-const NAMED_AS_TEST = /[._-](test|spec)\.\w+$|(^|\/)(test_[^/]*|tests)\.py$/i;
-const NAMED_AS_TEST_CLASS =
-  /(Tests?|Spec|IT)\.(java|kt|cs|php)$|(^|\/)test_[^/]*\.(rb|c|cc|cpp|sh)$|_unittest\.\w+$|(^|\/)tests\.rs$/;
-const AMONG_TESTS = /(^|\/)(tests?|__tests__|spec|e2e)\/.*\.([cm]?[jt]sx?|rs|c|cc|cpp|sh)$/i;
-const SUPPORT = /(^|\/)_*(support|helpers?|fixtures?|utils?|mocks?|setup)_*[/.]/i;
-
-const ONLY_EXPORTS = /^\s*((export|module\.exports|exports|__all__)\b[^(]*|[\w$\s,'"]*)$/;
-
-export function isTestFile(path: string): boolean {
-  return NAMED_AS_TEST.test(path) || NAMED_AS_TEST_CLASS.test(path) || (AMONG_TESTS.test(path) && !SUPPORT.test(path));
-}
 
 function unaliased(expr: Expr): Expr {
   return (expr.op === 'symbol' && has(expr.symbol, Flag.alias) && expr.symbol.value) || expr;
@@ -53,6 +42,8 @@ interface Reached {
 }
 
 export class Spread {
+  /** Each `path:line` that uses a subject itself. */
+  readonly directUses = new Set<string>();
   private readonly reached = new Map<Def | string, Reached>();
   private readonly followed = new Map<Def, Confidence>();
   private readonly search: Search;
@@ -122,7 +113,7 @@ export class Spread {
     this.followed.set(def, inherited);
     const { unit, symbol } = def;
     const via = qualifiedName(symbol);
-    for (const found of [...(await this.search.usesOf(def, false)), ...(await this.search.instantiationsRunning(def))])
+    for (const found of [...(await this.search.usesOf(def)), ...(await this.search.instantiationsRunning(def))])
       this.addUse(found.unit, found.use, depth, inherited === 'certain' ? found.confidence : 'possible', via);
     // What runs without being named may run wherever its class is used.
     const owner = runsUnnamed(symbol) ? ownerOf(symbol) : undefined;
@@ -131,9 +122,8 @@ export class Spread {
 
   private addUse(unit: Unit, use: Use, depth: number, confidence: Confidence, via: string): void {
     // At the top level, handing something on as a value is as much a dependence as calling it.
-    const isCall =
-      use.call ||
-      (!use.within && !isImport(use, unit.facts) && !ONLY_EXPORTS.test(this.view.lines(unit.path).slice(use.line)));
+    const isCall = use.call || (!use.within && !onlyPassesOn(this.view, unit, use));
+    if (depth === 1) this.directUses.add(`${unit.path}:${use.line}`);
     this.add(unit.path, use.within && unit.def(use.within), { line: use.line, call: isCall }, depth, confidence, via);
   }
 
