@@ -213,6 +213,7 @@ test('mentions take one short line, and a budget cuts a list of all of them', as
   const { index } = open({ ...PYTHON, 'app/views/orders/show.html': 'net_rate\n'.repeat(300), 'a.md': 'net_rate' });
   const reply = await index.callers('net_rate');
   expect(reply.result.mentions).toMatchObject({ total: 300, inComments: 1 });
+  expect(reply.result.mentions.items.map(({ text }) => text)).toEqual(Array(5).fill('net_rate'));
   const [tally, line, ...rest] = textOf('callers', reply);
   expect([tally, rest]).toEqual(['No callers.', []]);
   expect(line).toMatch(

@@ -6,7 +6,7 @@ import type { Lines } from '../../platform/text.ts';
 import { LIMITS } from '../../protocol/limits.ts';
 import { MENTION_KINDS, type Mention, type MentionKind, type Mentions } from '../../protocol/results.ts';
 import { DEFAULT_EXPORT, Flag, has, isCallable, ownerOf, preferred, type SymbolFact } from '../facts/facts.ts';
-import { startsWithDigit, WORD_CHARACTER, wordsOf } from '../facts/leftovers.ts';
+import { IS_WORD_BYTE, startsWithDigit, WORD_CHARACTER, wordsOf } from '../facts/leftovers.ts';
 import type { TermKind } from '../facts/terms.ts';
 import type { Language } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
@@ -86,6 +86,8 @@ function* offsetsOf(name: string, text: string): Generator<number> {
   const [opens, closes] = [STARTS_WITH_WORD.test(name), ENDS_IN_WORD.test(name)];
   for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
     const end = at + name.length;
+    // Most places of a short name are inside longer words, which a table tells more quickly than a pattern.
+    if ((opens && IS_WORD_BYTE[text.charCodeAt(at - 1)]) || (closes && IS_WORD_BYTE[text.charCodeAt(end)])) continue;
     if (opens && ENDS_IN_WORD.test(text.slice(Math.max(0, at - 2), at))) continue;
     if (!closes || !STARTS_WITH_WORD.test(text.slice(end, end + 2))) yield at;
   }
@@ -196,7 +198,9 @@ class MentionSearch {
   }
 
   private scan(path: string, lines: Lines, syntax: TextSyntax, name: Name, isInDoubt: (line: number) => boolean): void {
+    const { all, comments } = this.request.input;
     const kindAt = kindsIn(lines.text, syntax);
+    const counts = new Map<MentionKind, number>();
     for (const at of offsetsOf(name.text, lines.text)) {
       const line = lines.lineAt(at);
       const kind = kindAt(at);
@@ -208,8 +212,10 @@ class MentionSearch {
         this.cutShort ??= `more than ${LIMITS.matches} lines hold the name`;
         return;
       }
-      const isShown = kind !== 'comment' || this.request.input.comments;
-      this.found.set(key, { path, line, text: isShown ? quote(lines, line, at) : '', kind });
+      const earlier = counts.get(kind) ?? 0;
+      counts.set(kind, earlier + 1);
+      const mayBeShown = comments || (kind !== 'comment' && (all || earlier < LIMITS.mentionsListed));
+      this.found.set(key, { path, line, text: mayBeShown ? quote(lines, line, at) : '', kind });
     }
   }
 }
