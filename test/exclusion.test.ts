@@ -124,7 +124,8 @@ describe('over MCP', () => {
     for (const input of [{}, { id: 's1' }, { root: 'inner' }]) texts.push((await call('history_session', input)).text);
     expect(texts.join(), 'text of another repository').not.toContain(PRIVATE);
     expect(texts[0]).toMatch(/1 prompt,.*fix the cart/s);
-    expect((await call('history_search', { text: PRIVATE })).text, 'text of another repository').not.toContain('s1');
+    const { text: found } = await call('history_search', { text: PRIVATE });
+    expect(found.replaceAll(box.path, ''), 'text of another repository').not.toContain('s1');
   });
 
   test('a fork shows neither the session nor the title of a history in another repository', async () => {

@@ -6,6 +6,7 @@ import { EXPORT_FORMATS } from '../../src/protocol/ledger-results.ts';
 import { replyText } from '../../src/protocol/render/reply.ts';
 import { START } from '../../src/spool/checkpoint.ts';
 import { Spool } from '../../src/spool/spool.ts';
+import { outcomeOf } from '../support/history.ts';
 import { mutatedDocument, SECRET } from '../support/mutate.ts';
 
 /** The lines of these records, with a few of them damaged. The first `spared` are left whole. */
@@ -74,7 +75,9 @@ export async function expectAnswers(ledger, box, { word, file }) {
       expect((await ledger.verify({ bundle, key })).result).toMatchObject({ session: session.id });
     }
   }
-  expect(events).toHaveLength(verified.events);
+  // `sessions` leaves out the ledger's own, which notes a transcript that only repeats another.
+  const own = await outcomeOf(ledger.session('candor:ledger', { all: true }));
+  expect(events).toHaveLength(verified.events - (own.code === 'no-such-session' ? 0 : own.result.total));
   rendered('search', await ledger.search(word, { all: true }));
   rendered('why', await ledger.why(file));
   // The same build finds nothing new in a second look.

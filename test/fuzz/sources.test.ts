@@ -1,6 +1,7 @@
 // Damaged transcripts and spools, through a real ledger. All records are synthetic.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { projectHashOf } from '../../src/ledger/formats/project-hash.ts';
 import { fuzz } from '../support/mutate.ts';
 import { claudeSession, claudeWrite, codexPatch, lines } from '../support/recording.ts';
 import { SAMPLES } from '../support/samples.ts';
@@ -50,6 +51,8 @@ test.each(Object.keys(SOURCES))('a damaged %s source is accounted for, and the l
     const files = sources.map(([, text], n) => {
       const own = (text + lines([good(`marker${n}end`)]))
         .replaceAll('"/shop', `"${shop.path}`)
+        // With an exclusion, a transcript waits until it has said where it was made.
+        .replace('"f00d"', `"${projectHashOf(shop.path)}"`)
         .replaceAll('"spool"', `"spool${n}"`);
       // Files that start alike would be taken for copies of one spool.
       const first = format === 'jsonl' ? lines([{ n }]) : '';

@@ -23,10 +23,14 @@ function reachedFrom(start, avoided) {
 }
 
 test('there is one failure reporter, and a failed scan can only be stored through it', () => {
+  const writers = ['ledger/append.ts', 'ledger/supersede.ts', 'ledger/upgrade/correct.ts'];
   expect(filesWith(/function reportFailure\b/)).toEqual(['ledger/report.ts']);
   expect(filesWith(/'ledger\.log'/), 'who knows the log').toEqual(['ledger/report.ts']);
   expect(filesWith(/(INTO |\.insert\(')events\b/), 'who stores events').toEqual(['ledger/store/chain.ts']);
-  expect(filesWith(/\bchain\.add\(/), "who adds users' text").toEqual(['ledger/append.ts', 'ledger/supersede.ts']);
+  expect(filesWith(/\bchain\.add\(/), "who adds users' text").toEqual([...writers, 'ledger/rollback.ts'].sort());
+  expect(sources.get('ledger/rollback.ts').match(/chain\.add\(.*/g), 'a restoration adds no text').toEqual([
+    expect.stringMatching(/, \{ parent: null \}\);$/),
+  ]);
   expect(filesWith(/\bdetection: '(failed|found)'/), 'who decides how a scan ended').toEqual(['ledger/screen.ts']);
 
   const screen = sources.get('ledger/screen.ts');
@@ -35,7 +39,7 @@ test('there is one failure reporter, and a failed scan can only be stored throug
     failures.length,
   );
   expect(screen).toMatch(/\n {2}fail\(.*const cause = reportFailure\(.*return cause;/s);
-  for (const file of ['ledger/append.ts', 'ledger/supersede.ts']) expect(sources.get(file)).toMatch(/screen\.settle\(/);
+  for (const file of writers) expect(sources.get(file)).toMatch(/screen\.settle\(/);
 });
 
 test.for([

@@ -7,6 +7,8 @@ import { afterAll } from 'vitest';
 const home = mkdtempSync(join(tmpdir(), 'candor-user-'));
 for (const name of Object.keys(process.env))
   if (/^(XDG_|CANDOR_(?!REFERENCE)|GIT_|CLAUDE_|CODEX_|GEMINI_|PG)/.test(name)) delete process.env[name];
+// Node reads these certificates at every start, which takes twice as long as the rest of it. No test needs them.
+delete process.env.NODE_EXTRA_CA_CERTS;
 Object.assign(process.env, {
   HOME: home,
   GIT_CONFIG_NOSYSTEM: '1',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Repositories } from '../src/ledger/repositories.ts';
-import { Sandbox } from './support/sandbox.ts';
+import { Repositories } from '../../src/ledger/repositories.ts';
+import { Sandbox } from '../support/sandbox.ts';
 
 test('a folder that has gone belongs to the repository above it, unless that has another remote', async () => {
   const repo = new Sandbox().repo({ 'a.py': '' });
