@@ -171,6 +171,7 @@ const [sha, id] = [randomText('sha', 40, ALPHABETS.hex), randomText('id', 24)];
 export const PLAIN = lines(`
 === RUN   TestParseLimit_Returns404WhenEmpty⏎--- PASS: TestParseLimit_Returns404WhenEmpty (0.00s)
 --- PASS: TestResolveSHA256Args/both_flags (0.00s)
+STAMP="$(date -u +%Y-%m-%dT%H:%M:%S.%6NZ)"
 PASS: test_utf8_to_b64x2
 --- PASS: TestB64x2Utf8x3 (0.00s)
 log = append(log, r.Method+" auth="+r.Header.Get("Authorization"))

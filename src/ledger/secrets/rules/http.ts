@@ -23,6 +23,8 @@ function percentDecoded(text: string): string {
 }
 
 /** A password that repeats the user's name, as in `postgres:postgres`, is a public default. */
+const USER_NAME = /^[A-Za-z_][\w.@-]*$/;
+
 const isPassword = (user: string, password: string): boolean => password !== user && !isPlaceholder(password);
 
 export const URL_PASSWORD_RULE: Rule = {
@@ -44,9 +46,11 @@ export const URL_PASSWORD_RULE: Rule = {
     ),
     ...collect(CURL_USER, text, (match) => {
       const { index, 1: user = '', 2: password = '' } = match;
-      // Other commands may take `-u user:group`.
+      // Other commands may take `-u user:group`, and `date` takes `-u +%H:%M`.
       const isCurl = /\bcurl (?:[^\n|;]|\\\n)*$/.test(`${text.slice(Math.max(0, index - 400), index)} `);
-      return (isCurl ? isPassword(user, password) : isGenerated(password)) ? matchEnding(match, password) : undefined;
+      return (isCurl ? isPassword(user, password) : USER_NAME.test(user) && isGenerated(password))
+        ? matchEnding(match, password)
+        : undefined;
     }),
   ],
 };
