@@ -53,7 +53,19 @@ export const NAMESAKES: Guard[] = [
   nomination('lineup-patches', 'Flag.global | Flag.patches', 'Flag.global', 'a function that is patched into a class'),
   nomination('lineup-forwards', 'if (handedOn)', 'if (false)', 'a function that a variable hands on'),
   nomination('lineup-aliases', 'isRenamed(symbol.name)', 'false', 'a function that is renamed on its way'),
-  nomination('lineup-exports', 'isRenamed(each.name)', 'false', 'a function that is renamed on its way'),
+  {
+    name: 'lineup-exports',
+    // A renaming export is found as an export, and also as a use that is no call.
+    edits: [
+      { find: 'isRenamed(each.name)', replace: 'false' },
+      { find: 'usesOf(name))', replace: 'usesOf(name).filter(({ call }) => call))' },
+    ],
+    test: {
+      file: 'test/quick/namesakes.test.ts',
+      title: 'a bare name keeps the sites of a function that is renamed on its way',
+    },
+    message: 'the sites among namesakes',
+  },
   {
     name: 'lineup-bodies',
     edits: [{ find: 'this.resolver.overloads.withBodies(def)', replace: '[def]' }],

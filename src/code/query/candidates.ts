@@ -44,6 +44,7 @@ class NameUsers {
     const lineup = new Lineup(view.resolver, def);
     for (const unit of this.units) {
       if (!(await view.hasTimeFor(unit))) continue;
+      // guard: lineup-exports
       for (const { expr, space } of unit.facts.usesOf(name)) lineup.add(unit, expr, space);
       const { aliases, exports } = spellingsOf(unit.facts);
       // guard: lineup-aliases
